@@ -13,7 +13,9 @@ WASM_FLAGS := -trimpath -ldflags='-s=false -w -buildid= -X=runtime.godebugDefaul
 WASM_BUILD := $(WASM_GO) build -buildmode=c-shared $(WASM_FLAGS)
 
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skewless
-PYTHON ?= $(CACHE)/python/bin/python
+# The directory is named after the list of packages, so a change of that list makes a new environment.
+PYTHON_ENV := $(CACHE)/python-$(firstword $(shell cksum test/python-packages.txt))
+PYTHON ?= $(PYTHON_ENV)/bin/python
 
 .PHONY: build build/skewless.wasm wasm js cli python-peers
 
@@ -40,7 +42,7 @@ node_modules/.installed: package-lock.json
 
 python-peers: $(PYTHON)
 
-$(CACHE)/python/bin/python:
-	micromamba create -q -y -p $(CACHE)/python -c conda-forge -f bench/peers/python/packages.txt
+$(PYTHON_ENV)/bin/python:
+	micromamba create -q -y -p $(PYTHON_ENV) -c conda-forge -f test/python-packages.txt
 
 -include $(wildcard */rules.mk */*/rules.mk)

@@ -44,14 +44,16 @@ func shards(s beam.Scope, lines []string) beam.PCollection {
 }
 
 func TestBeamGivesTheResultsOfALocalRun(t *testing.T) {
-	ctx, text := t.Context(), must(os.ReadFile(data))
+	ctx := t.Context()
+	text := must(os.ReadFile(data))
 	open := func() *dataset.Reader { return must(dataset.Open([]string{data}, dataset.Options{})) }
 	local := must(train.Fit(ctx, []byte(spec), open(), host.FitOptions{Statistics: true}, train.Options{})).Pipeline
 	features := must(must(host.Load(ctx, local, host.Native())).TransformBatch(ctx, host.CSV(text)))
 
 	lines := strings.Split(trimmed(string(text)), "\n")
 	job, s := beam.NewPipelineWithRoot()
-	rows, format := shards(s, lines), Format{Header: lines[0]}
+	rows := shards(s, lines)
+	format := Format{Header: lines[0]}
 	pipeline := must(Fit(s, spec, rows, format, FitOptions{Statistics: true}))
 	passert.Equals(s, pipeline, string(local))
 	passert.EqualsList(s, Transform(s, pipeline, rows, format, TransformOptions{}), strings.Split(trimmed(must(jsonLines(features))), "\n"))

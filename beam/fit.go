@@ -11,9 +11,9 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/log"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skewless/skewless/core/fit"
-	"github.com/skewless/skewless/core/graph"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/learn/fit"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
 )
 
 func init() {
@@ -55,7 +55,8 @@ func Fit(s beam.Scope, spec string, rows beam.PCollection, format Format, o FitO
 // mostPasses bounds a fit's passes, since a job's graph is made before any data is seen.
 // A feature that counts values may need up to three. A pass that turns out to be spare does no work.
 func mostPasses(p *graph.Pipeline) int {
-	passes, most := map[*graph.Node]int{}, 1
+	passes := map[*graph.Node]int{}
+	most := 1
 	var until func(n *graph.Node) int
 	until = func(n *graph.Node) int {
 		if known, ok := passes[n]; ok || n.Builder == nil {
@@ -66,7 +67,8 @@ func mostPasses(p *graph.Pipeline) int {
 			total = max(total, until(parent))
 		}
 		if n.Builder.Unfitted() {
-			if total++; !slices.Contains([]string{"standardize", "rescale", "bucketize"}, n.Builder.Def.Name) {
+			total++
+			if !slices.Contains([]string{"standardize", "rescale", "bucketize"}, n.Builder.Def.Name) {
 				total++
 			}
 			if n.Builder.Get("fit").Get("min_count").Exists() {
@@ -111,7 +113,10 @@ type passFn struct {
 	fit  *fit.Fit
 }
 
-func (fn *passFn) StartBundle(_ pass, _ func(pass)) { fn.rows, fn.fit = buffer{format: fn.Format}, nil }
+func (fn *passFn) StartBundle(_ pass, _ func(pass)) {
+	fn.rows = buffer{format: fn.Format}
+	fn.fit = nil
+}
 
 func (fn *passFn) ProcessElement(row string, start pass, _ func(pass)) (err error) {
 	if fn.fit == nil && !start.Done {

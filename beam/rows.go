@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/skewless/skewless/core/decode"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/read/decode"
 	"github.com/skewless/skewless/host/dataset"
 )
 
@@ -29,7 +29,8 @@ type buffer struct {
 
 // add takes a row, and reports whether a block is due.
 func (b *buffer) add(row string) bool {
-	if row = strings.TrimSuffix(row, "\r"); strings.TrimPrefix(row, "\ufeff") != b.format.Header {
+	row = strings.TrimSuffix(row, "\r")
+	if strings.TrimPrefix(row, "\ufeff") != b.format.Header {
 		b.text = append(append(b.text, row...), '\n')
 	}
 	return len(b.text) >= blockBytes

@@ -4,8 +4,8 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/profile"
+	"github.com/skewless/skewless/core/inside/learn/profile"
+	"github.com/skewless/skewless/internal/json"
 )
 
 func init() {
@@ -32,7 +32,8 @@ type profileFn struct {
 }
 
 func (fn *profileFn) StartBundle(_ func([]byte)) {
-	fn.rows, fn.profile = buffer{format: fn.Format}, &profile.Profile{}
+	fn.rows = buffer{format: fn.Format}
+	fn.profile = &profile.Profile{}
 }
 
 func (fn *profileFn) ProcessElement(row string, _ func([]byte)) error {

@@ -43,10 +43,12 @@ type transformFn struct {
 }
 
 func (fn *transformFn) StartBundle(ctx context.Context, pipeline string, _ func(string)) (err error) {
-	if fn.rows = (buffer{format: fn.Format}); fn.pipeline != nil {
+	fn.rows = (buffer{format: fn.Format})
+	if fn.pipeline != nil {
 		return nil
 	}
-	if fn.pipeline, err = host.Load(ctx, []byte(pipeline), host.Native()); err != nil {
+	fn.pipeline, err = host.Load(ctx, []byte(pipeline), host.Native())
+	if err != nil {
 		return err
 	}
 	description, err := fn.pipeline.Describe(ctx)

@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // gather copies values one by one into a plain layout.
@@ -24,18 +24,23 @@ func (c *columnCopy) gather(s *batch.Source, values arrow.Array, start, end int)
 	if size == 0 && text == nil {
 		return fmt.Sprintf("the Arrow type %s, which skewless does not read", values.DataType())
 	}
-	if c.data, c.text = c.data[:0], c.text[:0]; size == 0 {
-		format, c.data = batch.Text, append(c.data, 0, 0, 0, 0)
+	c.data = c.data[:0]
+	c.text = c.text[:0]
+	if size == 0 {
+		format = batch.Text
+		c.data = append(c.data, 0, 0, 0, 0)
 	}
 	clear(column.Resize(&c.valid, (end-start+7)/8))
 	allValid := true
 	for i := range end - start {
-		at, valid := start+i, values.IsValid(start+i)
+		at := start + i
+		valid := values.IsValid(start + i)
 		if valid && dictionary != nil {
 			at = dictionary.GetValueIndex(at)
 			valid = source.IsValid(at)
 		}
-		if allValid = allValid && valid; valid {
+		allValid = allValid && valid
+		if valid {
 			c.valid[i/8] |= 1 << (i % 8)
 		}
 		switch {
@@ -53,7 +58,10 @@ func (c *columnCopy) gather(s *batch.Source, values arrow.Array, start, end int)
 	if len(c.text) > math.MaxInt32 {
 		return "strings that are too long"
 	}
-	if s.Format, s.Data, s.Text = format, c.data, c.text; !allValid {
+	s.Format = format
+	s.Data = c.data
+	s.Text = c.text
+	if !allValid {
 		s.Valid = batch.Bitmap{Bytes: c.valid}
 	}
 	return ""

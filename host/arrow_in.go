@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 func columnNames(schema *arrow.Schema) []string {
@@ -56,7 +56,8 @@ func (c *recordChunker) chunk(record arrow.Record, reads []int, start, end int) 
 		return &c.row, nil
 	}
 	c.current.Rows = end - start
-	sources, columns := column.Resize(&c.current.Sources, len(reads)), record.Columns()
+	sources := column.Resize(&c.current.Sources, len(reads))
+	columns := record.Columns()
 	for len(c.copies) < len(reads) {
 		c.copies = append(c.copies, columnCopy{})
 	}
@@ -105,14 +106,20 @@ func (c *columnCopy) rows(s *batch.Source, values arrow.Array, start, end int) s
 		if !narrow(&c.splits, offsets) {
 			return "lists that are too long"
 		}
-		s.RowValid, s.Splits = validityOf(data, start, end), c.splits
+		s.RowValid = validityOf(data, start, end)
+		s.Splits = c.splits
 		values, start, end = list.ListValues(), int(offsets[0]), int(offsets[end-start])
 	case *array.FixedSizeList:
 		rows := end - start
-		s.RowValid, s.Width = validityOf(data, start, end), 1
+		s.RowValid = validityOf(data, start, end)
+		s.Width = 1
 		for ok := true; ok && (s.Width == 1 || list.NullN() == 0); list, ok = values.(*array.FixedSizeList) {
-			n, offset := int(list.DataType().(*arrow.FixedSizeListType).Len()), list.Data().Offset()
-			values, start, end, s.Width = list.ListValues(), (offset+start)*n, (offset+end)*n, s.Width*n
+			n := int(list.DataType().(*arrow.FixedSizeListType).Len())
+			offset := list.Data().Offset()
+			values = list.ListValues()
+			start = (offset + start) * n
+			end = (offset + end) * n
+			s.Width = s.Width * n
 		}
 		if s.Width == 0 {
 			s.Splits = column.Resize(&c.splits, rows+1)
@@ -166,7 +173,9 @@ func formatOf(t arrow.DataType) (batch.Format, int) {
 // values describes a range of an array that is not a list.
 func (c *columnCopy) values(s *batch.Source, values arrow.Array, start, end int) string {
 	data := values.Data().(*array.Data)
-	t, first, last := data.DataType(), data.Offset()+start, data.Offset()+end
+	t := data.DataType()
+	first := data.Offset() + start
+	last := data.Offset() + end
 	if t.ID() == arrow.NULL || start == end {
 		s.Format = batch.Nulls
 		return ""

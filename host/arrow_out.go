@@ -5,9 +5,9 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/matrix"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/base/matrix"
 )
 
 var arrowTypes = [...]arrow.DataType{
@@ -39,7 +39,8 @@ func (l *layout) record(buffers [][]byte, rows int) (arrow.Record, error) {
 func (l *layout) schemaOf(buffers [][]byte) *arrow.Schema {
 	fields := make([]arrow.Field, len(l.outputs))
 	for i := range l.outputs {
-		out, width := &l.outputs[i], l.outputs[i].width
+		out := &l.outputs[i]
+		width := l.outputs[i].width
 		if out.layout == "padded" {
 			width = out.widthIn(buffers)
 		}
@@ -62,7 +63,8 @@ func (out *outputLayout) arrowType(width int) arrow.DataType {
 }
 
 func (out *outputLayout) arrowData(t arrow.DataType, buffers [][]byte, rows int) arrow.ArrayData {
-	values, splits := out.arrowValues(buffers), out.splits.of(buffers)
+	values := out.arrowValues(buffers)
+	splits := out.splits.of(buffers)
 	switch t := t.(type) {
 	case *arrow.FixedSizeListType:
 		parts := &struct {
@@ -93,7 +95,8 @@ func (out *outputLayout) arrowValues(buffers [][]byte) arrow.ArrayData {
 	if nulls > 0 {
 		valid = memory.NewBufferBytes(bits)
 	}
-	t, values := arrowTypes[out.kind], out.values.of(buffers)
+	t := arrowTypes[out.kind]
+	values := out.values.of(buffers)
 	n := len(values) / matrix.Size(out.kind)
 	switch out.kind {
 	case column.String:

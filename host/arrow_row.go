@@ -7,14 +7,16 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/column"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // copyRow copies a record of one row into cells, which is quicker than describing each column's
 // buffers. It returns false if a column is not of a common type.
 func copyRow(chunk *batch.Chunk, columns []arrow.Array, reads []int) bool {
 	cells := &chunk.Cells
-	tags, bits, text := column.Resize(&cells.Tags, len(reads)), column.Resize(&cells.Bits, len(reads)), cells.Text[:0]
+	tags := column.Resize(&cells.Tags, len(reads))
+	bits := column.Resize(&cells.Bits, len(reads))
+	text := cells.Text[:0]
 	for j, at := range reads {
 		var null bool
 		switch a := columns[at].(type) {

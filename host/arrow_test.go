@@ -26,11 +26,13 @@ func recordOf(t testing.TB, dataType arrow.DataType, values []string) arrow.Reco
 
 // Any slice of any Arrow array must give what the same values do as JSON.
 func TestArrowArraysAreReadAsTheirValues(t *testing.T) {
-	p, bin := arrow.PrimitiveTypes, arrow.BinaryTypes
+	p := arrow.PrimitiveTypes
+	bin := arrow.BinaryTypes
 	dictionary := func(index, value arrow.DataType) arrow.DataType {
 		return &arrow.DictionaryType{IndexType: index, ValueType: value}
 	}
-	words, lists := `"a" null "" "é😀" "longer-than-twelve-bytes"`, `["a",null] [] null ["b","c","d"]`
+	words := `"a" null "" "é😀" "longer-than-twelve-bytes"`
+	lists := `["a",null] [] null ["b","c","d"]`
 	cases := []struct {
 		input, values string
 		types         []arrow.DataType
@@ -53,7 +55,8 @@ func TestArrowArraysAreReadAsTheirValues(t *testing.T) {
 	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
 		for _, c := range cases {
 			pipeline := mustLoad(t, `{"skewless": 1, "inputs": {"v": {`+c.input+`}}, "outputs": [{"name": "v", "allow_missing": true}]}`, engine...)
-			some, values := strings.Fields(c.values), make([]string, 600)
+			some := strings.Fields(c.values)
+			values := make([]string, 600)
 			for i := range values {
 				values[i] = some[(i+i/7)%len(some)]
 			}

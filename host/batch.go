@@ -11,8 +11,8 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/decode"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // Batch is some rows, in any form that a pipeline reads. It is never changed, and is not kept after a call.
@@ -81,7 +81,8 @@ func (b Batch) Feed(c batch.Consumer) error {
 		}
 		for d, text := decode.New(b.options, c), b.text; ; {
 			used, done, err := d.Step(text, true)
-			if text = text[used:]; done || err != nil {
+			text = text[used:]
+			if done || err != nil {
 				return err
 			}
 		}
@@ -94,7 +95,8 @@ func (b Batch) Feed(c batch.Consumer) error {
 	var chunker recordChunker
 	for start, rows := 0, int(b.record.NumRows()); start < rows && err == nil; start += c.ChunkRows() {
 		var chunk *batch.Chunk
-		if chunk, err = chunker.chunk(b.record, reads, start, min(start+c.ChunkRows(), rows)); err == nil {
+		chunk, err = chunker.chunk(b.record, reads, start, min(start+c.ChunkRows(), rows))
+		if err == nil {
 			err = chunk.Check(len(reads))
 		}
 		if err == nil {
@@ -129,7 +131,9 @@ func (r *oneRow) Wants(string) bool { return true }
 func (r *oneRow) ChunkRows() int    { return batch.ChunkRows }
 
 func (r *oneRow) Consume(chunk *batch.Chunk) error {
-	if r.chunk.Rows, r.chunk.Stride = r.chunk.Rows+chunk.Rows, 1; r.chunk.Rows != 1 {
+	r.chunk.Rows = r.chunk.Rows + chunk.Rows
+	r.chunk.Stride = 1
+	if r.chunk.Rows != 1 {
 		return nil
 	}
 	if len(chunk.Malformed) > 0 {
@@ -137,7 +141,8 @@ func (r *oneRow) Consume(chunk *batch.Chunk) error {
 	}
 	var scratch batch.Cells
 	for j := range r.names {
-		from, to := chunk.Column(j, &scratch), &r.chunk.Cells
+		from := chunk.Column(j, &scratch)
+		to := &r.chunk.Cells
 		cell := to.Import(&from, from.At(0))
 		to.Tags, to.Bits = append(to.Tags, cell.Tag), append(to.Bits, cell.Bits)
 	}

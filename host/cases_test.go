@@ -151,7 +151,8 @@ func (c *sharedCase) callOptions(kept *[]int32) (options []host.CallOption) {
 func valuesOf(f *host.Feature) (values []any) {
 	for _, slice := range []any{f.Float32s, f.Float64s, f.Int32s, f.Int64s, f.Uint64s, f.Bools, f.Strings} {
 		for i, v := range reflect.ValueOf(slice).Seq2() {
-			if values = append(values, v.Interface()); len(f.Missing) > 0 && f.Missing[i.Int()] {
+			values = append(values, v.Interface())
+			if len(f.Missing) > 0 && f.Missing[i.Int()] {
 				values[len(values)-1] = nil
 			}
 		}
@@ -175,7 +176,8 @@ func (c *sharedCase) checkReport(t *testing.T, report *host.Report) {
 		t.Fatalf("valid is %v in %s", report.Valid, report.JSON())
 	}
 	for i, want := range c.Violations {
-		got, e := report.Violations[i], report.Violations[i].Examples[0]
+		got := report.Violations[i]
+		e := report.Violations[i].Examples[0]
 		if got.Column != want.Column || got.Rule != want.Rule || got.Warning != (want.Severity == "warning") || got.Count != want.Count || e.Row != want.Row ||
 			want.Line != 0 && e.Line != want.Line || !bytes.Equal([]byte(e.Value.String()), want.Value) || want.Expected != "" && e.Expected != want.Expected {
 			t.Errorf("violation %d is %+v, want %+v", i, got, want)

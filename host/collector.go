@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Semantic says what a collected feature means to a model, and so how it is stored.
@@ -70,12 +70,14 @@ func NewCollector(ctx context.Context, memoryBytes int, options ...Option) (*Col
 		return nil, err
 	}
 	c := &Collector{runtime: rt}
-	if c.instance, err = rt.acquire(ctx); err != nil {
+	c.instance, err = rt.acquire(ctx)
+	if err != nil {
 		_ = rt.Close(ctx) // the first error is the one to report
 		return nil, err
 	}
 	reply, _, err := c.instance.call("collector", json.Members("memoryBytes", memoryBytes), nil)
-	if c.handle = handleOf(reply, "collector"); err != nil {
+	c.handle = handleOf(reply, "collector")
+	if err != nil {
 		_ = c.Close(ctx)
 		return nil, publicError(err)
 	}
@@ -114,14 +116,16 @@ func (d Dataset) args() json.Value {
 // It returns the number of rows. After an error, nothing of the batch has been added.
 func (c *Collector) Append(ctx context.Context, to Dataset, b Batch, features ...CollectedFeature) (rows int, err error) {
 	definitions, err := definitionsOf(features)
-	if err = cmp.Or(err, b.check()); err != nil {
+	err = cmp.Or(err, b.check())
+	if err != nil {
 		return 0, err
 	}
 	args := to.args().With("collector", c.handle).With("features", json.If(len(features) > 0, definitions))
 	err = c.with(ctx, func(in *instance) error {
 		if c.last == nil || c.last.options != args.String() || !c.last.suits(b) {
 			c.forgetSession()
-			if c.last, err = in.open("collect", args, b); err != nil {
+			c.last, err = in.open("collect", args, b)
+			if err != nil {
 				return err
 			}
 			c.last.options = args.String()

@@ -70,8 +70,11 @@ func TestCollectorReadsTheToyDatasetInEveryForm(t *testing.T) {
 	}
 	want := string(orPanic(json.Marshal(columns)))
 	inBothEngines(t, func(t *testing.T, options ...host.Option) {
-		c, ctx := collectorFor(t, 0, options...), t.Context()
-		text, examples, records := host.Dataset{Model: "csv"}, host.Dataset{Model: "examples"}, host.Dataset{Model: "csv", Split: host.Validation}
+		c := collectorFor(t, 0, options...)
+		ctx := t.Context()
+		text := host.Dataset{Model: "csv"}
+		examples := host.Dataset{Model: "examples"}
+		records := host.Dataset{Model: "csv", Split: host.Validation}
 		orPanic(c.Append(ctx, text, host.CSV(csv), features(true)...))
 		shards := orPanic(dataset.Open([]string{dir + "toy.tfe-tfrecord@2"}, dataset.Options{}))
 		for block, err := shards.Next(); err == nil; block, err = shards.Next() {
@@ -92,7 +95,9 @@ func TestCollectorReadsTheToyDatasetInEveryForm(t *testing.T) {
 
 func TestCollectorTakesOneFeatureAtATime(t *testing.T) {
 	inBothEngines(t, func(t *testing.T, options ...host.Option) {
-		c, ctx, to := collectorFor(t, 0, options...), t.Context(), host.Dataset{Model: "m"}
+		c := collectorFor(t, 0, options...)
+		ctx := t.Context()
+		to := host.Dataset{Model: "m"}
 		for _, f := range []struct {
 			name     string
 			semantic host.Semantic
@@ -124,7 +129,8 @@ func TestCollectorTakesOneFeatureAtATime(t *testing.T) {
 		if got := collectedJSON(t, c, to); got != "[[],[],[],[]]" {
 			t.Errorf("after clearing: %s", got)
 		}
-		if orPanic(0, c.Reset(ctx, "m")); orPanic(c.Bytes(ctx)) != 0 {
+		orPanic(0, c.Reset(ctx, "m"))
+		if orPanic(c.Bytes(ctx)) != 0 {
 			t.Error("a reset left something")
 		}
 	})
@@ -135,7 +141,8 @@ func TestARefusedBatchLeavesTheCollectorAsItWas(t *testing.T) {
 		return host.CSV([]byte("a,b\n" + strings.Repeat("1,x\n", n) + last))
 	}
 	inBothEngines(t, func(t *testing.T, options ...host.Option) {
-		c, ctx := collectorFor(t, 2<<20, options...), t.Context()
+		c := collectorFor(t, 2<<20, options...)
+		ctx := t.Context()
 		orPanic(c.Append(ctx, host.Dataset{}, rows(1, ""), host.CollectedFeature{Name: "a", Semantic: host.Numerical}, host.CollectedFeature{Name: "b", Semantic: host.Categorical}))
 		size := orPanic(c.Bytes(ctx))
 		for want, b := range map[string]host.Batch{
@@ -158,7 +165,8 @@ func TestARefusedBatchLeavesTheCollectorAsItWas(t *testing.T) {
 
 func TestConcurrentAppendsKeepRowsTogether(t *testing.T) {
 	inBothEngines(t, func(t *testing.T, options ...host.Option) {
-		c, features := collectorFor(t, 0, options...), []host.CollectedFeature{{Name: "a", Semantic: host.Numerical}, {Name: "b", Semantic: host.Numerical}}
+		c := collectorFor(t, 0, options...)
+		features := []host.CollectedFeature{{Name: "a", Semantic: host.Numerical}, {Name: "b", Semantic: host.Numerical}}
 		var group sync.WaitGroup
 		for i := range 8 {
 			group.Go(func() {

@@ -1,6 +1,6 @@
 package host
 
-import "github.com/skewless/skewless/core/dataspec"
+import "github.com/skewless/skewless/core/inside/tensors/dataspec"
 
 // DataSpec is the layout of a flattened feature matrix: for each slot, its column and original type.
 type DataSpec = dataspec.Spec

@@ -48,7 +48,7 @@ type drawnCase struct{ Pipeline, Rows string }
 // drawCases returns random pipelines and batches: as many as SKEWLESS_CASES says, or a quick few.
 func drawCases(t *testing.T) []drawnCase {
 	t.Helper()
-	g, err := random.New("../core/op/examples")
+	g, err := random.New("../core/inside/pipeline/op/examples")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +69,8 @@ func digestsOf(t *testing.T, cases []drawnCase, command ...string) []string {
 	t.Helper()
 	input, err := json.Marshal(cases)
 	program := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	program.Stdin, program.Stderr = bytes.NewReader(input), os.Stderr
+	program.Stdin = bytes.NewReader(input)
+	program.Stderr = os.Stderr
 	output, runErr := program.Output()
 	if digests := strings.Fields(string(output)); errors.Join(err, runErr) == nil && len(digests) == len(cases) {
 		return digests

@@ -3,9 +3,9 @@ package host
 import (
 	"errors"
 
-	"github.com/skewless/skewless/core/engine"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/validate"
+	"github.com/skewless/skewless/core/inside/read/validate"
 )
 
 // Error is every error that comes from the core, which words it alike in each runtime.
@@ -45,7 +45,7 @@ var ErrClosed = errors.New("skewless: closed")
 
 // publicError gives a failure of the engine its public type.
 func publicError(err error) error {
-	failure, ok := errors.AsType[*engine.Failure](err)
+	failure, ok := errors.AsType[*core.Failure](err)
 	switch {
 	case !ok:
 		return err

@@ -7,8 +7,8 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"github.com/skewless/skewless/core/column"
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Features are the outputs of a batch, as plain slices that are the caller's to keep.
@@ -77,7 +77,8 @@ func (f *Features) Get(name string) *Feature {
 	case column.Bool:
 		feature.Bools = column.Cast[bool](values)
 	case column.String:
-		offsets, text := column.Cast[int32](out.offsets.of(f.buffers)), string(values)
+		offsets := column.Cast[int32](out.offsets.of(f.buffers))
+		text := string(values)
 		for i, end := range offsets[1:] {
 			feature.Strings = append(feature.Strings, text[offsets[i]:end])
 		}

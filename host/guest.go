@@ -6,12 +6,12 @@ import (
 
 	"github.com/tetratelabs/wazero/api"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/column"
-	"github.com/skewless/skewless/core/engine"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/validate"
-	"github.com/skewless/skewless/wasm/wire"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/read/validate"
+	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/wire"
 )
 
 // guest runs the engine in an instance of the module. No address in its memory leaves this file.
@@ -46,7 +46,8 @@ func (g *guest) invoke(export api.Function, args ...int) (int, error) {
 		g.stack[i] = uint64(uint32(arg))
 	}
 	if err := export.CallWithStack(context.Background(), g.stack[:]); err != nil {
-		if g.dead = true; g.memory.refused {
+		g.dead = true
+		if g.memory.refused {
 			return 0, errBudget(g.memory.budget)
 		}
 		return 0, &Error{Code: CodeInternal, Message: fmt.Sprintf("the module stopped: %v", err)}
@@ -65,7 +66,8 @@ func (g *guest) inbox(size int) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		g.inboxAt, g.inboxSize = at, size
+		g.inboxAt = at
+		g.inboxSize = size
 	}
 	return g.memory.bytes[g.inboxAt:][:g.inboxSize], nil
 }
@@ -80,14 +82,17 @@ func (g *guest) finish(out *results, export api.Function, args ...int) (reply js
 	words := column.Cast[uint32](memory[at:])
 	flags := words[wire.ResultFlags]
 	if size := words[wire.ResultReplyLength]; size > 0 {
-		if reply, err = json.Parse(string(memory[words[wire.ResultReplyAt]:][:size])); err != nil {
+		reply, err = json.Parse(string(memory[words[wire.ResultReplyAt]:][:size]))
+		if err != nil {
 			return reply, 0, fmt.Errorf("skewless: reading the module's reply: %w", err)
 		}
 	}
 	if flags&wire.Failed != 0 {
-		return json.Value{}, 0, engine.FailureFrom(reply)
+		return json.Value{}, 0, core.FailureFrom(reply)
 	}
-	if out.done, out.report = flags&wire.Done != 0, nil; out.done && reply.Exists() {
+	out.done = flags&wire.Done != 0
+	out.report = nil
+	if out.done && reply.Exists() {
 		out.report = validate.ReportFrom(reply)
 	}
 	out.rows = int(words[wire.ResultRows])
@@ -125,7 +130,7 @@ func (g *guest) load(v *version) (int, error) {
 	return handle, err
 }
 
-func (g *guest) feed(session int, step engine.Step, rows int, chunk *batch.Chunk, out *results) error {
+func (g *guest) feed(session int, step core.Step, rows int, chunk *batch.Chunk, out *results) error {
 	for {
 		inbox, err := g.inbox(1)
 		if err != nil {
@@ -142,19 +147,21 @@ func (g *guest) feed(session int, step engine.Step, rows int, chunk *batch.Chunk
 	}
 }
 
-func (g *guest) feedText(session int, step engine.Step, text []byte, out *results) (used int, err error) {
+func (g *guest) feedText(session int, step core.Step, text []byte, out *results) (used int, err error) {
 	inbox, err := g.inbox(len(text))
 	if err != nil {
 		return 0, err
 	}
 	// It returns after a few megabytes of results, so that the caller can see where they are heading.
-	end, enough := copy(inbox, text), out.bytes()+2<<20
+	end := copy(inbox, text)
+	enough := out.bytes() + 2<<20
 	for {
 		_, n, err := g.finish(out, g.feedSomeText, session, int(step), used, end)
-		if used += n; err != nil || n == 0 || out.done || out.bytes() > enough || step&engine.End == 0 && used > end/2 {
+		used += n
+		if err != nil || n == 0 || out.done || out.bytes() > enough || step&core.End == 0 && used > end/2 {
 			return used, err
 		}
-		step &^= engine.Begin
+		step &^= core.Begin
 	}
 }
 

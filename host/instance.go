@@ -3,21 +3,21 @@ package host
 import (
 	"context"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/engine"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/validate"
+	"github.com/skewless/skewless/core/inside/read/validate"
+	"github.com/skewless/skewless/internal/json"
 )
 
-// core is one engine, in the module or in this process. It serves one goroutine at a time.
-type core interface {
+// backend is one engine, in the module or in this process. It serves one goroutine at a time.
+type backend interface {
 	// call runs a method. The attachments are the caller's.
 	call(method string, args json.Value, payload []byte) (reply json.Value, attachments [][]byte, err error)
 	// load returns the handle of a pipeline.
 	load(v *version) (int, error)
 	// feed and feedText append a session's results to out.
-	feed(session int, step engine.Step, rows int, chunk *batch.Chunk, out *results) error
-	feedText(session int, step engine.Step, text []byte, out *results) (used int, err error)
+	feed(session int, step core.Step, rows int, chunk *batch.Chunk, out *results) error
+	feedText(session int, step core.Step, text []byte, out *results) (used int, err error)
 	// spent reports whether the engine has died, or holds far more memory than it needs.
 	spent() bool
 	close(ctx context.Context)
@@ -42,7 +42,7 @@ func (r *results) fullReport() validate.Report {
 
 // instance is an engine, and what has been made in it.
 type instance struct {
-	core
+	backend
 	pipelines map[*version]*loaded
 	unloading []*version // closed while the instance was busy; guarded by the runtime's lock
 	chunker   recordChunker

@@ -88,7 +88,8 @@ func TestTextPastTheLimitOnOutputsIsRefusedByItsRows(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, err = p.TransformBatch(t.Context(), host.CSV([]byte("c\n"+strings.Repeat("x\n", 1000))), host.Outputs("hot"))
-		if runtime.ReadMemStats(&after); err == nil || !strings.Contains(err.Error(), `"outputBytes"`) || after.TotalAlloc-before.TotalAlloc > 30e6 {
+		runtime.ReadMemStats(&after)
+		if err == nil || !strings.Contains(err.Error(), `"outputBytes"`) || after.TotalAlloc-before.TotalAlloc > 30e6 {
 			t.Errorf("a thousand rows took %d bytes: %v", after.TotalAlloc-before.TotalAlloc, err)
 		}
 	})

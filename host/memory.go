@@ -15,7 +15,8 @@ type budget struct {
 
 func (b *budget) take(bytes int) bool {
 	for b.used.Add(int64(bytes)) > b.limit {
-		if b.used.Add(-int64(bytes)); !b.reclaim() {
+		b.used.Add(-int64(bytes))
+		if !b.reclaim() {
 			return false
 		}
 	}
@@ -43,7 +44,8 @@ func (m *linearMemory) Reallocate(size uint64) []byte {
 		// Growing by a quarter keeps the copying linear.
 		room := max(want, cap(m.bytes)+cap(m.bytes)/4)
 		if !m.budget.take(room - cap(m.bytes)) {
-			if room = want; !m.budget.take(room - cap(m.bytes)) {
+			room = want
+			if !m.budget.take(room - cap(m.bytes)) {
 				m.refused = true
 				return nil
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/skewless/skewless/core/engine"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/wasm"
 )
 
@@ -30,13 +30,16 @@ type compiledModule struct {
 var exports = []string{"_initialize", "skewless_version", "skewless_inbox", "skewless_call", "skewless_feed", "skewless_feed_text"}
 
 func compile(ctx context.Context, s *settings) (_ *compiledModule, err error) {
-	m, config, code := &compiledModule{}, wazero.NewRuntimeConfig(), s.module
+	m := &compiledModule{}
+	config := wazero.NewRuntimeConfig()
+	code := s.module
 	if code == nil {
 		// A supplied module stays out of this cache, so that its code is freed when it is replaced.
 		code, config = wasm.Module, config.WithCompilationCache(processCache())
 	}
 	if s.cacheDir != "" {
-		if m.cache, err = wazero.NewCompilationCacheWithDir(s.cacheDir); err != nil {
+		m.cache, err = wazero.NewCompilationCacheWithDir(s.cacheDir)
+		if err != nil {
 			return nil, fmt.Errorf("skewless: opening the compilation cache: %w", err)
 		}
 		config = config.WithCompilationCache(m.cache)
@@ -52,7 +55,8 @@ func compile(ctx context.Context, s *settings) (_ *compiledModule, err error) {
 	}
 	compiling.Lock()
 	defer compiling.Unlock()
-	if m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), code); ctx.Err() != nil {
+	m.compiled, err = m.runtime.CompileModule(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), code)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		return nil, &Error{Code: CodeUsage, Message: "the module is not valid WebAssembly: " + err.Error()}
@@ -67,7 +71,7 @@ func compile(ctx context.Context, s *settings) (_ *compiledModule, err error) {
 
 // instantiate starts an instance with no files, network, environment or arguments. Its clock stands
 // still: with one that moves, the guest's collector falls behind and its memory grows without end.
-func (m *compiledModule) instantiate(ctx context.Context, b *budget) (_ core, err error) {
+func (m *compiledModule) instantiate(ctx context.Context, b *budget) (_ backend, err error) {
 	memory := &linearMemory{budget: b}
 	ctx = experimental.WithMemoryAllocator(context.WithoutCancel(ctx),
 		experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return memory }))
@@ -91,8 +95,8 @@ func (m *compiledModule) instantiate(ctx context.Context, b *budget) (_ core, er
 	}
 	g := newGuest(module, memory)
 	version, err := g.invoke(module.ExportedFunction("skewless_version"))
-	if err == nil && version != engine.Version {
-		err = &Error{Code: CodeUsage, Message: fmt.Sprintf("the module has interface version %d, but this host runs version %d", version, engine.Version)}
+	if err == nil && version != core.Version {
+		err = &Error{Code: CodeUsage, Message: fmt.Sprintf("the module has interface version %d, but this host runs version %d", version, core.Version)}
 	}
 	if err != nil {
 		g.close(ctx)

@@ -10,7 +10,7 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
-	"github.com/skewless/skewless/core/engine"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/wasm"
 )
 
@@ -50,7 +50,7 @@ func TestModuleSeesNoFilesSocketsOrEnvironment(t *testing.T) {
 		}
 		return rt.Close(t.Context())
 	}
-	if err := startsWith(probeModule(engine.Version)); err != nil {
+	if err := startsWith(probeModule(core.Version)); err != nil {
 		t.Errorf("the probe saw something: %v", err)
 	}
 

@@ -4,15 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/engine"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/validate"
+	"github.com/skewless/skewless/core/inside/read/validate"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // nativeCore runs the engine in this process. It reads a record's buffers where they are,
 // and writes straight into the results.
-type nativeCore struct{ engine engine.Engine }
+type nativeCore struct{ engine core.Engine }
 
 func (c *nativeCore) call(method string, args json.Value, payload []byte) (json.Value, [][]byte, error) {
 	reply, attachments, err := c.engine.Call(method, args, payload)
@@ -35,14 +35,14 @@ func (c *nativeCore) load(v *version) (int, error) {
 	return handle, err
 }
 
-func (c *nativeCore) feed(session int, step engine.Step, rows int, chunk *batch.Chunk, out *results) error {
+func (c *nativeCore) feed(session int, step core.Step, rows int, chunk *batch.Chunk, out *results) error {
 	s := c.lend(session, out)
 	reply, err := s.Feed(step, rows, chunk)
-	reclaim(s, out, reply, step&engine.End != 0)
+	reclaim(s, out, reply, step&core.End != 0)
 	return err
 }
 
-func (c *nativeCore) feedText(session int, step engine.Step, text []byte, out *results) (used int, err error) {
+func (c *nativeCore) feedText(session int, step core.Step, text []byte, out *results) (used int, err error) {
 	s := c.lend(session, out)
 	used, done, reply, err := s.FeedText(step, text)
 	reclaim(s, out, reply, done)
@@ -50,8 +50,8 @@ func (c *nativeCore) feedText(session int, step engine.Step, text []byte, out *r
 }
 
 // lend makes the results the buffers that a session appends to.
-func (c *nativeCore) lend(session int, out *results) *engine.Session {
-	s := c.engine.Object(session).(*engine.Session)
+func (c *nativeCore) lend(session int, out *results) *core.Session {
+	s := c.engine.Object(session).(*core.Session)
 	buffers := s.Buffers()
 	out.size(len(buffers))
 	for i, buffer := range buffers {
@@ -60,15 +60,17 @@ func (c *nativeCore) lend(session int, out *results) *engine.Session {
 	return s
 }
 
-func reclaim(s *engine.Session, out *results, reply engine.Reply, done bool) {
+func reclaim(s *core.Session, out *results, reply core.Reply, done bool) {
 	out.report, _ = reply.(*validate.Report)
 	out.done = done
 	buffers := s.Buffers()
 	out.size(len(buffers))
 	for i, buffer := range buffers {
-		out.buffers[i], *buffer = *buffer, nil
+		out.buffers[i] = *buffer
+		*buffer = nil
 	}
-	if out.rows = s.Rows; s.Replanned {
+	out.rows = s.Rows
+	if s.Replanned {
 		out.layout = parseLayout(s.Layout())
 	}
 }

@@ -2,7 +2,7 @@ package host
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // CallOption changes one call of Validate or Transform.
@@ -56,7 +56,8 @@ func requestOf(options []CallOption) (request json.Value, context *batch.Chunk, 
 			if err := row.read(*option.context); err != nil {
 				return request, nil, err
 			}
-			value, context = json.Of(row.names), &row.chunk
+			value = json.Of(row.names)
+			context = &row.chunk
 		case "layouts":
 			value = request.Get("layouts")
 			for c := option.value.Walk(); c.Next(); {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"github.com/skewless/skewless/core/column"
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Pipeline is a loaded pipeline. It is safe for concurrent use.
@@ -32,7 +32,7 @@ type version struct {
 	retired bool
 }
 
-func (v *version) loadInto(c core) (int, error) {
+func (v *version) loadInto(c backend) (int, error) {
 	reply, _, err := c.call("load", json.Members("limits", v.limits.JSON()), v.text)
 	return handleOf(reply, "pipeline"), err
 }
@@ -103,7 +103,8 @@ func (p *Pipeline) Reload(ctx context.Context, spec []byte) error {
 // Close waits for calls in flight, then frees the pipeline. Closing it again does nothing.
 func (p *Pipeline) Close(ctx context.Context) error {
 	if v := p.current.Swap(nil); v != nil {
-		if p.retire(ctx, v); p.ownsRuntime {
+		p.retire(ctx, v)
+		if p.ownsRuntime {
 			return p.runtime.Close(ctx)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // EmbedTables returns a pipeline with each table that is written {"dtype", "shape", "file"} read from files, so that it
@@ -26,7 +26,8 @@ func EmbedTables(pipeline []byte, files fs.FS, limits Limits) ([]byte, error) {
 		return pipeline, nil //nolint:nilerr // loading it says what is wrong
 	}
 	var embedded []byte
-	copied, most := 0, cmp.Or(limits.SpecBytes, limit.Default.SpecBytes)
+	copied := 0
+	most := cmp.Or(limits.SpecBytes, limit.Default.SpecBytes)
 	for _, c := range tableFiles(root) {
 		room := (most - len(embedded) - len(text) + copied) / 4 * 3
 		data, err := readAtMost(files, path.Clean(c.Value.Text()), max(room, 0)+1)

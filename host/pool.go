@@ -5,14 +5,14 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // newInstance starts an instance outside the pool, but within the budget.
 func (rt *Runtime) newInstance(ctx context.Context) (in *instance, err error) {
-	in = &instance{core: &nativeCore{}, pipelines: map[*version]*loaded{}}
+	in = &instance{backend: &nativeCore{}, pipelines: map[*version]*loaded{}}
 	if rt.module != nil {
-		in.core, err = rt.module.instantiate(ctx, &rt.budget)
+		in.backend, err = rt.module.instantiate(ctx, &rt.budget)
 	}
 	return in, err
 }
@@ -33,10 +33,11 @@ func (rt *Runtime) lend(ctx context.Context, work func(*instance) error) (died b
 		return false, err
 	}
 	defer rt.release(ctx, in)
-	if err = work(in); err == nil {
+	err = work(in)
+	if err == nil {
 		return false, nil
 	}
-	g, inModule := in.core.(*guest)
+	g, inModule := in.backend.(*guest)
 	return inModule && g.dead, publicError(err)
 }
 
@@ -107,7 +108,8 @@ func (rt *Runtime) start(ctx context.Context) (in *instance, others int, err err
 	others = len(rt.all)
 	rt.mu.Unlock()
 	in, err = rt.newInstance(ctx)
-	if rt.mu.Lock(); err != nil {
+	rt.mu.Lock()
+	if err != nil {
 		return nil, others, err
 	}
 	rt.all = append(rt.all, in)
@@ -179,7 +181,8 @@ func (rt *Runtime) forget(ctx context.Context, v *version) {
 	var taken []*instance
 	for len(rt.idle) > 0 && rt.takeFreePlace() { // if no place is free, calls are about to take the rest
 		taken = append(taken, rt.idle[0])
-		rt.idle, rt.running = slices.Delete(rt.idle, 0, 1), rt.running+1
+		rt.idle = slices.Delete(rt.idle, 0, 1)
+		rt.running = rt.running + 1
 	}
 	rt.mu.Unlock()
 	for _, in := range taken {

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
 )
 
 // Limits are the sizes past which work is refused. A zero field keeps its default.
@@ -84,14 +84,17 @@ func newRuntime(ctx context.Context, s *settings) (_ *Runtime, err error) {
 	}
 	places := cmp.Or(s.maxInstances, runtime.GOMAXPROCS(0))
 	rt := &Runtime{places: make(chan struct{}, places), closing: make(chan struct{}), limits: s.limits}
-	rt.changed.L, rt.budget.limit, rt.budget.reclaim = &rt.mu, s.memoryBudget, rt.closeIdle
+	rt.changed.L = &rt.mu
+	rt.budget.limit = s.memoryBudget
+	rt.budget.reclaim = rt.closeIdle
 	if rt.budget.limit == 0 {
 		rt.budget.limit = 2 << 30
 	}
 	if s.native {
 		return rt, nil
 	}
-	if rt.module, err = compile(ctx, s); err != nil {
+	rt.module, err = compile(ctx, s)
+	if err != nil {
 		return nil, err
 	}
 	// Starting an instance checks the module's version.
@@ -139,13 +142,16 @@ func (rt *Runtime) Close(ctx context.Context) error {
 		close(rt.closing)
 	}
 	rt.changed.Broadcast()
-	if rt.await(ctx, func() bool { return rt.running == 0 }); rt.running > 0 {
+	rt.await(ctx, func() bool { return rt.running == 0 })
+	if rt.running > 0 {
 		return ctx.Err()
 	}
 	for _, in := range rt.idle {
 		in.close(ctx)
 	}
-	if rt.all, rt.idle = nil, nil; rt.module != nil {
+	rt.all = nil
+	rt.idle = nil
+	if rt.module != nil {
 		rt.module.close(ctx)
 	}
 	return nil

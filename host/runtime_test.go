@@ -62,7 +62,9 @@ func requireServes(t testing.TB, p *Pipeline, want int) {
 
 // holdInstance starts a call that stays in flight until it is let go.
 func holdInstance(p *Pipeline) (letGo func() error) {
-	entered, release, done := make(chan struct{}), make(chan struct{}), make(chan error)
+	entered := make(chan struct{})
+	release := make(chan struct{})
+	done := make(chan error)
 	go func() {
 		done <- p.with(context.Background(), func(in *instance, v *version) error {
 			close(entered)
@@ -91,7 +93,8 @@ func TestReloadUnderLoadFailsAndMixesNoCall(t *testing.T) {
 				for rows, got := zeroRows(1000), 0; got != last && !t.Failed(); {
 					least := int(reloaded.Load())
 					var err error
-					if got, err = offsetServed(t.Context(), p, rows); err != nil || got < least {
+					got, err = offsetServed(t.Context(), p, rows)
+					if err != nil || got < least {
 						t.Errorf("got the offset %d (%v) after %d was loaded", got, err, least)
 					}
 				}
@@ -168,14 +171,17 @@ func TestCloseWaitsForCallsInFlight(t *testing.T) {
 		if closeRuntime {
 			closing = rt.Close
 		}
-		letGo, closed := holdInstance(p), make(chan error, 1)
+		letGo := holdInstance(p)
+		closed := make(chan error, 1)
 		go func() { closed <- closing(context.Background()) }()
 		for err := error(nil); !errors.Is(err, ErrClosed); {
-			if _, err = p.TransformBatch(t.Context(), zeroRows(1)); err != nil && !errors.Is(err, ErrClosed) {
+			_, err = p.TransformBatch(t.Context(), zeroRows(1))
+			if err != nil && !errors.Is(err, ErrClosed) {
 				t.Fatal(err)
 			}
 		}
-		if time.Sleep(10 * time.Millisecond); len(closed) > 0 {
+		time.Sleep(10 * time.Millisecond)
+		if len(closed) > 0 {
 			t.Error("Close returned during a call")
 		}
 		if err := errors.Join(letGo(), <-closed); err != nil {
@@ -189,13 +195,14 @@ func TestKilledInstanceIsReplacedUnseen(t *testing.T) {
 	var callers sync.WaitGroup
 	for range 3 {
 		killed := rt.idle[len(rt.idle)-1]
-		if err := killed.core.(*guest).module.CloseWithExitCode(t.Context(), 2); err != nil {
+		if err := killed.backend.(*guest).module.CloseWithExitCode(t.Context(), 2); err != nil {
 			t.Fatal(err)
 		}
 		for range 3 {
 			callers.Go(func() { requireServes(t, p, 1) })
 		}
-		if callers.Wait(); slices.Contains(rt.all, killed) {
+		callers.Wait()
+		if slices.Contains(rt.all, killed) {
 			t.Error("the killed instance is still in the pool")
 		}
 	}
@@ -216,7 +223,8 @@ func TestMemoryBudget(t *testing.T) {
 	if _, err := rt.Load(t.Context(), huge); !isLimit(err) {
 		t.Errorf("a pipeline past the budget gave %v", err)
 	}
-	if requireServes(t, p, 1); rt.MemoryUsed() > budget {
+	requireServes(t, p, 1)
+	if rt.MemoryUsed() > budget {
 		t.Errorf("%d bytes are used", rt.MemoryUsed())
 	}
 }
@@ -234,7 +242,8 @@ func TestCallersShareTheInstancesThatTheBudgetAllows(t *testing.T) {
 	if err := letGo(); err != nil {
 		t.Error(err)
 	}
-	if callers.Wait(); len(rt.all) != 1 {
+	callers.Wait()
+	if len(rt.all) != 1 {
 		t.Errorf("there are %d instances, want 1", len(rt.all))
 	}
 }
@@ -251,7 +260,8 @@ func TestThousandPipelinesTakeUnder256MB(t *testing.T) {
 	pipelines := make([]*Pipeline, 1000)
 	for i := range pipelines {
 		var err error
-		if pipelines[i], err = rt.Load(t.Context(), adding(i)); err != nil {
+		pipelines[i], err = rt.Load(t.Context(), adding(i))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -266,7 +276,8 @@ func TestThousandPipelinesTakeUnder256MB(t *testing.T) {
 		slices.Reverse(rt.idle)
 	}
 	used := int64(held() - before)
-	if t.Logf("%d MB, of which %d in the instances", used/1e6, rt.MemoryUsed()/1e6); used > 256e6 {
+	t.Logf("%d MB, of which %d in the instances", used/1e6, rt.MemoryUsed()/1e6)
+	if used > 256e6 {
 		t.Error("that is over 256 MB")
 	}
 	runtime.KeepAlive(pipelines)

@@ -6,9 +6,9 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/engine"
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // session is a job in an engine, set up for one form of batch.
@@ -46,7 +46,8 @@ func (in *instance) selectColumns(s *session, schema *arrow.Schema) error {
 	if err != nil {
 		return err
 	}
-	if s.reads, err = columnsNamed(schema, reply.Get("reads").Texts()); err != nil {
+	s.reads, err = columnsNamed(schema, reply.Get("reads").Texts())
+	if err != nil {
 		return err
 	}
 	s.schema, s.chunkRows, s.layout = schema, handleOf(reply, "chunkRows"), parseLayout(reply.Get("layout"))
@@ -86,7 +87,7 @@ func (in *instance) run(ctx context.Context, s *session, b Batch, context *batch
 	}
 	clear(out.buffers)
 	out.done = false
-	if err := in.runText(ctx, s, engine.Begin|engine.Count, b.text, false); err != nil {
+	if err := in.runText(ctx, s, core.Begin|core.Count, b.text, false); err != nil {
 		return nil, err
 	}
 	return in.attempt(ctx, s, b, context, out.rows)
@@ -102,7 +103,8 @@ const (
 )
 
 func (in *instance) attempt(ctx context.Context, s *session, b Batch, context *batch.Chunk, rows int) (*results, error) {
-	out, step := &s.out, engine.Begin
+	out := &s.out
+	step := core.Begin
 	clear(out.buffers)
 	out.done = false
 	if b.record == nil {
@@ -114,7 +116,8 @@ func (in *instance) attempt(ctx context.Context, s *session, b Batch, context *b
 	if context != nil || b.record != nil && (rows > s.chunkRows || rows > 0 && s.chunkRows == 1) {
 		chunk := &batch.Chunk{}
 		if context != nil {
-			step, chunk = step|engine.Context, context
+			step = step | core.Context
+			chunk = context
 		}
 		if err := in.feed(s.handle, step, max(rows, 0), chunk, out); err != nil {
 			return nil, err
@@ -132,20 +135,21 @@ func (in *instance) attempt(ctx context.Context, s *session, b Batch, context *b
 
 func (in *instance) decodeWith(s *session, options json.Value) (err error) {
 	if options.String() != s.decoding {
-		if _, _, err = in.call("decode", json.Members("session", s.handle, "options", options), nil); err == nil {
+		_, _, err = in.call("decode", json.Members("session", s.handle, "options", options), nil)
+		if err == nil {
 			s.decoding = options.String()
 		}
 	}
 	return err
 }
 
-func (in *instance) runRecord(ctx context.Context, s *session, step engine.Step, record arrow.Record) error {
+func (in *instance) runRecord(ctx context.Context, s *session, step core.Step, record arrow.Record) error {
 	defer in.chunker.forget()
 	rows := int(record.NumRows())
 	for start := 0; ; step = 0 {
 		end := min(start+s.chunkRows, rows)
 		if end == rows {
-			step |= engine.End
+			step |= core.End
 		}
 		chunk, err := in.chunker.chunk(record, s.reads, start, end)
 		if err == nil {
@@ -154,7 +158,8 @@ func (in *instance) runRecord(ctx context.Context, s *session, step engine.Step,
 		if err != nil || end == rows {
 			return err
 		}
-		if start = end; ctx.Err() != nil {
+		start = end
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		s.out.anticipate(end, rows)
@@ -164,11 +169,12 @@ func (in *instance) runRecord(ctx context.Context, s *session, step engine.Step,
 // textWindow is how much text is given to an engine at once, unless a record is longer.
 const textWindow = 256 << 10
 
-func (in *instance) runText(ctx context.Context, s *session, step engine.Step, text []byte, wary bool) error {
-	total, window := len(text), textWindow
+func (in *instance) runText(ctx context.Context, s *session, step core.Step, text []byte, wary bool) error {
+	total := len(text)
+	window := textWindow
 	for out := &s.out; !out.done; step = 0 {
 		if len(text) <= window {
-			step |= engine.End
+			step |= core.End
 		}
 		used, err := in.feedText(s.handle, step, text[:min(window, len(text))], out)
 		if out.layout != nil {
@@ -179,12 +185,13 @@ func (in *instance) runText(ctx context.Context, s *session, step engine.Step, t
 			return err
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case used == 0 && !out.done && step&engine.End != 0:
+		case used == 0 && !out.done && step&core.End != 0:
 			return errors.New("skewless: the decoder made no progress")
 		case used == 0:
 			window *= 2
 		}
-		if text = text[used:]; wary && used > 0 && !out.done {
+		text = text[used:]
+		if wary && used > 0 && !out.done {
 			read := total - len(text)
 			if s.layout != nil && (out.rows*total/read > s.layout.mostRows || out.bytes()*total/read > mostGuessed) {
 				return errLooksTooLong

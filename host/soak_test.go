@@ -24,7 +24,8 @@ func TestMemoryLevelsOffOverManyCalls(t *testing.T) {
 		t.Fatal(err)
 	}
 	valid := []host.Batch{host.Record(recordNamed(t, "c", 1)), host.Record(recordNamed(t, "c", 5)), host.JSON([]byte(`{"c": "a"}`))}
-	invalid, peak := host.JSON([]byte(`{"c": 1}`)), int64(0)
+	invalid := host.JSON([]byte(`{"c": 1}`))
+	peak := int64(0)
 	for i := range calls {
 		batch := valid[i%len(valid)]
 		if i%100 == 0 {
@@ -32,15 +33,19 @@ func TestMemoryLevelsOffOverManyCalls(t *testing.T) {
 		}
 		if i%7 == 0 {
 			_, err = p.ValidateBatch(t.Context(), batch, host.Outputs("id"))
-		} else if _, err = p.TransformBatch(t.Context(), batch); i%100 == 0 && err != nil {
-			err = nil
-		} else if i%100 == 0 {
-			t.Fatal("an invalid row was transformed")
+		} else {
+			_, err = p.TransformBatch(t.Context(), batch)
+			if i%100 == 0 && err != nil {
+				err = nil
+			} else if i%100 == 0 {
+				t.Fatal("an invalid row was transformed")
+			}
 		}
 		if err == nil && i%50 == 0 {
 			_, err = p.Describe(t.Context()) // this leaves garbage, which the module's collector must keep up with
 		}
-		if peak = max(peak, rt.MemoryUsed()); err != nil || peak > 24<<20 {
+		peak = max(peak, rt.MemoryUsed())
+		if err != nil || peak > 24<<20 {
 			t.Fatalf("call %d: %v, with %d bytes", i, err, peak)
 		}
 	}

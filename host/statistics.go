@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // private is an engine of one object's own, since what it has gathered cannot move to another.
@@ -26,7 +26,8 @@ func newPrivate(ctx context.Context, options []Option) (*private, error) {
 	if owned {
 		p.runtime = rt
 	}
-	if p.instance, err = rt.newInstance(ctx); err != nil {
+	p.instance, err = rt.newInstance(ctx)
+	if err != nil {
 		p.instance = nil
 		_ = p.free(ctx) // the first error is the one to report
 		return nil, publicError(err)
@@ -108,7 +109,8 @@ func (s *Statistics) Add(ctx context.Context, b Batch) error {
 			s.session = nil
 		}
 		if s.session == nil {
-			if s.session, err = s.engine.open("gather", json.Members("statistics", s.handle), b); err != nil {
+			s.session, err = s.engine.open("gather", json.Members("statistics", s.handle), b)
+			if err != nil {
 				return err
 			}
 		}
@@ -176,7 +178,8 @@ func (s *Statistics) Close(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	engine := s.engine
-	if s.engine = nil; engine == nil {
+	s.engine = nil
+	if engine == nil {
 		return nil
 	}
 	return engine.free(ctx)

@@ -43,7 +43,8 @@ func ExampleStatistics() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	pipeline, batch := fitted.Pipeline, agesFrom(1001)
+	pipeline := fitted.Pipeline
+	batch := agesFrom(1001)
 
 	live, err := host.NewStatistics(ctx, pipeline)
 	if err != nil {

@@ -16,8 +16,10 @@ func TestStoredPipelines(t *testing.T) {
 		for _, dir := range orPanic(filepath.Glob("../testdata/stored/pipeline-*")) {
 			read := func(name string) []byte { return orPanic(os.ReadFile(filepath.Join(dir, name))) }
 			p := mustLoad(t, string(read("pipeline.json")), engine...)
-			if got, want := orPanic(p.Describe(t.Context())).Fingerprint, string(bytes.TrimSpace(read("fingerprint.txt"))); got != want {
-				t.Errorf("%s: the fingerprint is %s, and was %s", dir, got, want)
+			fingerprint := orPanic(p.Describe(t.Context())).Fingerprint
+			want := string(bytes.TrimSpace(read("fingerprint.txt")))
+			if fingerprint != want {
+				t.Errorf("%s: the fingerprint is %s, and was %s", dir, fingerprint, want)
 			}
 			features := orPanic(p.TransformBatch(t.Context(), host.JSON(read("rows.jsonl")), host.SkipInvalid(nil)))
 			var got bytes.Buffer

@@ -11,10 +11,10 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/tensor"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/tensors/tensor"
+	"github.com/skewless/skewless/internal/json"
 )
 
 type (
@@ -116,7 +116,8 @@ func (t *Tensors) Record() (arrow.Record, error) {
 		fields, columns = append(fields, arrow.Field{Name: name, Type: data.DataType()}), append(columns, array.MakeFromData(data))
 	}
 	addSparse := func(name string, pairs []int64, values arrow.ArrayData) {
-		splits, places := make([]int32, t.BatchSize+1), make([]int64, values.Len())
+		splits := make([]int32, t.BatchSize+1)
+		places := make([]int64, values.Len())
 		for i := range places {
 			splits[pairs[2*i]+1], places[i] = int32(i+1), pairs[2*i+1]
 		}
@@ -168,7 +169,8 @@ func (p *Pipeline) TransformTensors(ctx context.Context, b Batch, options ...Cal
 }
 
 func tensorsOf(features *Features) *Tensors {
-	t, rows := &Tensors{BatchSize: features.Rows}, int64(features.Rows)
+	t := &Tensors{BatchSize: features.Rows}
+	rows := int64(features.Rows)
 	for _, name := range features.Names() {
 		f := features.Get(name)
 		floats := appendAs(f.Float32s, f.Float64s)
@@ -177,7 +179,8 @@ func tensorsOf(features *Features) *Tensors {
 			continue
 		}
 		n := int64(len(f.Indices) / 2)
-		indices, shape := IntTensor{Shape: []int64{n, 2}, Values: f.Indices}, IntTensor{Shape: []int64{2}, Values: []int64{rows, int64(f.Width)}}
+		indices := IntTensor{Shape: []int64{n, 2}, Values: f.Indices}
+		shape := IntTensor{Shape: []int64{2}, Values: []int64{rows, int64(f.Width)}}
 		if f.Type == "float32" || f.Type == "float64" {
 			t.Names.SparseFloat = append(t.Names.SparseFloat, name)
 			t.SparseFloatIndices, t.SparseFloatShapes = append(t.SparseFloatIndices, indices), append(t.SparseFloatShapes, shape)
@@ -193,9 +196,11 @@ func tensorsOf(features *Features) *Tensors {
 
 func (t *Tensors) addDense(f *Feature, matrix []float32) {
 	for slot := range f.Width {
-		name, values := f.Name, matrix
+		name := f.Name
+		values := matrix
 		if f.Width > 1 {
-			name, values = name+"["+strconv.Itoa(slot)+"]", make([]float32, t.BatchSize)
+			name = name + "[" + strconv.Itoa(slot) + "]"
+			values = make([]float32, t.BatchSize)
 			for row := range values {
 				values[row] = matrix[row*f.Width+slot]
 			}

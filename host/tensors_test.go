@@ -67,7 +67,8 @@ func corpusExampleOf(e *host.TensorExample) (out corpusExample) {
 	for _, x := range e.DenseFloat {
 		out.DenseFloat = append(out.DenseFloat, corpusFloat(x))
 	}
-	out.SparseFloat, out.SparseInt = make([][][2]corpusFloat, len(e.SparseFloat)), make([][][2]int64, len(e.SparseInt))
+	out.SparseFloat = make([][][2]corpusFloat, len(e.SparseFloat))
+	out.SparseInt = make([][][2]int64, len(e.SparseInt))
 	for i, entries := range e.SparseFloat {
 		for k, column := range entries.Columns {
 			out.SparseFloat[i] = append(out.SparseFloat[i], [2]corpusFloat{corpusFloat(column), corpusFloat(entries.Values[k])})

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/skewless/skewless/core/infer"
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/core/inside/learn/infer"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // InferOptions settle what the data cannot: its label, and how ambiguous dates and numbers are read.
@@ -72,7 +72,8 @@ func Fit(ctx context.Context, spec []byte, data []Batch, o FitOptions, options .
 		return nil, err
 	}
 	defer func() {
-		if failed := engine.free(ctx); err == nil {
+		failed := engine.free(ctx)
+		if err == nil {
 			err = failed
 		}
 	}()
@@ -96,7 +97,8 @@ func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptio
 		if err != nil || reply.Get("done").True() {
 			fitted, err := decodeReply[Fitted](reply, nil, err)
 			if err == nil {
-				if fitted.Pipeline = attachments[0]; all.InvalidRows > 0 {
+				fitted.Pipeline = attachments[0]
+				if all.InvalidRows > 0 {
 					fitted.Skipped = &all
 				}
 			}

@@ -4,7 +4,7 @@ import (
 	"context"
 	stdjson "encoding/json"
 
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Verification is what [Pipeline.Verify] compared.

@@ -14,15 +14,15 @@ import (
 	"strings"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/graph"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/limit"
-	"github.com/skewless/skewless/core/verify"
-	"github.com/skewless/skewless/importer/columns"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core/inside/pipeline/verify"
+	"github.com/skewless/skewless/importer/internal/columns"
 	"github.com/skewless/skewless/importer/internal/draft"
-	"github.com/skewless/skewless/importer/keras"
-	"github.com/skewless/skewless/importer/schema"
-	"github.com/skewless/skewless/importer/sklearn"
+	"github.com/skewless/skewless/importer/internal/keras"
+	"github.com/skewless/skewless/importer/internal/schema"
+	"github.com/skewless/skewless/importer/internal/sklearn"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Options give what a source's file leaves out.
@@ -150,7 +150,8 @@ func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Resu
 	withSample := pipeline.With("sample", sample)
 	loaded, err := graph.Load(withSample.String(), limits)
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
-		failure.Line, failure.Column = 0, 0 // of a file that nobody will see
+		failure.Line = 0
+		failure.Column = 0 // of a file that nobody will see
 		return nil, fmt.Errorf("this gives a pipeline that does not load: %w", err)
 	} else if err != nil {
 		return nil, err
@@ -183,7 +184,8 @@ func importColumns(d *draft.Draft, file json.Value, options Options) (err error)
 		return fmt.Errorf("the feed is %q, expected one of %s", source.Feed, strings.Join(columns.Feeds, ", "))
 	}
 	if options.Weights != nil {
-		if source.Weights, err = json.Parse(string(options.Weights)); err != nil {
+		source.Weights, err = json.Parse(string(options.Weights))
+		if err != nil {
 			return fmt.Errorf("in the weights: %w", err)
 		}
 		if !source.Weights.Get("embeddings").Exists() && !source.Weights.Get("linear").Exists() {

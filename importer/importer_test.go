@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core/graph"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/importer"
 	"github.com/skewless/skewless/importer/internal/conformance"
+	"github.com/skewless/skewless/internal/json"
 )
 
 const doubling = `{"class": "Functional", "layers": {"y": {"class": "Rescaling", "params": {"scale": 2, "offset": 0}, "inputs": ["x"]}}`

@@ -5,3 +5,14 @@ SEED ?= $(shell date +%s)
 fresh-corpus: js python-peers
 	$(PYTHON) testdata/conformance/generate.py --seed $(SEED) --out build/corpus
 	SKEWLESS_CORPUS=$(CURDIR)/build/corpus go test -count=1 ./importer/...
+
+.PHONY: test-live
+
+# Exports every conformance case, and more, from the live objects with the corpus's seed and a fresh one.
+# Each is then imported, and verified against its source natively, in wazero and in Node.
+LIVE_SEED ?= $(shell date +%s)
+
+test-live: python-peers js
+	rm -rf build/live
+	TF_CPP_MIN_LOG_LEVEL=3 $(PYTHON) python/live.py build/live 1 $(LIVE_SEED)
+	go test -count=1 -tags live -run TestLive ./importer/internal/sklearn

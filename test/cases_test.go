@@ -123,7 +123,8 @@ func TestDriftIsGreatestBetweenRangesApartAndZeroWithItself(t *testing.T) {
 			column := must(hundredFrom(first).Drift(t.Context(), baseline)).Columns[0]
 			var before, now int64
 			for _, bin := range column.Checks[0].Bins {
-				before, now = before+bin.Baseline, now+bin.Current
+				before = before + bin.Baseline
+				now = now + bin.Current
 			}
 			if column.Distance != distance || column.Drifted != (distance == 1) || before != 100 || now != 100 {
 				t.Errorf("from %d: %+v", first, column)
@@ -138,11 +139,13 @@ func TestMemoryLevelsOffAndEarlierResultsStayValid(t *testing.T) {
 		defer func() { _ = rt.Close(t.Context()) }()
 		p := must(rt.Load(t.Context(), []byte(strings.Replace(standardize, `"input": "v"`, `"input": "v", "mean": 0, "std": 7`, 1))))
 		x := func(b host.Batch) []float32 { return must(p.TransformBatch(t.Context(), b)).Get("x").Float32s }
-		first, row := x(host.JSON([]byte(`{"v": 21}`))), host.JSON([]byte(`{"v": 7}`))
+		first := x(host.JSON([]byte(`{"v": 21}`)))
+		row := host.JSON([]byte(`{"v": 7}`))
 		for range 100_000 {
 			x(row)
 		}
-		large, last := x(csv("v\n" + strings.Repeat("14\n", 1e6))[0]), x(row)
+		large := x(csv("v\n" + strings.Repeat("14\n", 1e6))[0])
+		last := x(row)
 		if first[0] != 3 || len(large) != 1e6 || slices.Min(large) != 2 || slices.Max(large) != 2 || last[0] != 1 || rt.MemoryUsed() > 24<<20 {
 			t.Errorf("got %v, %d rows and %v, in %d bytes", first, len(large), last, rt.MemoryUsed())
 		}

@@ -20,6 +20,7 @@ lint: lint-go lint-js lint-python
 
 # The "unused" linter does not know that go:wasmexport uses a function.
 lint-go: $(LINTERS)/golangci-lint
+	@go run ./test/plain $(call sources,*.go)
 ifeq ($(ONLY),.)
 	$(LINTERS)/golangci-lint run ./...
 	GOOS=wasip1 GOARCH=wasm $(LINTERS)/golangci-lint run --disable unused ./wasm/module

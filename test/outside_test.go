@@ -15,7 +15,8 @@ func run(t *testing.T, dir, name string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", cmd, err, stderr.String())

@@ -2,7 +2,7 @@
 
 TEST_TARGETS += test-go test-js test-wasip1 test-goos-js test-race test-web
 GO_TEST_FLAGS ?=
-CORE ?= ./core/...
+CORE ?= ./core/... ./internal/json
 FUZZTIME ?= 30s
 
 # Only the race detector needs cgo. Without it the command line is static, and every suite shares one build of the libraries.

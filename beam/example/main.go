@@ -36,7 +36,8 @@ func run(ctx context.Context) error {
 		return err
 	}
 	job, s := beam.NewPipelineWithRoot()
-	rows, format := textio.Read(s, *input), skewbeam.Format{Header: *header}
+	rows := textio.Read(s, *input)
+	format := skewbeam.Format{Header: *header}
 	pipeline, err := skewbeam.Fit(s, string(spec), rows, format, skewbeam.FitOptions{})
 	if err != nil {
 		return err

@@ -75,7 +75,8 @@ func countWrong[T float32 | int32](got []T, file string) (wrong int) {
 }
 
 func (w *workload) check(p *host.Pipeline, form string) {
-	batch, wrong := host.Record(w.record), 0
+	batch := host.Record(w.record)
+	wrong := 0
 	if form == "-csv" {
 		batch = host.CSV(read(w.name + ".csv"))
 	}

@@ -18,8 +18,10 @@ func measureShapes(dir string) {
 	for _, path := range timing.Must(filepath.Glob(filepath.Join(dir, "*.arrows"))) {
 		name := strings.TrimSuffix(filepath.Base(path), ".arrows")
 		reader := timing.Must(ipc.NewReader(bytes.NewReader(read(name + ".arrows"))))
-		w, spec := &workload{name: name, record: timing.Must(reader.Read())}, read(name+".pipeline.json")
-		native, inWazero := timing.Must(host.Load(ctx, spec, host.Native())), timing.Must(host.Load(ctx, spec))
+		w := &workload{name: name, record: timing.Must(reader.Read())}
+		spec := read(name + ".pipeline.json")
+		native := timing.Must(host.Load(ctx, spec, host.Native()))
+		inWazero := timing.Must(host.Load(ctx, spec))
 		if !array.RecordEqual(timing.Must(native.Transform(ctx, w.record)), timing.Must(inWazero.Transform(ctx, w.record))) {
 			log.Fatalf("%s: the engines disagree", name)
 		}

@@ -21,7 +21,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/column"
+	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 )
@@ -46,7 +46,8 @@ func measure(peer, workload string, rows int, call func()) {
 
 // identity returns a pipeline whose outputs are the columns, as floats or strings.
 func identity(schema *arrow.Schema) *host.Pipeline {
-	inputs, names := map[string]any{}, []string{}
+	inputs := map[string]any{}
+	names := []string{}
 	for _, field := range schema.Fields() {
 		kind := "string"
 		if field.Type.ID() == arrow.FLOAT32 {
@@ -63,7 +64,8 @@ func read(path string, p *host.Pipeline) (records []arrow.Record) {
 	r := timing.Must(dataset.Open([]string{path}, dataset.Options{}))
 	defer r.Close()
 	for b, err := r.Next(); err != io.EOF; b, err = r.Next() {
-		if timing.Check(err); b.Record == nil {
+		timing.Check(err)
+		if b.Record == nil {
 			b.Record = timing.Must(timing.Must(p.TransformBatch(ctx, host.Text(b.Data, b.Decode))).Record())
 		}
 		records = append(records, b.Record)
@@ -97,8 +99,10 @@ func measureTables(rows int) {
 			timing.Check(w.Close())
 		}
 		write()
-		ours, theirs := file("scratch.", format), file(rows, ".", format)
-		if save(ours, out.Bytes()); format == dataset.TFRecord {
+		ours := file("scratch.", format)
+		theirs := file(rows, ".", format)
+		save(ours, out.Bytes())
+		if format == dataset.TFRecord {
 			theirs = ours
 			measure("copy-go", "write-tfrecord", rows, func() { _ = slices.Clone(out.Bytes()) })
 			measure("copy-go", "read-tfrecord", rows, func() { contents(ours) })
@@ -123,7 +127,8 @@ func measureMatrix(rows int) {
 		timing.Check(w.Write(record))
 		timing.Check(w.Close())
 	}
-	if write(); !bytes.Equal(contents(file("scratch.npy")), want) {
+	write()
+	if !bytes.Equal(contents(file("scratch.npy")), want) {
 		log.Fatal("the .npy file is not NumPy's")
 	}
 	measure(native, "write-npy", rows, write)

@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/column"
+	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/host"
 )
 
@@ -41,8 +41,10 @@ func tensors(rows int) (l host.TensorLists, buffers [][]byte) {
 			}
 		}
 		count := int64(len(pairs) / 2)
-		indices, shape := host.IntTensor{Shape: []int64{count, 2}, Values: pairs}, host.IntTensor{Shape: []int64{2}, Values: []int64{n, 40}}
-		if buffers = append(buffers, column.Cast[byte](pairs), column.Cast[byte](shape.Values)); i < 4 {
+		indices := host.IntTensor{Shape: []int64{count, 2}, Values: pairs}
+		shape := host.IntTensor{Shape: []int64{2}, Values: []int64{n, 40}}
+		buffers = append(buffers, column.Cast[byte](pairs), column.Cast[byte](shape.Values))
+		if i < 4 {
 			values := host.FloatTensor{Shape: []int64{count}, Values: make([]float32, count)}
 			l.SparseFloatIndices, l.SparseFloatShapes = append(l.SparseFloatIndices, indices), append(l.SparseFloatShapes, shape)
 			l.SparseFloatValues, buffers = append(l.SparseFloatValues, values), append(buffers, column.Cast[byte](values.Values))
@@ -65,7 +67,8 @@ func examples(rows int) (record arrow.Record, features []host.CollectedFeature, 
 	add := func(count int, semantic host.Semantic, t arrow.DataType) {
 		for range count {
 			name := fmt.Sprint("f", len(fields))
-			fields, features = append(fields, arrow.Field{Name: name, Type: t, Nullable: true}), append(features, host.CollectedFeature{Name: name, Semantic: semantic})
+			fields = append(fields, arrow.Field{Name: name, Type: t, Nullable: true})
+			features = append(features, host.CollectedFeature{Name: name, Semantic: semantic})
 		}
 	}
 	add(6, host.Numerical, arrow.PrimitiveTypes.Float32)

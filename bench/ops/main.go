@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/op"
+	"github.com/skewless/skewless/core/inside/pipeline/op"
 	"github.com/skewless/skewless/host"
 )
 

@@ -47,7 +47,9 @@ func (w *workload) check(summary *host.Summary, p *host.Pipeline) {
 	near := func(got, want float64) bool { return math.Abs(got-want) <= 1e-9*(1+math.Abs(want)) }
 	features := timing.Must(p.TransformBatch(ctx, host.Record(w.record)))
 	for j, want := range w.Expected {
-		c, mean, total := summary.Columns[j], 0.0, 0.0
+		c := summary.Columns[j]
+		mean := 0.0
+		total := 0.0
 		if c.Numbers != nil {
 			mean = c.Numbers.Mean
 		} else if c.Lengths != nil {

@@ -17,9 +17,9 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/json"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/importer"
+	"github.com/skewless/skewless/internal/json"
 )
 
 var (
@@ -40,7 +40,8 @@ func readRows() (record arrow.Record, examples [][]byte) {
 	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, bytes.NewReader(timing.Must(os.ReadFile(path("rows.jsonl")))), array.WithMultipleDocs())
 	for data := timing.Must(os.ReadFile(path("examples.bin"))); len(data) > 0; {
 		end := 4 + binary.LittleEndian.Uint32(data)
-		examples, data = append(examples, data[4:end]), data[end:]
+		examples = append(examples, data[4:end])
+		data = data[end:]
 	}
 	return timing.Must(record, err), examples
 }
@@ -49,7 +50,8 @@ func readRows() (record arrow.Record, examples [][]byte) {
 func check(p *host.Pipeline, batch host.Batch) {
 	features := timing.Must(p.TransformBatch(ctx, batch, host.Outputs("all_features", "linear_score")))
 	for _, name := range features.Names() {
-		got, want := features.Get(name).Float32s, timing.Must(os.ReadFile(path(name+".f32")))
+		got := features.Get(name).Float32s
+		want := timing.Must(os.ReadFile(path(name + ".f32")))
 		if 4*len(got) != len(want) {
 			log.Fatalf("%s has %d cells, expected %d", name, len(got), len(want)/4)
 		}
@@ -71,7 +73,8 @@ func decoder(spec []byte) []byte {
 }
 
 func measureAll(peer string, spec []byte, record arrow.Record, examples [][]byte, options ...host.Option) {
-	model, outputs := timing.Must(host.Load(ctx, spec, options...)), host.Outputs("all_features", "linear_score")
+	model := timing.Must(host.Load(ctx, spec, options...))
+	outputs := host.Outputs("all_features", "linear_score")
 	check(model, host.Record(record))
 	check(model, host.Examples(examples...))
 	timing.Sizes(peer, "wide", len(examples), func(start, end int) func() {

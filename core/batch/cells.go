@@ -97,7 +97,8 @@ func (c *Cells) Describe(cell Cell) string {
 
 // Import copies the text or the items of another's cell into c, and returns the cell as it is there.
 func (c *Cells) Import(from *Cells, cell Cell) Cell {
-	switch start, end := cell.Range(); cell.Tag {
+	start, end := cell.Range()
+	switch cell.Tag {
 	case String, Field, Numeral, Other:
 		cell.Bits = Span(len(c.Text), len(c.Text)+end-start)
 		c.Text = append(c.Text, from.Text[start:end]...)

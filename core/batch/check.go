@@ -1,8 +1,8 @@
 package batch
 
 import (
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // mostNulls bounds the items of lists of nulls in a chunk, which take memory to read and none to state.
@@ -30,14 +30,15 @@ func (c *Chunk) Check(columns int) error {
 	if len(c.Sources) > 0 && len(c.Sources) < columns {
 		return Misplaced("list of columns")
 	}
-	cells, problem := &c.Cells, ""
+	cells := &c.Cells
+	problem := ""
 	if len(cells.ItemTags) > len(cells.ItemBits) || !cells.fit(cells.ItemTags, cells.ItemBits) {
 		problem = "lists"
 	}
 	for j := 0; j < columns && problem == "" && c.Rows > 0; j++ {
 		if len(c.Sources) > 0 && c.Sources[j].Format != InCells {
 			problem = c.Sources[j].check(c.Rows)
-		} else if start, end := j*c.Stride, j*c.Stride+c.Rows; end > min(len(cells.Tags), len(cells.Bits)) || !cells.fit(cells.Tags[start:end], cells.Bits[start:end]) {
+		} else if end := j*c.Stride + c.Rows; end > min(len(cells.Tags), len(cells.Bits)) || !cells.fit(cells.Tags[end-c.Rows:end], cells.Bits[end-c.Rows:end]) {
 			problem = "cells"
 		}
 	}
@@ -70,7 +71,8 @@ var formatBits = [...]uint8{
 
 // count returns the number of values in that many rows, or else the buffer that cannot hold them.
 func (s *Source) count(rows int) (n int, problem string) {
-	if n = rows * max(s.Width, 1); len(s.Splits) > 0 {
+	n = rows * max(s.Width, 1)
+	if len(s.Splits) > 0 {
 		if len(s.Splits) <= rows || !rises(s.Splits[:rows+1]) {
 			return 0, "lists"
 		}
@@ -107,7 +109,8 @@ func (s *Source) check(rows int) (problem string) {
 		for _, at := range s.Index[:n] {
 			last = max(last, at)
 		}
-		if n = int(last) + 1; n > s.room() {
+		n = int(last) + 1
+		if n > s.room() {
 			return "dictionary"
 		}
 	}
@@ -126,7 +129,8 @@ func (b Bitmap) holds(n int) bool { return len(b.Bytes) == 0 || b.Offset+n <= 8*
 func rises(offsets []int32) bool {
 	var last, falls int64
 	for _, offset := range offsets {
-		falls, last = falls|(int64(offset)-last), int64(offset)
+		falls = falls | (int64(offset) - last)
+		last = int64(offset)
 	}
 	return falls >= 0
 }

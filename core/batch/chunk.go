@@ -43,8 +43,10 @@ func (c *Chunk) Column(j int, scratch *Cells) Cells {
 		c.Sources[j].toCells(c.Rows, scratch)
 		return *scratch
 	}
-	cells, start := c.Cells, j*c.Stride
-	cells.Tags, cells.Bits = cells.Tags[start:start+c.Rows], cells.Bits[start:start+c.Rows]
+	cells := c.Cells
+	start := j * c.Stride
+	cells.Tags = cells.Tags[start : start+c.Rows]
+	cells.Bits = cells.Bits[start : start+c.Rows]
 	return cells
 }
 

@@ -3,7 +3,7 @@ package batch
 import (
 	"math"
 
-	"github.com/skewless/skewless/core/column"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // Format is the type of a [Source]'s values.
@@ -69,7 +69,8 @@ func (s *Source) IsList() bool { return len(s.Splits) > 0 || s.Width > 0 }
 
 func (s *Source) toCells(rows int, out *Cells) {
 	out.Text = s.Text
-	tags, bits := column.Resize(&out.Tags, rows), column.Resize(&out.Bits, rows)
+	tags := column.Resize(&out.Tags, rows)
+	bits := column.Resize(&out.Bits, rows)
 	if !s.IsList() {
 		s.fill(tags, bits)
 		return
@@ -77,7 +78,8 @@ func (s *Source) toCells(rows int, out *Cells) {
 	end := 0
 	for row := range rows {
 		start := end
-		if end += s.Width; len(s.Splits) > 0 {
+		end += s.Width
+		if len(s.Splits) > 0 {
 			end = int(s.Splits[row+1] - s.Splits[0])
 		}
 		tags[row], bits[row] = List, Span(start, end)
@@ -92,7 +94,8 @@ func (s *Source) fill(tags []Tag, bits []uint64) {
 	if len(s.Index) > 0 {
 		var one [1]uint64
 		for i := range tags {
-			tags[i], bits[i] = Null, 0
+			tags[i] = Null
+			bits[i] = 0
 			if at := int(s.Index[i]); at >= 0 && s.Valid.Get(at) {
 				tags[i] = s.read(one[:], at)
 				bits[i] = one[0]

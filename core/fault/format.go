@@ -110,7 +110,8 @@ func Quote(text string) string {
 			break
 		}
 		if c := text[at]; c-' ' < 0x7f-' ' && c != '"' && c != '\\' {
-			out, at = append(out, c), at+1
+			out = append(out, c)
+			at = at + 1
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[at:])

@@ -7,13 +7,15 @@ func Suggest(word string, candidates []string) string {
 	if len(word) > longest {
 		return ""
 	}
-	best, bestDistance := -1, max(1, min(3, (len(word)+1)/3))+1
+	best := -1
+	bestDistance := max(1, min(3, (len(word)+1)/3)) + 1
 	for i, candidate := range candidates {
 		if gap := len(candidate) - len(word); max(gap, -gap) >= bestDistance {
 			continue
 		}
 		if d := distance(word, candidate); d < bestDistance && d < max(len(word), len(candidate)) {
-			best, bestDistance = i, d
+			best = i
+			bestDistance = d
 		}
 	}
 	if best < 0 {

@@ -14,5 +14,5 @@ test-onnx: js examples/onnx/node_modules/.installed
 
 # Writes the committed model, pipeline and predictions again.
 onnx-train: python-peers cli
-	PYTHONPATH=importer/python $(PYTHON) examples/onnx/train.py
+	PYTHONPATH=python $(PYTHON) examples/onnx/train.py
 	bin/skewless import examples/onnx/fitted.json --keep-sample -o examples/onnx/public/pipeline.json

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skewless/skewless/core/collect"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/core/inside/tensors/collect"
 	"github.com/skewless/skewless/host"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Choice says how one column is collected.
@@ -26,7 +26,8 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 	if err != nil {
 		return nil, nil, err
 	}
-	inputs, names := map[string]json.Value{}, map[string]string{}
+	inputs := map[string]json.Value{}
+	names := map[string]string{}
 	for c := spec.Get("inputs").Walk(); c.Next(); {
 		column := c.Key.Text()
 		if c.Value.Get("column").Exists() {
@@ -47,7 +48,8 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 		input := inputs[column.Name]
 		choice := choose(column.Name, column.Why, input)
 		if asked, ok := semantics[column.Name]; ok {
-			choice.Semantic, choice.Why = host.Semantic(asked), "as asked"
+			choice.Semantic = host.Semantic(asked)
+			choice.Why = "as asked"
 		}
 		if choice.Semantic != "" {
 			definition := define(choice.Semantic, input)
@@ -60,7 +62,8 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 }
 
 func choose(name, why string, input json.Value) Choice {
-	c, kind := Choice{Name: name, Semantic: host.Categorical, Why: why}, input.Get("type").Text()
+	c := Choice{Name: name, Semantic: host.Categorical, Why: why}
+	kind := input.Get("type").Text()
 	isFloat := strings.HasPrefix(kind, "float")
 	switch {
 	case !input.Exists() || isFloat && input.Get("list").True():
@@ -89,15 +92,18 @@ func blursInFloat32(seen json.Value) bool {
 
 // define keeps those of an inferred input's settings that suit a semantic.
 func define(semantic host.Semantic, input json.Value) json.Value {
-	inferred, kind := input.Get("type").Text(), "string"
+	inferred := input.Get("type").Text()
+	kind := "string"
 	keys := []string{"column", "missing"}
 	switch numeric := strings.HasPrefix(inferred, "float") || inferred == "int64" || input.Get("unit").Exists(); {
 	case semantic == host.Numerical:
-		kind, keys = "float32", append(keys, "decimal", "shape")
+		kind = "float32"
+		keys = append(keys, "decimal", "shape")
 	case semantic == host.Boolean:
 		kind = "bool"
 	case numeric:
-		kind, keys = "int64", append(keys, "decimal")
+		kind = "int64"
+		keys = append(keys, "decimal")
 	}
 	definition := json.Members("semantic", string(semantic), "type", kind,
 		"coerce", json.If(kind == "string" && (inferred != "string" || input.Get("coerce").True()), true))

@@ -109,7 +109,8 @@ func generatedRows(n int) string {
 const twoFeatures = `{"n": "numerical", "tags": {"semantic": "categorical_set", "separator": "|"}}`
 
 func TestWorkersDoNotChangeTheFiles(t *testing.T) {
-	one, four := t.TempDir(), t.TempDir()
+	one := t.TempDir()
+	four := t.TempDir()
 	must(0, write(t.Context(), one, twoFeatures, generatedRows(5000), train.Options{Workers: 1}))
 	must(0, write(t.Context(), four, twoFeatures, generatedRows(5000), train.Options{Workers: 4}))
 	d := must(Open(four))
@@ -123,11 +124,13 @@ func TestAFailedOrInterruptedRunLeavesTheEarlierDataset(t *testing.T) {
 	dir := filepath.Join(parent, "dataset")
 	must(0, os.CopyFS(dir, os.DirFS("testdata/version1")))
 	must(0, os.Chmod(dir, 0o700))
-	before, dataset1 := snapshot(parent), snapshot(dir)
+	before := snapshot(parent)
+	dataset1 := snapshot(dir)
 	wantError(t, write(t.Context(), dir, twoFeatures, generatedRows(5000)+"tall,\n", train.Options{}), `standard input:5002: "n" is the string "tall"`)
 	ctx, cancel := context.WithCancel(t.Context())
 	wantError(t, write(ctx, dir, twoFeatures, generatedRows(50000), train.Options{Progress: func(int, *dataset.Block) {
-		if cancel(); snapshot(dir) != dataset1 { // what a kill at this moment would leave
+		cancel()
+		if snapshot(dir) != dataset1 { // what a kill at this moment would leave
 			t.Error("the dataset changed during the run")
 		}
 	}}), "context canceled")

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Version is the format that this release writes, and the newest that it reads.

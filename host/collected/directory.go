@@ -45,7 +45,8 @@ func stage(dir string) (*staging, error) {
 	if err := os.MkdirAll(filepath.Dir(s.target), 0o777); err != nil {
 		return nil, err
 	}
-	if s.holder, err = os.MkdirTemp(filepath.Dir(s.target), ".skewless-collect-"); err != nil {
+	s.holder, err = os.MkdirTemp(filepath.Dir(s.target), ".skewless-collect-")
+	if err != nil {
 		return nil, err
 	}
 	if err := os.Mkdir(s.path(""), 0o777); err != nil {
@@ -107,7 +108,8 @@ func (s *staging) commit() error {
 	if err := os.Rename(s.target, aside); err != nil {
 		return fault.New(fault.Usage, "the directory cannot be replaced: %s", errors.Unwrap(err)).WithHint("If it is a mount point, name a directory inside it.")
 	}
-	if err = os.Rename(s.path(""), s.target); err != nil && os.Rename(aside, s.target) != nil {
+	err = os.Rename(s.path(""), s.target)
+	if err != nil && os.Rename(aside, s.target) != nil {
 		s.holder = ""
 		return fault.New(fault.Usage, "%s; the earlier dataset is now in %s", err, aside)
 	}

@@ -10,14 +10,14 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/google/renameio/v2"
 
-	"github.com/skewless/skewless/core/collect"
-	"github.com/skewless/skewless/core/dataspec"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/profile"
+	"github.com/skewless/skewless/core/inside/learn/profile"
+	"github.com/skewless/skewless/core/inside/tensors/collect"
+	"github.com/skewless/skewless/core/inside/tensors/dataspec"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Writer makes a dataset. Its directory changes only when [Writer.Commit] succeeds, and then as a whole.
@@ -46,10 +46,12 @@ func Create(dir string, features []byte) (*Writer, error) {
 	}
 	w.columns = appended.Columns()
 	c.Commit()
-	if w.layout, err = c.DataSpec(""); err != nil {
+	w.layout, err = c.DataSpec("")
+	if err != nil {
 		return nil, err
 	}
-	if w.staging, err = stage(dir); err != nil {
+	w.staging, err = stage(dir)
+	if err != nil {
 		return nil, inFile(dir, err)
 	}
 	return w, nil
@@ -132,7 +134,8 @@ func (w *worker) encode(b *dataset.Block, features json.Value, out *dataset.Writ
 	if err != nil {
 		return result, err
 	}
-	if appended.FirstRow = int(b.FirstRow); b.Record != nil {
+	appended.FirstRow = int(b.FirstRow)
+	if b.Record != nil {
 		err = host.Record(b.Record).Feed(appended)
 	} else {
 		err = b.Feed(appended)
@@ -145,7 +148,8 @@ func (w *worker) encode(b *dataset.Block, features json.Value, out *dataset.Writ
 	if err != nil {
 		return result, err
 	}
-	if result.layout, err = w.collector.DataSpec(key.Model); err != nil {
+	result.layout, err = w.collector.DataSpec(key.Model)
+	if err != nil {
 		return result, err
 	}
 	if err := table.AddTo(&w.profile); err != nil {

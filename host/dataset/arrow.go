@@ -93,7 +93,8 @@ func (r *arrowReader) openFile(in io.Reader) error {
 	}
 	batches := 0
 	r.schema, r.batch = file.Schema(), func() (arrow.Record, error) {
-		if batches++; batches > file.NumRecords() {
+		batches++
+		if batches > file.NumRecords() {
 			return nil, nil
 		}
 		r.file.read = whole.Size() * int64(batches) / int64(file.NumRecords())
@@ -117,7 +118,8 @@ func (r *arrowReader) next() (block *Block, err error) {
 		}
 		rows := min(r.pending.NumRows(), int64(r.options.BlockRows))
 		block = &Block{Record: r.pending.NewSlice(0, rows), FirstRow: r.rows}
-		r.pending, r.rows = r.pending.NewSlice(rows, r.pending.NumRows()), r.rows+rows
+		r.pending = r.pending.NewSlice(rows, r.pending.NumRows())
+		r.rows = r.rows + rows
 		return nil
 	}); err != nil {
 		return nil, r.damaged(err)
@@ -131,7 +133,8 @@ func (r *arrowReader) next() (block *Block, err error) {
 
 func (r *arrowReader) readBatch() error {
 	record, err := r.batch()
-	if r.ended = record == nil; r.ended || err != nil {
+	r.ended = record == nil
+	if r.ended || err != nil {
 		return err
 	}
 	if rows := record.NumRows(); rows < 0 || rows > r.file.mostValues()-r.rows {
@@ -139,7 +142,8 @@ func (r *arrowReader) readBatch() error {
 	}
 	columns := make([]arrow.Array, len(r.needed))
 	for j, at := range r.needed {
-		if columns[j] = record.Column(at[0]); at[1] >= 0 {
+		columns[j] = record.Column(at[0])
+		if at[1] >= 0 {
 			columns[j] = columns[j].(*array.Struct).Field(at[1])
 		}
 		if err := checkLayout(columns[j].Data(), r.file.mostValues()); err != nil {
@@ -212,7 +216,8 @@ func (a boundedAllocator) Reallocate(size int, b []byte) []byte {
 func (boundedAllocator) Free([]byte) {}
 
 func emptyRecord(schema *arrow.Schema) arrow.Record {
-	fields, columns := schema.Fields(), make([]arrow.Array, schema.NumFields())
+	fields := schema.Fields()
+	columns := make([]arrow.Array, schema.NumFields())
 	for i := range fields {
 		t := decoded(fields[i].Type) // not every dictionary can be built
 		columns[i] = inSeconds(array.NewBuilder(memory.DefaultAllocator, t).NewArray(), unitOf(t))

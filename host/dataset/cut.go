@@ -46,7 +46,8 @@ func cutCSV(text []byte, separator byte) int {
 				break
 			}
 		}
-		if at = quote + 1; quote < len(text) && opensCell(text[:quote], separator) {
+		at = quote + 1
+		if quote < len(text) && opensCell(text[:quote], separator) {
 			for at = indexFrom(text, at, '"') + 1; at < len(text) && text[at] == '"'; {
 				at = indexFrom(text, at+1, '"') + 1
 			}
@@ -56,7 +57,8 @@ func cutCSV(text []byte, separator byte) int {
 	if end == 0 {
 		return 0
 	}
-	if end += bytes.IndexAny(text[end:], "\r\n"); bytes.HasPrefix(text[end:], []byte("\r\n")) {
+	end += bytes.IndexAny(text[end:], "\r\n")
+	if bytes.HasPrefix(text[end:], []byte("\r\n")) {
 		end++
 	}
 	return end + 1
@@ -94,7 +96,9 @@ func cutJSONLines(text []byte) int {
 // cutJSON follows the nesting through at most that many rows, and returns the end of the last one
 // that is followed by another, or 0. In an array, the end is after a comma.
 func cutJSON(text []byte, rows int, inArray bool) (end int, comma bool) {
-	depth, closed, afterComma := 0, false, 0
+	depth := 0
+	closed := false
+	afterComma := 0
 	for at := 0; at < len(text) && rows > 0; at++ {
 		switch text[at] {
 		case '"':
@@ -113,7 +117,9 @@ func cutJSON(text []byte, rows int, inArray bool) (end int, comma bool) {
 			depth++
 		case '{':
 			if depth == 0 && closed {
-				if end, rows = at, rows-1; inArray {
+				end = at
+				rows = rows - 1
+				if inArray {
 					end = afterComma
 				}
 				if end == 0 {
@@ -122,10 +128,12 @@ func cutJSON(text []byte, rows int, inArray bool) (end int, comma bool) {
 			}
 			depth++
 		case '}', ']':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return end, inArray
 			}
-			closed, afterComma = true, 0
+			closed = true
+			afterComma = 0
 		}
 	}
 	return end, inArray

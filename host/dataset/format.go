@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/skewless/skewless/core/decode"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // Format names a file format.
@@ -81,7 +81,8 @@ func (r *Reader) recognise(f *input) (blockReader, error) {
 	gzipped := bytes.HasPrefix(head, []byte(gzipMagic)) && !isRecordHeader(head)
 	if gzipped {
 		var inflated *gzip.Reader
-		if inflated, err = gzip.NewReader(in); err == nil {
+		inflated, err = gzip.NewReader(in)
+		if err == nil {
 			in = bufio.NewReaderSize(inflated, 1<<16)
 			head, err = peek(in, recordHeaderBytes)
 		}
@@ -114,11 +115,13 @@ func (r *Reader) recognise(f *input) (blockReader, error) {
 		return &recordReader{in: in, file: f, options: o}, nil
 	}
 	text := bufio.NewReader(transform.NewReader(in, unicode.BOMOverride(r.encoding.NewDecoder())))
-	if head, err = peek(text, 512); err != nil {
+	head, err = peek(text, 512)
+	if err != nil {
 		return nil, f.unreadable(err)
 	}
 	if format == "" {
-		if format, err = formatOfText(head, named); err != nil {
+		format, err = formatOfText(head, named)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -118,12 +118,14 @@ func (f *input) open(o *Options) (err error) {
 	case f.stdin:
 		f.from = o.Stdin
 	default:
-		if f.opened, err = os.Open(f.name); err != nil {
+		f.opened, err = os.Open(f.name)
+		if err != nil {
 			return fileError(f.name, err)
 		}
 		f.from = f.opened
 	}
-	if f.spent = f.size < 0; f.spent && o.Reread {
+	f.spent = f.size < 0
+	if f.spent && o.Reread {
 		if err := f.keepCopy(f.from); err != nil {
 			return err
 		}
@@ -152,7 +154,8 @@ func (f *input) whole(all io.Reader) (*io.SectionReader, error) {
 }
 
 func (f *input) keepCopy(from io.Reader) (err error) {
-	if f.copied, err = scratchFile(); err == nil {
+	f.copied, err = scratchFile()
+	if err == nil {
 		f.size, err = io.Copy(f.copied, from)
 	}
 	if err != nil {
@@ -165,7 +168,8 @@ func (f *input) close() {
 	if f.opened != nil {
 		_ = f.opened.Close() // nothing was written
 	}
-	f.opened, f.from = nil, nil
+	f.opened = nil
+	f.from = nil
 }
 
 func (f *input) discardCopy() error {

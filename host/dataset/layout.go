@@ -16,7 +16,9 @@ func (f *input) mostValues() int64 { return max(f.size, f.read) << 16 }
 // checkLayout checks what the Arrow library trusts in a file: that each value lies within its buffers, and that they are not too many.
 // It may also panic, as the library does, on a buffer that is absent.
 func checkLayout(data arrow.ArrayData, most int64) error {
-	rows, buffers, children := data.Len(), data.Buffers(), data.Children()
+	rows := data.Len()
+	buffers := data.Buffers()
+	children := data.Children()
 	if rows < 0 || int64(rows) > most {
 		return errLayout
 	}
@@ -39,7 +41,8 @@ func checkLayout(data arrow.ArrayData, most int64) error {
 	case *arrow.FixedSizeListType:
 		sound = t.Len() == 0 || children[0].Len()/int(t.Len()) >= rows
 	case *arrow.DictionaryType:
-		indices, values := array.NewDictionaryData(data), data.Dictionary()
+		indices := array.NewDictionaryData(data)
+		values := data.Dictionary()
 		for i := 0; i < rows && sound; i++ {
 			sound = indices.IsNull(i) || uint(indices.GetValueIndex(i)) < uint(values.Len())
 		}

@@ -28,11 +28,13 @@ func Map[T any](ctx context.Context, r *Reader, workers int, work func(worker in
 	defer running.Wait()
 	defer cancel()
 
-	ordered, waiting := make(chan *job, workers+1), make(chan *job, workers+2)
+	ordered := make(chan *job, workers+1)
+	waiting := make(chan *job, workers+2)
 	go func() {
 		for failed := false; !failed; {
 			j := &job{done: make(chan struct{})}
-			if j.block, j.err = r.nextUnless(ctx); j.err != nil {
+			j.block, j.err = r.nextUnless(ctx)
+			if j.err != nil {
 				failed = true
 				close(j.done)
 			}

@@ -62,7 +62,8 @@ func openParquet(f *input, in io.Reader, o *Options) (blockReader, error) {
 
 func (r *parquetReader) readFooter(whole *io.SectionReader) error {
 	properties := parquet.NewReaderProperties(r.file.allocator())
-	properties.BufferedStreamEnabled, properties.BufferSize = true, 64<<10 // else a column's whole row group is read at once
+	properties.BufferedStreamEnabled = true
+	properties.BufferSize = 64 << 10 // else a column's whole row group is read at once
 	raw, err := file.NewParquetReader(whole, file.WithReadProps(properties))
 	if err != nil {
 		return err
@@ -70,7 +71,8 @@ func (r *parquetReader) readFooter(whole *io.SectionReader) error {
 	if err := checkArrowSchema(raw.MetaData()); err != nil {
 		return err
 	}
-	if r.parquet, err = pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{}, r.file.allocator()); err != nil {
+	r.parquet, err = pqarrow.NewFileReader(raw, pqarrow.ArrowReadProperties{}, r.file.allocator())
+	if err != nil {
 		return err
 	}
 	var fields []arrow.Field
@@ -96,11 +98,14 @@ func splitSparse(m *pqarrow.SchemaManifest) (units []time.Duration) {
 			for _, member := range field.Children {
 				renamed := memberField(field.Field.Name, *member.Field)
 				member.Field = &renamed
-				columns, units = append(columns, member), append(units, 0)
+				columns = append(columns, member)
+				units = append(units, 0)
 			}
 			continue
 		}
-		if columns, units = append(columns, field), append(units, 0); m.OriginSchema != nil && m.OriginSchema.NumFields() == len(m.Fields) {
+		columns = append(columns, field)
+		units = append(units, 0)
+		if m.OriginSchema != nil && m.OriginSchema.NumFields() == len(m.Fields) {
 			units[len(units)-1] = unitOf(m.OriginSchema.Field(i).Type)
 		}
 	}
@@ -127,13 +132,15 @@ func (r *parquetReader) next() (*Block, error) {
 		return nil, io.EOF
 	}
 	rows := max(0, min(r.left, r.step))
-	arrays, errs := make([]arrow.Array, len(r.columns)), make([]error, len(r.columns))
+	arrays := make([]arrow.Array, len(r.columns))
+	errs := make([]error, len(r.columns))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for j := range arrays {
 		readers.Go(func() error {
 			errs[j] = guard(func() (err error) {
-				if arrays[j], err = r.readColumn(j, rows); err == nil {
+				arrays[j], err = r.readColumn(j, rows)
+				if err == nil {
 					arrays[j] = inSeconds(arrays[j], r.units[j])
 				}
 				return err
@@ -164,7 +171,8 @@ func (r *parquetReader) readColumn(j int, rows int64) (_ arrow.Array, err error)
 		return array.MakeFromData(array.NewData(arrow.StructOf(), int(rows), []*memory.Buffer{nil}, nil, 0, 0)), nil
 	}
 	if r.columns[j] == nil {
-		if r.columns[j], err = r.openColumn(r.needed[j], r.group-1); err != nil {
+		r.columns[j], err = r.openColumn(r.needed[j], r.group-1)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/file"
 
-	"github.com/skewless/skewless/core/column"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // byteStreamSplit is an encoding that the Arrow library does not know.
@@ -61,7 +61,8 @@ func openFlat(group *file.RowGroupReader, leaf int, t arrow.DataType) (*flatColu
 	case arrow.BINARY, arrow.LARGE_BINARY, arrow.BINARY_VIEW:
 		c.dataType = arrow.BinaryTypes.Binary
 	case arrow.INT32, arrow.UINT32, arrow.DATE32, arrow.FLOAT32, arrow.INT64, arrow.UINT64, arrow.FLOAT64, arrow.TIMESTAMP:
-		if c.size = t.(arrow.FixedWidthDataType).Bytes(); chunk.Type().ByteSize() != c.size {
+		c.size = t.(arrow.FixedWidthDataType).Bytes()
+		if chunk.Type().ByteSize() != c.size {
 			return nil, nil
 		}
 	default:
@@ -74,8 +75,10 @@ func openFlat(group *file.RowGroupReader, leaf int, t arrow.DataType) (*flatColu
 func (c *flatColumn) read(rows int) (arrow.Array, error) {
 	// Values start at the second slot: the first is a string's first offset, and what a leading null repeats.
 	slot := cmp.Or(c.size, 4)
-	values, validity := make([]byte, (rows+1)*slot), make([]byte, rows/8+8)
-	text, nulls := make([]byte, 0, c.bytesPerRow*rows+shortString), 0
+	values := make([]byte, (rows+1)*slot)
+	validity := make([]byte, rows/8+8)
+	text := make([]byte, 0, c.bytesPerRow*rows+shortString)
+	nulls := 0
 	if len(c.dictionary) < cacheLine*rows {
 		c.warm = touch(c.dictionary) + touch(column.Cast[byte](c.starts))
 	}
@@ -92,7 +95,8 @@ func (c *flatColumn) read(rows int) (arrow.Array, error) {
 		if c.optional {
 			present = c.defined.readBits(validity, row, n)
 		}
-		if nulls += n - present; c.indexed {
+		nulls += n - present
+		if c.indexed {
 			c.indices.read(indices[:present])
 		}
 		out := values[row*slot:]
@@ -119,7 +123,8 @@ func (c *flatColumn) read(rows int) (arrow.Array, error) {
 	}
 	buffers := []*memory.Buffer{nil, memory.NewBufferBytes(values[slot:])}
 	if c.size == 0 {
-		buffers, c.bytesPerRow = []*memory.Buffer{nil, memory.NewBufferBytes(values), memory.NewBufferBytes(text)}, len(text)/rows+1
+		buffers = []*memory.Buffer{nil, memory.NewBufferBytes(values), memory.NewBufferBytes(text)}
+		c.bytesPerRow = len(text)/rows + 1
 	}
 	if nulls > 0 {
 		buffers[0] = memory.NewBufferBytes(validity[:(rows+7)/8])
@@ -142,7 +147,8 @@ func (c *flatColumn) nextPage() error {
 		return cmp.Or(c.pages.Err(), errors.New("it ends early"))
 	}
 	page := c.pages.Page()
-	data, levelBytes := slices.Clip(page.Data()), 0
+	data := slices.Clip(page.Data())
+	levelBytes := 0
 	switch page := page.(type) {
 	case *file.DictionaryPage:
 		c.readDictionary(data, int(page.NumValues()))
@@ -157,16 +163,21 @@ func (c *flatColumn) nextPage() error {
 			data, levelBytes = data[4:], int(binary.LittleEndian.Uint32(data))
 		}
 	}
-	c.left, c.defined, c.plain = int(page.NumValues()), runs{data: data[:levelBytes], width: 1}, data[levelBytes:]
+	c.left = int(page.NumValues())
+	c.defined = runs{data: data[:levelBytes], width: 1}
+	c.plain = data[levelBytes:]
 	c.indexed = false
 	switch parquet.Encoding(page.Encoding()) {
 	case parquet.Encodings.Plain:
 	case parquet.Encodings.PlainDict, parquet.Encodings.RLEDict:
-		if c.indexed, c.indices = true, (runs{}); len(c.plain) > 0 {
+		c.indexed = true
+		c.indices = runs{}
+		if len(c.plain) > 0 {
 			c.indices = runs{data: c.plain[1:], width: uint(min(c.plain[0], 32))}
 		}
 	case byteStreamSplit:
-		split, count := c.plain, len(c.plain)/c.size
+		split := c.plain
+		count := len(c.plain) / c.size
 		c.plain = make([]byte, len(split))
 		for i := range count {
 			for j := range c.size {
@@ -206,10 +217,12 @@ func appendPlain(text []byte, ends []int32, page []byte) (_, rest []byte) {
 // appendIndexed is appendPlain for the strings of a dictionary, which has room after its last.
 func appendIndexed(text []byte, ends []int32, indices []uint32, dictionary []byte, starts []int32) []byte {
 	for i := 0; ; i++ {
-		if text, i = appendShort(text, ends, indices, dictionary, starts, i); i == len(indices) {
+		text, i = appendShort(text, ends, indices, dictionary, starts, i)
+		if i == len(indices) {
 			return text
 		}
-		if at := int(indices[i]); len(text) <= mostText {
+		at := int(indices[i])
+		if len(text) <= mostText {
 			text = slices.Grow(append(text, dictionary[starts[at]:starts[at+1]]...), shortString)
 		}
 		ends[i] = int32(len(text))
@@ -218,18 +231,25 @@ func appendIndexed(text []byte, ends []int32, indices []uint32, dictionary []byt
 
 // appendShort goes on from string i until one is long or there is no room. Its loop makes no call, and so stays in registers.
 func appendShort(text []byte, ends []int32, indices []uint32, dictionary []byte, starts []int32, i int) ([]byte, int) {
-	from, to := unsafe.Pointer(unsafe.SliceData(dictionary)), unsafe.Pointer(unsafe.SliceData(text))
-	at, last := len(text), cap(text)-shortString
+	from := unsafe.Pointer(unsafe.SliceData(dictionary))
+	to := unsafe.Pointer(unsafe.SliceData(text))
+	at := len(text)
+	last := cap(text) - shortString
 	for ends = ends[:len(indices)]; uint(i) < uint(len(indices)); i++ {
 		index := int(indices[i])
-		end, start := starts[index+1], starts[index]
+		end := starts[index+1]
+		start := starts[index]
 		if end-start > shortString || at > last {
 			break
 		}
 		words := (*[shortString / 8]uint64)(unsafe.Add(from, start))
-		a, b, c := words[0], words[1], words[2]
+		a := words[0]
+		b := words[1]
+		c := words[2]
 		words = (*[shortString / 8]uint64)(unsafe.Add(to, at))
-		words[0], words[1], words[2] = a, b, c
+		words[0] = a
+		words[1] = b
+		words[2] = c
 		at += int(end - start)
 		ends[i] = int32(at)
 	}

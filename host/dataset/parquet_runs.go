@@ -21,9 +21,13 @@ func (r *runs) next() {
 	if n <= 0 || header >= 1<<32 {
 		panic("its levels or indices end early")
 	}
-	r.data, r.left, r.packed, r.bit = r.data[n:], int(header>>1), nil, 0
+	r.data = r.data[n:]
+	r.left = int(header >> 1)
+	r.packed = nil
+	r.bit = 0
 	if header&1 == 1 && r.width > 0 {
-		r.packed, r.data = r.data, r.data[min(r.left*int(r.width), len(r.data)):]
+		r.packed = r.data
+		r.data = r.data[min(r.left*int(r.width), len(r.data)):]
 		r.left = min(r.left*8, len(r.packed)*8/int(r.width)) // some writers do not pad the last run
 		return
 	}
@@ -52,7 +56,8 @@ func (r *runs) readBits(bitmap []byte, first, n int) (set int) {
 		word &= 1<<n - 1
 		to := bitmap[first>>3:]
 		binary.LittleEndian.PutUint64(to, uint64(to[0])|word<<(first&7))
-		set, r.left = set+bits.OnesCount64(word), r.left-n
+		set = set + bits.OnesCount64(word)
+		r.left = r.left - n
 	}
 	return set
 }
@@ -71,7 +76,8 @@ func (r *runs) read(dst []uint32) {
 			r.next()
 		}
 		part := dst[:min(len(dst), r.left)]
-		dst, r.left = dst[len(part):], r.left-len(part)
+		dst = dst[len(part):]
+		r.left = r.left - len(part)
 		if r.packed == nil {
 			for i := range part {
 				part[i] = r.value
@@ -83,11 +89,15 @@ func (r *runs) read(dst []uint32) {
 }
 
 func unpack(dst []uint32, packed []byte, bit, width uint) uint {
-	mask, i := uint32(1<<width-1), 0
+	mask := uint32(1<<width - 1)
+	i := 0
 	for ; width <= 14 && i+4 <= len(dst); i, bit = i+4, bit+4*width {
-		word, four := binary.LittleEndian.Uint64(packed[bit>>3:])>>(bit&7), (*[4]uint32)(dst[i:])
-		four[0], four[1] = uint32(word)&mask, uint32(word>>width)&mask
-		four[2], four[3] = uint32(word>>width>>width)&mask, uint32(word>>width>>width>>width)&mask
+		word := binary.LittleEndian.Uint64(packed[bit>>3:]) >> (bit & 7)
+		four := (*[4]uint32)(dst[i:])
+		four[0] = uint32(word) & mask
+		four[1] = uint32(word>>width) & mask
+		four[2] = uint32(word>>width>>width) & mask
+		four[3] = uint32(word>>width>>width>>width) & mask
 	}
 	for ; i < len(dst); i, bit = i+1, bit+width {
 		dst[i] = uint32(binary.LittleEndian.Uint64(packed[bit>>3:bit>>3+8])>>(bit&7)) & mask

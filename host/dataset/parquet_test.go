@@ -63,7 +63,8 @@ func TestParquetPagesAgreeWithTheArrowLibrary(t *testing.T) {
 }
 
 func TestPagesThatDoNotCompressAreReadBack(t *testing.T) {
-	noise, random := array.NewUint64Builder(memory.DefaultAllocator), rand.New(rand.NewPCG(1, 2))
+	noise := array.NewUint64Builder(memory.DefaultAllocator)
+	random := rand.New(rand.NewPCG(1, 2))
 	for range 50_000 {
 		noise.Append(random.Uint64())
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/literal"
+	"github.com/skewless/skewless/core/inside/read/literal"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // printer appends value i of an array as text. It is chosen once for each column, and is nil for a type that has none.
@@ -150,12 +150,14 @@ func runPrinter(values arrow.Array, print printer, separator byte) func(dst []by
 
 // objectPrinter returns nil and the field at fault if one has no printer.
 func objectPrinter(fields []arrow.Field, columns []arrow.Array) (printer, arrow.Field) {
-	keys, members := make([][]byte, len(fields)), make([]printer, len(fields))
+	keys := make([][]byte, len(fields))
+	members := make([]printer, len(fields))
 	for j, field := range fields {
 		if j > 0 {
 			keys[j] = []byte(",")
 		}
-		if keys[j], members[j] = append(json.AppendString(keys[j], field.Name), ':'), jsonPrinter(columns[j]); members[j] == nil {
+		keys[j], members[j] = append(json.AppendString(keys[j], field.Name), ':'), jsonPrinter(columns[j])
+		if members[j] == nil {
 			return nil, field
 		}
 	}

@@ -17,9 +17,9 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/decode"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // Options say how to read files. The zero value suits most.
@@ -157,14 +157,17 @@ func (r *Reader) nextUnless(ctx context.Context) (*Block, error) {
 		f := r.files[r.current]
 		block, err := r.nextOf(f)
 		if err == nil {
-			block.File, block.BytesRead = f.name, r.finished+f.read
+			block.File = f.name
+			block.BytesRead = r.finished + f.read
 			return block, nil
 		}
 		if err != io.EOF { //nolint:errorlint // a wrapped EOF is a truncated file
 			return nil, inFile(err, f.name)
 		}
 		f.close()
-		r.current, r.blocks, r.finished = r.current+1, nil, r.finished+max(f.size, f.read)
+		r.current = r.current + 1
+		r.blocks = nil
+		r.finished = r.finished + max(f.size, f.read)
 	}
 	return nil, io.EOF
 }
@@ -191,7 +194,9 @@ func (r *Reader) Rewind(needed func(column string) bool) {
 	if needed != nil {
 		r.options.Needed = needed
 	}
-	r.current, r.blocks, r.finished = 0, nil, 0
+	r.current = 0
+	r.blocks = nil
+	r.finished = 0
 }
 
 // Close closes the open file and removes temporary copies.

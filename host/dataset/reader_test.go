@@ -19,10 +19,10 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"pgregory.net/rapid"
 
-	"github.com/skewless/skewless/core/decode"
-	"github.com/skewless/skewless/core/decode/decodetest"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core/inside/read/decode/decodetest"
 )
 
 // contents is all that was read: decoded rows, or records.
@@ -50,7 +50,9 @@ func drain(r *Reader) (c contents, err error) {
 		err := b.Feed(&recorder)
 		return recorder.Rows, err
 	}, func(b *Block, rows []decodetest.Row) error {
-		if c.rows, c.blocks = append(c.rows, rows...), c.blocks+1; b.Record != nil {
+		c.rows = append(c.rows, rows...)
+		c.blocks = c.blocks + 1
+		if b.Record != nil {
 			c.records = append(c.records, b.Record)
 		}
 		return nil
@@ -96,9 +98,11 @@ func checkBlocks(t rapid.TB, text string, isJSON bool, size, rows int) {
 	if text == "" || strings.ContainsRune(text, '\ufeff') || text[0] == 0x1f || text[0] >= 0xfe {
 		return // not plain text
 	}
-	whole, format := &Block{Data: []byte(text)}, CSV
+	whole := &Block{Data: []byte(text)}
+	format := CSV
 	if isJSON {
-		whole.Decode.Format, format = decode.JSONLines, JSONLines
+		whole.Decode.Format = decode.JSONLines
+		format = JSONLines
 	}
 	var want decodetest.Recorder
 	wantErr := whole.Feed(&want)
@@ -142,7 +146,8 @@ func TestBlockRowsBoundsABlock(t *testing.T) {
 }
 
 func TestContentsOutweighTheName(t *testing.T) {
-	csv, jsonl := []byte("name\tn\ncafé\tx\n"), []byte(`{"name":"café","n":"x"}`)
+	csv := []byte("name\tn\ncafé\tx\n")
+	jsonl := []byte(`{"name":"café","n":"x"}`)
 	for name, data := range map[string][]byte{
 		"a.txt": csv, "a.data": gzipped(csv), "a": gzipped(jsonl), "a.csv": jsonl, "a.parquet": csv, "bom.json": append([]byte("\ufeff"), jsonl...),
 		"utf16.csv": []byte("\xff\xfen\x00a\x00m\x00e\x00,\x00n\x00\n\x00c\x00a\x00f\x00\xe9\x00,\x00x\x00"),
@@ -169,7 +174,8 @@ func TestEncodings(t *testing.T) {
 
 func TestPathsExpandInOrder(t *testing.T) {
 	dir := t.TempDir()
-	first, second := filepath.Join(dir, "d-00000-of-00002"), filepath.Join(dir, "d-00001-of-00002")
+	first := filepath.Join(dir, "d-00000-of-00002")
+	second := filepath.Join(dir, "d-00001-of-00002")
 	save(t, second, []byte("a\ny\n"))
 	save(t, first, []byte("a\nx\n"))
 	save(t, filepath.Join(dir, "_SUCCESS"), nil)
@@ -257,7 +263,8 @@ func TestRowsThatTakeNoBytesCannotBeEndless(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, needed := range []bool{true, false} {
-			if _, err := readBytes(Options{Needed: func(string) bool { return needed }}, file.Bytes()); !sound {
+			_, err := readBytes(Options{Needed: func(string) bool { return needed }}, file.Bytes())
+			if !sound {
 				wantError(t, err, "claims 1125899906842624 rows")
 			} else if err != nil {
 				t.Error(err)

@@ -38,7 +38,8 @@ func TestSharedFilesHaveTheirRows(t *testing.T) {
 }
 
 func TestAdultIsTheSameAsCSVAndAsExamples(t *testing.T) {
-	csv, examples := readShared(t, "adult/adult_test.csv").rows, readShared(t, "adult/adult_test.recordio.gz").rows
+	csv := readShared(t, "adult/adult_test.csv").rows
+	examples := readShared(t, "adult/adult_test.recordio.gz").rows
 	if len(csv) != 9769 || len(examples) != len(csv) {
 		t.Fatalf("%d and %d rows", len(csv), len(examples))
 	}

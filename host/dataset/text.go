@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/decode"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // textReader cuts CSV and JSON text into blocks at the ends of rows.
@@ -28,7 +28,8 @@ type textReader struct {
 
 func newTextReader(f *input, in io.Reader, format Format, o *Options) *textReader {
 	t := &textReader{file: f, in: in, options: o, decode: o.Decode}
-	t.decode.Format, t.decode.FirstLine = decode.CSV, 1
+	t.decode.Format = decode.CSV
+	t.decode.FirstLine = 1
 	switch {
 	case format == JSONLines || format == JSON:
 		t.decode = decode.Options{Format: decode.JSONLines, FirstLine: 1, Limits: o.Decode.Limits}
@@ -73,7 +74,8 @@ func (t *textReader) readHeader() error {
 		rest, used, ok, err := decode.ReadHeader(t.pending, t.ended, t.decode)
 		if ok {
 			rest.Expected = nil // the names are respelled
-			t.decode, t.pending = rest, t.pending[used:]
+			t.decode = rest
+			t.pending = t.pending[used:]
 		}
 		if ok || err != nil {
 			return err
@@ -91,7 +93,8 @@ func (t *textReader) fill(size int) error {
 	n := copy(buffer, t.pending)
 	for n < len(buffer) && !t.ended {
 		more, err := t.in.Read(buffer[n:])
-		if n, t.ended = n+more, errors.Is(err, io.EOF); err != nil && !t.ended {
+		n, t.ended = n+more, errors.Is(err, io.EOF)
+		if err != nil && !t.ended {
 			return t.file.unreadable(err)
 		}
 	}
@@ -133,7 +136,8 @@ func (t *textReader) take(end int, comma bool) *Block {
 		t.ending.Add(block.Data, t.decode.Separator)
 	}
 	if t.inArray || comma { // each piece of an array becomes an array
-		opener, closer := "", ""
+		opener := ""
+		closer := ""
 		if t.inArray {
 			opener = "["
 		}
@@ -142,7 +146,9 @@ func (t *textReader) take(end int, comma bool) *Block {
 		}
 		block.Data = slices.Concat([]byte(opener), block.Data[:end-len(closer)], []byte(closer))
 	}
-	t.pending, t.inArray, t.blocks = t.pending[end:], comma, t.blocks+1
+	t.pending = t.pending[end:]
+	t.inArray = comma
+	t.blocks = t.blocks + 1
 	return block
 }
 
@@ -156,7 +162,8 @@ func (t *textReader) endless(text []byte) error {
 		if err != nil {
 			return err
 		}
-		if data = data[used:]; used == 0 {
+		data = data[used:]
+		if used == 0 {
 			return limit.Exceeded("recordBytes", t.decode.Limits.RecordBytes, "no row ends in the %d bytes from here", len(text)).AtLine(line)
 		}
 	}

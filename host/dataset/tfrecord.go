@@ -8,9 +8,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/skewless/skewless/core/decode"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // A TFRecord is a 64-bit length, its checksum, that many bytes, and their checksum.
@@ -49,7 +49,8 @@ func (r *recordReader) next() (*Block, error) {
 	}
 	for !r.ended && len(block.Data) < o.BlockBytes && r.rows-block.FirstRow < int64(o.BlockRows) {
 		var err error
-		if block.Data, err = r.appendRecord(block.Data); err != nil {
+		block.Data, err = r.appendRecord(block.Data)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -61,7 +62,8 @@ func (r *recordReader) next() (*Block, error) {
 
 func (r *recordReader) appendRecord(data []byte) ([]byte, error) {
 	_, err := io.ReadFull(r.in, r.header[:])
-	size, longest := binary.LittleEndian.Uint64(r.header[:]), r.options.Decode.Limits.RecordBytes
+	size := binary.LittleEndian.Uint64(r.header[:])
+	longest := r.options.Decode.Limits.RecordBytes
 	switch {
 	case errors.Is(err, io.EOF):
 		r.ended = true
@@ -81,7 +83,8 @@ func (r *recordReader) appendRecord(data []byte) ([]byte, error) {
 	if checksum(body[:size]) != binary.LittleEndian.Uint32(body[size:]) {
 		return nil, r.damaged(errors.New("its contents do not match their checksum"))
 	}
-	r.rows, r.offset = r.rows+1, r.offset+int64(recordHeaderBytes+len(body))
+	r.rows = r.rows + 1
+	r.offset = r.offset + int64(recordHeaderBytes+len(body))
 	return data[:len(data)+int(size)], nil
 }
 

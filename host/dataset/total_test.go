@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core/decode"
+	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 func TestALastRowOfTotalsIsRefused(t *testing.T) {

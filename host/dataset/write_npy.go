@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // npyEncoder writes one column as a NumPy array. Its header holds the number of rows, so
@@ -33,7 +33,8 @@ func npyType(field arrow.Field) (dtype, shape string, err error) {
 	if list, ok := t.(*arrow.FixedSizeListType); ok {
 		t, shape = list.Elem(), fmt.Sprint(" ", list.Len())
 	}
-	if dtype = npyTypes[t.ID()]; dtype == "" {
+	dtype = npyTypes[t.ID()]
+	if dtype == "" {
 		return "", "", unwritable(".npy", field)
 	}
 	if time, ok := t.(*arrow.TimestampType); ok {
@@ -62,7 +63,8 @@ func (*npyEncoder) encode(record arrow.Record) ([]byte, error) {
 	if err != nil || record.NumRows() == 0 {
 		return nil, err
 	}
-	rows, width := record.Column(0), 1
+	rows := record.Column(0)
+	width := 1
 	values := rows
 	if list, ok := rows.(*array.FixedSizeList); ok {
 		start, end := bounds(list, 0)
@@ -119,7 +121,8 @@ func (e *npyEncoder) header(rows int64) []byte {
 }
 
 func (e *npyEncoder) begin(out io.Writer, schema *arrow.Schema) (err error) {
-	if e.field, err = onlyField(schema); err != nil {
+	e.field, err = onlyField(schema)
+	if err != nil {
 		return err
 	}
 	if e.file != nil {

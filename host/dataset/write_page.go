@@ -42,12 +42,14 @@ func pathsOf(values arrow.Array, nullable bool) []*path {
 	case *array.Struct:
 		for j, field := range a.DataType().(*arrow.StructType).Fields() {
 			member := pathsOf(a.Field(j), field.Nullable)
-			if children = append(children, member...); member == nil {
+			children = append(children, member...)
+			if member == nil {
 				return nil
 			}
 		}
 	default:
-		if step.plain = plainEncoder(values); step.plain != nil {
+		step.plain = plainEncoder(values)
+		if step.plain != nil {
 			if t, ok := values.DataType().(arrow.FixedWidthDataType); ok && t.BitWidth() >= 32 {
 				step.memory, step.size = valueMemory(values)
 			}
@@ -56,7 +58,8 @@ func pathsOf(values arrow.Array, nullable bool) []*path {
 	}
 	for i, child := range children {
 		parent := step
-		parent.child, children[i] = child, &parent
+		parent.child = child
+		children[i] = &parent
 	}
 	return children
 }
@@ -106,21 +109,26 @@ var pages = sync.Pool{New: func() any { return new(page) }}
 func (p *page) writeColumn(w file.PageWriter, leaf *path, column *schema.Column) (size int64, err error) {
 	const pageBytes, stride = 256 << 10, 256
 	for row, rows := 0, leaf.values.Len(); row < rows; {
-		p.repeats, p.defined, p.values = levels{runs: p.repeats.runs[:0]}, levels{runs: p.defined.runs[:0]}, p.values[:0]
+		p.repeats = levels{runs: p.repeats.runs[:0]}
+		p.defined = levels{runs: p.defined.runs[:0]}
+		p.values = p.values[:0]
 		var values []byte
 		if matrix, rowBytes := leaf.matrix(); rowBytes > 0 {
 			n := min(rows-row, pageBytes/rowBytes+1)
 			p.markMatrix(leaf, n, uint8(column.MaxDefinitionLevel()))
-			values, row = matrix[row*rowBytes:][:n*rowBytes], row+n
+			values = matrix[row*rowBytes:][:n*rowBytes]
+			row = row + n
 		} else {
 			for ; row < rows && len(p.values) < pageBytes; row += stride {
 				p.add(leaf, row, min(row+stride, rows), 0, 0, 0)
 			}
-			if values = p.values; column.PhysicalType() == parquet.Types.Boolean {
+			values = p.values
+			if column.PhysicalType() == parquet.Types.Boolean {
 				values = packBits(values)
 			}
 		}
-		if p.levels = p.levels[:0]; column.MaxRepetitionLevel() > 0 {
+		p.levels = p.levels[:0]
+		if column.MaxRepetitionLevel() > 0 {
 			p.levels = p.repeats.appendTo(p.levels)
 		}
 		if column.MaxDefinitionLevel() > 0 {
@@ -175,9 +183,11 @@ func (p *page) markMatrix(leaf *path, rows int, defined uint8) {
 // add shreds some neighbouring values of a step. The first has the repetition level first, and
 // the others depth, the number of lists around them. Defined counts the levels known to be present.
 func (p *page) add(step *path, start, end int, first, depth, defined uint8) {
-	gaps, present := step.optional == 1 && step.values.NullN() > 0, defined+step.optional
+	gaps := step.optional == 1 && step.values.NullN() > 0
+	present := defined + step.optional
 	for next := start; start < end; start, first = next, depth {
-		if next++; gaps && step.values.IsNull(start) {
+		next++
+		if gaps && step.values.IsNull(start) {
 			p.mark(1, first, depth, defined)
 			continue
 		}
@@ -227,7 +237,8 @@ func (l *levels) add(level uint8, count int) {
 
 func (l *levels) endRun() {
 	if l.count > 0 {
-		l.runs, l.count = append(binary.AppendUvarint(l.runs, uint64(l.count)<<1), l.level), 0
+		l.runs = append(binary.AppendUvarint(l.runs, uint64(l.count)<<1), l.level)
+		l.count = 0
 	}
 }
 

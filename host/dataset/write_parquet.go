@@ -49,7 +49,8 @@ func (*parquetEncoder) encode(record arrow.Record) ([]byte, error) {
 	p := pages.Get().(*page)
 	defer pages.Put(p)
 	out := bytes.NewBuffer(spareBuffer())
-	small, builder := &counter{out: out}, metadata.NewFileMetadataBuilder(schema, parquetProperties, nil)
+	small := &counter{out: out}
+	builder := metadata.NewFileMetadataBuilder(schema, parquetProperties, nil)
 	_ = writeAll(small, []byte(parquetMagic)) // a buffer cannot fail
 	group := builder.AppendRowGroup()
 	group.SetNumRows(int(record.NumRows()))
@@ -60,7 +61,8 @@ func (*parquetEncoder) encode(record arrow.Record) ([]byte, error) {
 			return nil, err
 		}
 		size, err := p.writeColumn(w, leaf, schema.Column(j))
-		if uncompressed += size; err != nil {
+		uncompressed += size
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
-	"github.com/skewless/skewless/core/column"
-	"github.com/skewless/skewless/core/literal"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/read/literal"
 )
 
 // jsonEncoder writes one object for each row.
@@ -71,7 +71,8 @@ func (e *csvEncoder) begin(out io.Writer, schema *arrow.Schema) error {
 	for _, field := range schema.Fields() {
 		names := []string{field.Name}
 		if list, ok := field.Type.(*arrow.FixedSizeListType); ok {
-			if names = e.options.Slots[field.Name]; len(names) != int(list.Len()) {
+			names = e.options.Slots[field.Name]
+			if len(names) != int(list.Len()) {
 				names = nil
 				for i := range int(list.Len()) {
 					names = append(names, field.Name+"["+strconv.Itoa(i)+"]")
@@ -91,7 +92,8 @@ func (e *csvEncoder) begin(out io.Writer, schema *arrow.Schema) error {
 func (e *csvEncoder) encode(record arrow.Record) ([]byte, error) {
 	columns := make([]printer, record.NumCols())
 	for j, values := range record.Columns() {
-		if columns[j] = e.cells(values); columns[j] == nil {
+		columns[j] = e.cells(values)
+		if columns[j] == nil {
 			return nil, unwritable("CSV", record.Schema().Field(j))
 		}
 	}
@@ -164,7 +166,8 @@ func (e *csvEncoder) appendText(dst []byte, text string) []byte {
 	if guarded {
 		dst = append(dst, '\'')
 	}
-	if dst = append(dst, text...); quoted {
+	dst = append(dst, text...)
+	if quoted {
 		dst = append(dst, '"')
 	}
 	return dst

@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"github.com/skewless/skewless/core/column"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // exampleEncoder writes each row as a tf.Example. A missing value has no feature.
@@ -35,7 +35,8 @@ func (exampleEncoder) encode(record arrow.Record) ([]byte, error) {
 	var features []feature
 	for j, values := range record.Columns() {
 		var err error
-		if features, err = appendFeatures(features, record.Schema().Field(j), values, nil); err != nil {
+		features, err = appendFeatures(features, record.Schema().Field(j), values, nil)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -63,17 +64,20 @@ func appendFeatures(features []feature, field arrow.Field, values arrow.Array, p
 	if members, ok := values.(*array.Struct); ok {
 		for j, member := range field.Type.(*arrow.StructType).Fields() {
 			member.Name = field.Name + "_" + member.Name
-			if features, err = appendFeatures(features, member, members.Field(j), parents); err != nil {
+			features, err = appendFeatures(features, member, members.Field(j), parents)
+			if err != nil {
 				return nil, err
 			}
 		}
 		return features, nil
 	}
 	f := feature{name: field.Name, parents: parents}
-	if f.list, _ = values.(array.ListLike); f.list != nil {
+	f.list, _ = values.(array.ListLike)
+	if f.list != nil {
 		values = f.list.ListValues()
 	}
-	if f.kind, f.value = wirePrinter(values); f.value == nil {
+	f.kind, f.value = wirePrinter(values)
+	if f.value == nil {
 		return nil, unwritable("TFRecord", field)
 	}
 	if f.list != nil && values.NullN() > 0 {
@@ -156,13 +160,15 @@ func (f *feature) appendValues(dst []byte, row int) []byte {
 
 // appendEntry writes the map entry from the feature's name to a Feature that holds a list of the values.
 func (f *feature) appendEntry(dst, values []byte) []byte {
-	list, packed := len(values), f.kind != bytesList && len(values) > 0
+	list := len(values)
+	packed := f.kind != bytesList && len(values) > 0
 	if packed {
 		list = fieldSize(list)
 	}
 	dst = openField(dst, 1, fieldSize(len(f.name))+fieldSize(fieldSize(list)))
 	dst = append(openField(dst, 1, len(f.name)), f.name...)
-	if dst = openField(openField(dst, 2, fieldSize(list)), f.kind, list); packed {
+	dst = openField(openField(dst, 2, fieldSize(list)), f.kind, list)
+	if packed {
 		dst = openField(dst, 1, len(values))
 	}
 	return append(dst, values...)

@@ -84,7 +84,8 @@ func Create(path string, o WriteOptions) (*Writer, error) {
 	named, gzipped := formatOfName(path)
 	info, err := os.Stat(path)
 	isDevice := err == nil && !info.Mode().IsRegular()
-	if o.Format = cmp.Or(o.Format, named); o.Format == "" && !isDevice {
+	o.Format = cmp.Or(o.Format, named)
+	if o.Format == "" && !isDevice {
 		return nil, fileError(path, fault.New(fault.Usage, "the name does not say which format to write").
 			WithHint("End it in .csv, .tsv, .jsonl, .json, .parquet, .arrow, .arrows, .tfrecord or .npy."))
 	}
@@ -95,7 +96,8 @@ func Create(path string, o WriteOptions) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.name, w.gzipped = path, gzipped
+	w.name = path
+	w.gzipped = gzipped
 	if isDevice { // such as /dev/null or a pipe, which a rename would destroy
 		w.device, err = os.OpenFile(path, os.O_WRONLY, 0)
 		w.out.Reset(w.device)
@@ -189,14 +191,16 @@ func (w *Writer) Abort() {
 		_ = discard(npy.scratch)
 		npy.scratch = nil
 	}
-	w.pending, w.device = nil, nil
+	w.pending = nil
+	w.device = nil
 	w.err = cmp.Or[error](w.err, fault.New(fault.Usage, "the writer is closed"))
 }
 
 // fail keeps and returns the first error.
 func (w *Writer) fail(err error) error {
 	if w.err == nil && err != nil {
-		if w.err = err; w.name != "" {
+		w.err = err
+		if w.name != "" {
 			w.err = fileError(w.name, err)
 		}
 	}

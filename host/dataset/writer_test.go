@@ -60,7 +60,8 @@ func asJSON(t rapid.TB, records ...arrow.Record) string {
 	var text []byte
 	for _, record := range records {
 		data, err := new(jsonEncoder).encode(record)
-		if text = append(text, data...); err != nil {
+		text = append(text, data...)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fit"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/limit"
-	"github.com/skewless/skewless/core/validate"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/learn/fit"
+	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Fit learns a spec's missing parameters from files, which it reads once for each pass: open
@@ -30,7 +30,8 @@ func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOption
 	var report *host.Report
 	var warnings []host.Note
 	for !f.Done() {
-		if report, err = pass(ctx, f, r, o); err != nil {
+		report, err = pass(ctx, f, r, o)
+		if err != nil {
 			return nil, err
 		}
 		for _, v := range report.Violations {
@@ -46,7 +47,8 @@ func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOption
 	fitted, err := decode[host.Fitted](json.Members("rows", f.Rows, "passes", f.Pass, "notes", f.Notes), nil)
 	if err == nil {
 		fitted.Notes = append(warnings, fitted.Notes...)
-		if fitted.Pipeline = []byte(f.Text()); report.InvalidRows > 0 {
+		fitted.Pipeline = []byte(f.Text())
+		if report.InvalidRows > 0 {
 			fitted.Skipped = report
 		}
 	}
@@ -86,9 +88,13 @@ func pass(ctx context.Context, f *fit.Fit, r *dataset.Reader, o Options) (*host.
 	}
 	unread := slices.DeleteFunc(slices.Clone(columns), setOf(reads))
 	r.Rewind(setOf(reads))
-	tally, refused, number := &Tally{}, false, int(f.Pass)+1
+	tally := &Tally{}
+	refused := false
+	number := int(f.Pass) + 1
 	err = dataset.Map(ctx, r, len(workers), func(i int, b *dataset.Block) (outcome, error) {
-		if b.Decode.Expected, workers[i].unread = columns, nil; b.Record != nil {
+		b.Decode.Expected = columns
+		workers[i].unread = nil
+		if b.Record != nil {
 			workers[i].unread = unread
 		}
 		return workers[i].take(b)
@@ -103,7 +109,8 @@ func pass(ctx context.Context, f *fit.Fit, r *dataset.Reader, o Options) (*host.
 		err = host.NewInvalidError(all)
 	}
 	for i := 0; i < len(workers) && err == nil; i++ {
-		err, workers[i].Fit = o.together(f.Merge(workers[i].Fit)), nil
+		err = o.together(f.Merge(workers[i].Fit))
+		workers[i].Fit = nil
 	}
 	return all, err
 }

@@ -15,12 +15,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/drift"
-	"github.com/skewless/skewless/core/infer"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/profile"
+	"github.com/skewless/skewless/core/inside/learn/drift"
+	"github.com/skewless/skewless/core/inside/learn/infer"
+	"github.com/skewless/skewless/core/inside/learn/profile"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Options say how to go through the files.
@@ -112,7 +112,8 @@ func Gather(ctx context.Context, r *dataset.Reader, like *Statistics, o Options)
 	})
 	slices.SortStableFunc(parts, func(a, b *profile.Profile) int { return cmp.Compare(b.Rows, a.Rows) })
 	for i := 1; i < len(parts) && err == nil; i++ {
-		err, parts[i] = o.together(parts[0].Merge(parts[i])), nil
+		err = o.together(parts[0].Merge(parts[i]))
+		parts[i] = nil
 	}
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 package train
 
 import (
-	"github.com/skewless/skewless/core/validate"
+	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/host/dataset"
 )
 
@@ -15,7 +15,8 @@ type Tally struct {
 // Add takes the report of the next block.
 func (t *Tally) Add(b *dataset.Block, report *validate.Report) {
 	if b.File != t.file || b.Record != nil && b.FirstRow == 0 {
-		t.file, t.fileStart = b.File, t.Rows
+		t.file = b.File
+		t.fileStart = t.Rows
 	}
 	for _, v := range report.Violations {
 		for i := range v.Examples {

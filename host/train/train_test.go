@@ -60,7 +60,9 @@ func must[T any](value T, err error) T {
 }
 
 func TestResultsIgnoreWorkersFilesAndEngine(t *testing.T) {
-	ctx, all, how := t.Context(), rows(3000), host.FitOptions{Statistics: true}
+	ctx := t.Context()
+	all := rows(3000)
+	how := host.FitOptions{Statistics: true}
 	batches := []host.Batch{host.CSV([]byte("v,k,h\n" + strings.Join(all, "")))}
 	want := must(train.Fit(ctx, []byte(spec), open(t, all), how, train.Options{Workers: 1}))
 	draft := must(train.Infer(ctx, open(t, all), host.InferOptions{Label: "h"}, train.Options{Workers: 1}))
@@ -89,8 +91,10 @@ func TestResultsIgnoreWorkersFilesAndEngine(t *testing.T) {
 }
 
 func TestInvalidRowsAreReportedOverAllFiles(t *testing.T) {
-	first, second := rows(500), rows(500)
-	first[400], second[2] = "-11,k,h\n", "oops,k,h\n"
+	first := rows(500)
+	second := rows(500)
+	first[400] = "-11,k,h\n"
+	second[2] = "oops,k,h\n"
 	_, err := train.Fit(t.Context(), []byte(spec), open(t, first, second), host.FitOptions{}, train.Options{})
 	invalid, ok := errors.AsType[*host.InvalidError](err)
 	if !ok || invalid.Report.InvalidRows != 2 || invalid.Report.Rows != 1000 || !strings.Contains(err.Error(), ".csv:") {
@@ -103,7 +107,8 @@ func TestInvalidRowsAreReportedOverAllFiles(t *testing.T) {
 }
 
 func TestAWideRecordsColumnsGiveWhatItsBlocksDo(t *testing.T) {
-	ctx, csv := t.Context(), []byte("v,k,h\n"+strings.Join(rows(3000), ""))
+	ctx := t.Context()
+	csv := []byte("v,k,h\n" + strings.Join(rows(3000), ""))
 	p := must(host.Load(ctx, []byte(`{"skewless": 1, "inputs": {"v": {"type": "float64"}, "k": {"type": "string"}, "h": {"type": "string"},
 		"w": {"type": "float32", "column": "v"}}, "outputs": ["v", "k", "h", "w"]}`), host.Native()))
 	record := must(must(p.TransformBatch(ctx, host.CSV(csv))).Record())

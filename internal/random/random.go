@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skewless/skewless/core/graph"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/limit"
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Generator draws from the operators' examples.
@@ -51,11 +51,13 @@ func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
 // Pipeline returns a fitted pipeline: examples rewired to one another, with twins, and the same op on neighbours.
 func (g *Generator) Pipeline(r *rand.Rand) string {
-	inputs, features := json.Members(), json.Members()
+	inputs := json.Members()
+	features := json.Members()
 	var names, made []string
 	for c := g.inputs.Walk(); c.Next(); {
 		for i := range copies {
-			name, input := c.Key.Text()+strings.Repeat("_", i), c.Value
+			name := c.Key.Text() + strings.Repeat("_", i)
+			input := c.Value
 			if kind := input.Get("type").Text(); (kind == "float32" || kind == "int32") && r.IntN(4) == 0 {
 				input = input.With(pick(r, []string{"default", "max"}), 1000)
 			} else if kind == "string" && !input.Get("list").True() && r.IntN(3) == 0 {
@@ -72,11 +74,14 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 	try := func(feature json.Value) {
 		name := fmt.Sprint("f", len(made))
 		if p, err := graph.Load(file(features.With(name, feature), nil), limit.Default); err == nil && len(p.Unfitted()) == 0 && p.Node(name).Type.Width < 200 {
-			features, names, made = features.With(name, feature), append(names, name), append(made, name)
+			features = features.With(name, feature)
+			names = append(names, name)
+			made = append(made, name)
 		}
 	}
 	for len(made) < 16 {
-		feature, at := pick(r, g.features), max(0, len(names)-1-r.IntN(pick(r, []int{4, len(names)})))
+		feature := pick(r, g.features)
+		at := max(0, len(names)-1-r.IntN(pick(r, []int{4, len(names)})))
 		if r.IntN(2) == 0 && slices.Contains(names, feature.Get("input").Text()) {
 			at = slices.Index(names, feature.Get("input").Text())
 		}

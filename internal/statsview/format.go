@@ -90,7 +90,8 @@ func mainCheck(c host.ColumnDrift) host.DriftCheck {
 
 func sides(bins []host.DriftBin) (baseline, current []int64) {
 	for _, bin := range bins {
-		baseline, current = append(baseline, bin.Baseline), append(current, bin.Current)
+		baseline = append(baseline, bin.Baseline)
+		current = append(current, bin.Current)
 	}
 	return baseline, current
 }
@@ -103,7 +104,8 @@ func total(counts []int64) (sum int64) {
 }
 
 func binLabel(bin host.DriftBin) string {
-	if _, err := strconv.ParseFloat(bin.Label, 64); bin.High == nil {
+	_, err := strconv.ParseFloat(bin.Label, 64)
+	if bin.High == nil {
 		return plain(bin.Label)
 	} else if err != nil {
 		return "from " + bin.Label

@@ -45,7 +45,8 @@ func WritePage(w io.Writer, title string, s *host.Summary, d *host.Drift) error 
 	var cards []card
 	at := map[string]int{}
 	for i, c := range s.Columns {
-		cards, at[c.Name] = append(cards, columnCard(c, s.Rows)), i
+		cards = append(cards, columnCard(c, s.Rows))
+		at[c.Name] = i
 	}
 	verdict := ""
 	if d != nil {
@@ -100,10 +101,12 @@ func columnCard(c host.ColumnSummary, rows int64) card {
 		counts = n.Histogram.Counts
 	} else {
 		for _, f := range c.Frequent {
-			labels, counts = append(labels, plain(f.Value)), append(counts, f.Count)
+			labels = append(labels, plain(f.Value))
+			counts = append(counts, f.Count)
 		}
 		if rest := c.Count - total(counts); rest > 0 {
-			labels, counts = append(labels, "(other)"), append(counts, rest)
+			labels = append(labels, "(other)")
+			counts = append(counts, rest)
 		}
 	}
 	out.Charts = []chart{newChart("", labels, counts)}
@@ -111,7 +114,8 @@ func columnCard(c host.ColumnSummary, rows int64) card {
 }
 
 func (out *card) showDrift(c host.ColumnDrift) {
-	out.Drifted, out.Charts = c.Drifted, nil
+	out.Drifted = c.Drifted
+	out.Charts = nil
 	for _, check := range c.Checks {
 		if !check.Drifted && check.Aspect != c.Aspect {
 			continue

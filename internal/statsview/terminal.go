@@ -39,7 +39,8 @@ func WriteDrift(w io.Writer, d *host.Drift) error {
 	for _, c := range d.Columns {
 		check := mainCheck(c)
 		baseline, current := sides(check.Bins)
-		verdict, shown := "no", min(len(baseline), 22)
+		verdict := "no"
+		shown := min(len(baseline), 22)
 		if c.Drifted {
 			verdict = "YES"
 			bins := [][]string{{plain(c.Name) + ": " + c.Aspect + ", " + c.Measure, "BASELINE", "", "CURRENT", ""}}
@@ -78,7 +79,8 @@ func table(rows [][]string) string {
 
 // sparkline draws a bar for each count, and a dot where there is nothing.
 func sparkline(counts []int64) string {
-	bars, highest := []rune("·▁▂▃▄▅▆▇█"), slices.Max(append([]int64{1}, counts...))
+	bars := []rune("·▁▂▃▄▅▆▇█")
+	highest := slices.Max(append([]int64{1}, counts...))
 	line := make([]rune, len(counts))
 	for i, n := range counts {
 		line[i] = bars[(8*n+highest-1)/highest]

@@ -1,4 +1,4 @@
-// The layout of what crosses the module's boundary. Go has the same constants in wasm/wire and core/batch.
+// The layout of what crosses the module's boundary. Go has the same constants in internal/wire and core/batch.
 
 export const INTERFACE_VERSION = 1;
 

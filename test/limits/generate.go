@@ -23,7 +23,8 @@ func each(item, separator string) generator {
 			if strings.Contains(item, "#") {
 				s = strings.ReplaceAll(strings.ReplaceAll(item, "#", strconv.Itoa(i)), "^", strconv.Itoa(i+1))
 			}
-			if _, _ = w.WriteString(s); i < n-1 {
+			_, _ = w.WriteString(s)
+			if i < n-1 {
 				_, _ = w.WriteString(separator)
 			}
 		}
@@ -34,7 +35,8 @@ func each(item, separator string) generator {
 func fill(template string, parts ...generator) generator {
 	return func(w *bufio.Writer, n int) {
 		for i, piece := range strings.Split(template, "@") {
-			if _, _ = w.WriteString(piece); i < len(parts) {
+			_, _ = w.WriteString(piece)
+			if i < len(parts) {
 				parts[i](w, n)
 			}
 		}
@@ -68,7 +70,8 @@ func hashedTo(hash func(i uint64) uint64, separator string) generator {
 	return func(w *bufio.Writer, n int) {
 		for i := range uint64(n) {
 			h := hash(i) * inverse
-			if _, _ = fmt.Fprint(w, int64((h>>32^h)*inverse)); int(i) < n-1 {
+			_, _ = fmt.Fprint(w, int64((h>>32^h)*inverse))
+			if int(i) < n-1 {
 				_, _ = w.WriteString(separator)
 			}
 		}

@@ -83,14 +83,16 @@ func (w *workload) check(dir string) (failures error) {
 		return err
 	}
 	for i, command := range w.commands {
-		a, b := small[i], large[i]
+		a := small[i]
+		b := large[i]
 		line := fmt.Sprintf("%-34s %-46s %6d ms %5d MB", w.name, command, b.cpu.Milliseconds(), b.bytes>>20)
 		ok := b.cpu < refusalTime && b.bytes < refusalBytes
 		if w.refusal == "" {
 			line += fmt.Sprintf("  %4.1f and %4.1f times a tenth", float64(b.cpu)/float64(a.cpu), float64(b.bytes)/float64(a.bytes))
 			ok = b.cpu < steepest*a.cpu+noise && b.bytes < 12*a.bytes
 		}
-		if fmt.Println(line); !ok {
+		fmt.Println(line)
+		if !ok {
 			failures = errors.Join(failures, fmt.Errorf("%s takes too much", command))
 		}
 	}
@@ -107,7 +109,8 @@ func (w *workload) measure(dir string, n int) (costs []cost, err error) {
 			return nil, err
 		}
 		var stderr head
-		cmd.Dir, cmd.Stderr = dir, &stderr
+		cmd.Dir = dir
+		cmd.Stderr = &stderr
 		err = cmd.Run()
 		state := cmd.ProcessState
 		if state == nil || (err == nil) != (w.refusal == "") || !strings.Contains(stderr.String(), w.refusal) || state.ExitCode() > 2 {

@@ -26,7 +26,8 @@ func serve(job string) (status int) {
 	}
 	rt := must(host.NewRuntime(ctx, options...))
 	next := must(rt.Load(ctx, []byte(smallSpec)))
-	spec, data := must(os.ReadFile("spec")), must(os.ReadFile("data"))
+	spec := must(os.ReadFile("spec"))
+	data := must(os.ReadFile("data"))
 	batch := host.CSV(data)
 	if bytes.HasPrefix(data, []byte("{")) {
 		batch = host.JSON(data)
@@ -41,11 +42,13 @@ func serve(job string) (status int) {
 		_, err = host.ParseDataSpec(string(spec))
 	default:
 		var p *host.Pipeline
-		if p, err = rt.Load(ctx, spec); err == nil {
+		p, err = rt.Load(ctx, spec)
+		if err == nil {
 			_, err = p.TransformBatch(ctx, batch)
 		}
 	}
-	if must(next.TransformBatch(ctx, host.JSON([]byte(smallRow)))); err != nil {
+	must(next.TransformBatch(ctx, host.JSON([]byte(smallRow))))
+	if err != nil {
 		log.Print(err)
 		return 1
 	}

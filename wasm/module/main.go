@@ -7,16 +7,16 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/column"
-	"github.com/skewless/skewless/core/engine"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/wasm/wire"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/wire"
 )
 
 var (
-	core   engine.Engine
+	engine core.Engine
 	inbox  []byte
 	chunk  batch.Chunk
 	result = make([]uint32, wire.ResultWords)
@@ -32,7 +32,7 @@ func main() {}
 func address[T any](s []T) uint32 { return uint32(uintptr(unsafe.Pointer(unsafe.SliceData(s)))) }
 
 //go:wasmexport skewless_version
-func version() uint32 { return engine.Version }
+func version() uint32 { return core.Version }
 
 // resizeInbox gives the inbox a new size, keeping the first bytes of what it held, and returns its address.
 //
@@ -52,8 +52,10 @@ func call(requestBytes, payloadBytes uint32) uint32 {
 		return refuse(batch.Misplaced("message"))
 	}
 	args, err := json.Parse(string(inbox[:requestBytes]))
-	if reply, attachments = (json.Value{}), nil; err == nil {
-		reply, attachments, err = core.Call(args.Get("method").Text(), args, inbox[(requestBytes+7)&^7:][:payloadBytes])
+	reply = json.Value{}
+	attachments = nil
+	if err == nil {
+		reply, attachments, err = engine.Call(args.Get("method").Text(), args, inbox[(requestBytes+7)&^7:][:payloadBytes])
 	}
 	result = result[:wire.ResultWords]
 	for _, attachment := range attachments {
@@ -67,7 +69,7 @@ func call(requestBytes, payloadBytes uint32) uint32 {
 //
 //go:wasmexport skewless_feed
 func feed(handle, step, rows uint32) uint32 {
-	s, ok := core.Object(int(handle)).(*engine.Session)
+	s, ok := engine.Object(int(handle)).(*core.Session)
 	if !ok {
 		return closed()
 	}
@@ -75,35 +77,37 @@ func feed(handle, step, rows uint32) uint32 {
 	if err != nil {
 		return refuse(err)
 	}
-	answer, err := s.Feed(engine.Step(step), int(rows), &chunk)
+	answer, err := s.Feed(core.Step(step), int(rows), &chunk)
 	keep(answer)
-	return finish(listBuffers(s, step&uint32(engine.End) != 0), 0, err)
+	return finish(listBuffers(s, step&uint32(core.End) != 0), 0, err)
 }
 
 // feedText gives a session the text between two places of the inbox.
 //
 //go:wasmexport skewless_feed_text
 func feedText(handle, step, start, end uint32) uint32 {
-	s, ok := core.Object(int(handle)).(*engine.Session)
+	s, ok := engine.Object(int(handle)).(*core.Session)
 	if !ok {
 		return closed()
 	}
 	if start > end || int(end) > len(inbox) {
 		return refuse(batch.Misplaced("message"))
 	}
-	used, done, answer, err := s.FeedText(engine.Step(step), inbox[start:end])
+	used, done, answer, err := s.FeedText(core.Step(step), inbox[start:end])
 	keep(answer)
 	flags := listBuffers(s, done)
 	// Only here does a host look for a new layout, so one that came with a failure waits for the next text.
 	if s.Replanned && err == nil {
 		layout = []byte(json.Of(s.Layout()).String())
-		result, flags = append(result, address(layout), uint32(len(layout))), flags|wire.Replanned
+		result = append(result, address(layout), uint32(len(layout)))
+		flags = flags | wire.Replanned
 	}
 	return finish(flags, used, err)
 }
 
-func keep(answer engine.Reply) {
-	if reply = (json.Value{}); answer != nil {
+func keep(answer core.Reply) {
+	reply = (json.Value{})
+	if answer != nil {
 		reply = answer.JSON()
 	}
 }
@@ -116,7 +120,7 @@ func refuse(err error) uint32 {
 }
 
 // listBuffers lists the session's buffers, and empties them: the host copies them before its next call.
-func listBuffers(s *engine.Session, done bool) (flags uint32) {
+func listBuffers(s *core.Session, done bool) (flags uint32) {
 	buffers := s.Buffers()
 	words := column.Resize(&result, wire.ResultWords+2*len(buffers))[wire.ResultWords:]
 	for i, buffer := range buffers {
@@ -133,12 +137,15 @@ func listBuffers(s *engine.Session, done bool) (flags uint32) {
 
 func finish(flags uint32, used int, err error) uint32 {
 	if err != nil {
-		reply, flags = engine.AsFailure(err).JSON(), flags|wire.Failed
+		reply = core.AsFailure(err).JSON()
+		flags = flags | wire.Failed
 	}
 	text := column.ViewBytes(reply.String())
 	words := (*[wire.ResultWords]uint32)(result)
-	words[wire.ResultFlags], words[wire.ResultUsed] = flags, uint32(used)
-	words[wire.ResultReplyAt], words[wire.ResultReplyLength] = address(text), uint32(len(text))
+	words[wire.ResultFlags] = flags
+	words[wire.ResultUsed] = uint32(used)
+	words[wire.ResultReplyAt] = address(text)
+	words[wire.ResultReplyLength] = uint32(len(text))
 	if len(text) > 0 || flags&wire.Replanned != 0 {
 		// A call with a reply has allocated. An export never yields by itself, so without this the collector falls behind.
 		runtime.Gosched()

@@ -13,12 +13,14 @@ const (
 
 // indexGrams numbers the runs of gramBytes bytes. It returns the distinct ones of each body, and the bodies that have each.
 func indexGrams(bodies [][]byte) (grams, holders [][]int32) {
-	numbers, grams := map[[gramBytes]byte]int32{}, make([][]int32, len(bodies))
+	numbers := map[[gramBytes]byte]int32{}
+	grams = make([][]int32, len(bodies))
 	for i, body := range bodies {
 		for ; len(body) >= gramBytes; body = body[1:] {
 			gram, known := numbers[[gramBytes]byte(body)]
 			if !known {
-				gram, holders = int32(len(holders)), append(holders, nil)
+				gram = int32(len(holders))
+				holders = append(holders, nil)
 				numbers[[gramBytes]byte(body)] = gram
 			}
 			if h := holders[gram]; len(h) == 0 || int(h[len(h)-1]) != i {
@@ -32,11 +34,14 @@ func indexGrams(bodies [][]byte) (grams, holders [][]int32) {
 // similarOrder returns the indexes of the bodies: next is always the one with the greatest share of its grams in the window.
 func similarOrder(bodies [][]byte) (order []int) {
 	grams, holders := indexGrams(bodies)
-	inWindow, shared, placed := make([]int, len(holders)), make([]int, len(bodies)), make([]bool, len(bodies))
+	inWindow := make([]int, len(holders))
+	shared := make([]int, len(bodies))
+	placed := make([]bool, len(bodies))
 	slide := func(body, change int) {
 		for _, gram := range grams[body] {
 			before := inWindow[gram]
-			if inWindow[gram] += change; len(holders[gram]) < commonGram && min(before, before+change) == 0 {
+			inWindow[gram] += change
+			if len(holders[gram]) < commonGram && min(before, before+change) == 0 {
 				for _, holder := range holders[gram] {
 					shared[holder] += change
 				}
@@ -67,10 +72,12 @@ func arrange(m *module) {
 	for i := range old {
 		bodies[i] = old[i].encode()
 	}
-	order, places := similarOrder(bodies), make([]int, len(old))
+	order := similarOrder(bodies)
+	places := make([]int, len(old))
 	m.functions = nil
 	for place, i := range order {
-		m.functions, places[i] = append(m.functions, old[i]), place
+		m.functions = append(m.functions, old[i])
+		places[i] = place
 	}
 	moved := func(index uint64) uint64 {
 		if i := int(index) - m.imports; i >= 0 {
@@ -86,7 +93,8 @@ func arrange(m *module) {
 		}
 	}
 	for i, s := range m.sections {
-		switch r := (&reader{s.contents}); s.id {
+		r := (&reader{s.contents})
+		switch s.id {
 		case functionSection:
 			require(int(r.unsigned()) == len(r.rest), "a byte for each function's type")
 			m.sections[i].contents = binary.AppendUvarint(nil, uint64(len(order)))
@@ -105,7 +113,9 @@ func moveExports(r *reader, moved func(uint64) uint64) []byte {
 	const function = 0
 	out := binary.AppendUvarint(nil, r.unsigned())
 	for len(r.rest) > 0 {
-		name, kind, index := r.sized(), r.take(1)[0], r.unsigned()
+		name := r.sized()
+		kind := r.take(1)[0]
+		index := r.unsigned()
 		if kind == function {
 			index = moved(index)
 		}

@@ -27,7 +27,8 @@ func (g *graph) dropBarriers(m *module, f *function) {
 			if !n.code[at].is(opI32Const, m.barrierFlag) || !isLoad(n.code[at+1].op) || n.code[at+1].value != 0 {
 				continue
 			}
-			end, taken := at+2, false
+			end := at + 2
+			taken := false
 			for ; n.code[end].op == opWrap || n.code[end].op == opI32Eqz || n.code[end].op == opI64Eqz; end++ {
 				taken = taken != (n.code[end].op != opWrap)
 			}

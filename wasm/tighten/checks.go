@@ -23,7 +23,8 @@ func (g *graph) mergeFailedChecks(m *module) {
 			}
 		}
 		if site := tail(code, panicCall); site != nil && m.failedCheck(site) && onlyPassesArguments(code[:len(code)-panicCall]) {
-			call, code = slices.Clone(site), []instruction{shared}
+			call = slices.Clone(site)
+			code = []instruction{shared}
 		}
 		g.nodes[i].code = code
 	}

@@ -32,7 +32,9 @@ var justReturn = []instruction{
 func (g *graph) dropLastWords(m *module) {
 	throws := map[int]int{} // by node: the one that throws, which it leads to with nothing but printing
 	for i, n := range slices.Backward(g.nodes) {
-		calls, loads, next := "", false, successors(n.code)
+		calls := ""
+		loads := false
+		next := successors(n.code)
 		for _, in := range n.code {
 			if in.op == opCall && m.callee(in) != nil {
 				calls += m.callee(in).name + " "
@@ -42,7 +44,9 @@ func (g *graph) dropLastWords(m *module) {
 		if calls == "runtime.throw " && !loads && len(next) == 0 {
 			throws[i] = i
 		} else if end, ok := throws[i+1]; ok && printing.MatchString(calls) && slices.Equal(next, []int{i + 1}) && i > 0 {
-			throws[i], g.nodes[i].code, g.nodes[i+1].resumes = end, []instruction{{op: opJump, value: int64(end)}}, false
+			throws[i] = end
+			g.nodes[i].code = []instruction{{op: opJump, value: int64(end)}}
+			g.nodes[i+1].resumes = false
 		}
 	}
 }
@@ -58,7 +62,8 @@ var exportedMethod = regexp.MustCompile(`\..*\.[A-Z]\w*$`)
 func dropDiagnostics(m *module) {
 	for i, f := range m.functions {
 		if needless.MatchString(f.name) {
-			m.functions[i].locals, m.functions[i].body = nil, justReturn
+			m.functions[i].locals = nil
+			m.functions[i].body = justReturn
 		}
 	}
 	live := make([]bool, len(m.functions))
@@ -92,7 +97,8 @@ func dropDiagnostics(m *module) {
 	}
 	for i := range m.functions {
 		if !live[i] {
-			m.functions[i].locals, m.functions[i].body = nil, []instruction{{op: opUnreachable}, {op: opEnd}}
+			m.functions[i].locals = nil
+			m.functions[i].body = []instruction{{op: opUnreachable}, {op: opEnd}}
 		}
 	}
 }

@@ -51,8 +51,10 @@ func (p *pinner) rewrite(code []instruction) []instruction {
 			continue
 		case in.is(opGlobalGet, globalSP):
 			require(code[i+1].is(opLocalSet, localSP), "the stack pointer to be read only after a call")
-			if i++; p.pushed {
-				p.above, p.pushed = p.above+slotBytes, false
+			i++
+			if p.pushed {
+				p.above = p.above + slotBytes
+				p.pushed = false
 			} else {
 				p.fillSlot() // a write barrier has no return address, but may store one of its own
 			}
@@ -65,7 +67,9 @@ func (p *pinner) rewrite(code []instruction) []instruction {
 		case in.op == opEnd:
 			last := len(atBlocks) - 1
 			require(p.above == atBlocks[last] || code[i-1].op == opReturn, "a block to leave the stack pointer as it was")
-			p.above, p.pushed, atBlocks = atBlocks[last], false, atBlocks[:last]
+			p.above = atBlocks[last]
+			p.pushed = false
+			atBlocks = atBlocks[:last]
 		case in.op == opJump || in.op == opJumpIf:
 			require(p.above == slotBytes, "jumps only within a frame")
 		default:
@@ -86,7 +90,8 @@ func (p *pinner) use(code []instruction, i int, accesses map[int]int) (skip int)
 	if access, ok := accesses[i]; ok {
 		code[access].value += p.above
 	} else if access, ok := accesses[i+4]; ok && startsWith(rest, opExtend, opI64Const, opI64Add, opWrap) && rest[1].value >= 0 {
-		code[access].value, skip = code[access].value+p.above+rest[1].value, 4
+		code[access].value = code[access].value + p.above + rest[1].value
+		skip = 4
 	} else if startsWith(rest, opExtend, opI64Const, opI64Add) {
 		rest[1].value += p.above
 	} else {
@@ -109,7 +114,8 @@ func (p *pinner) move(code []instruction) {
 	if !p.pushed {
 		p.fillSlot()
 	} else if p.shortAddresses && p.above == 0 && push[1].value > p.address {
-		push[1], push[2] = instruction{op: opI32Const, value: push[1].value - p.address}, instruction{op: opI32Store16, extra: []byte{1}}
+		push[1] = instruction{op: opI32Const, value: push[1].value - p.address}
+		push[2] = instruction{op: opI32Store16, extra: []byte{1}}
 	}
 }
 
@@ -121,7 +127,8 @@ func (p *pinner) fillSlot() {
 
 // goSP gives the value that Go expects the stack pointer to have.
 func (p *pinner) goSP() {
-	if p.out = append(p.out, getSP); p.above != 0 {
+	p.out = append(p.out, getSP)
+	if p.above != 0 {
 		p.out = append(p.out, instruction{op: opI32Const, value: p.above}, instruction{op: opI32Add})
 	}
 }

@@ -71,12 +71,14 @@ func readGraph(m *module, body []instruction) *graph {
 	g := &graph{entry: body[:2:2], nodeAt: body[at+1].table}
 	g.nodes = make([]node, slices.Max(g.nodeAt)+1)
 	outer := body[2 : at-len(g.nodes)] // the block that unwinds, then the loop, each if it is used
-	loopLabel, unwindLabel := int64(-1), int64(len(outer)-1)
+	loopLabel := int64(-1)
+	unwindLabel := int64(len(outer) - 1)
 	if len(outer) > 0 && outer[len(outer)-1].op == opLoop {
 		loopLabel = 0
 	}
 	require(len(outer) <= 2 && body[at+2].op == opEnd, "Go's dispatch loop")
-	g.nodes[0].resumes, g.nodes[0].isEntry = true, true
+	g.nodes[0].resumes = true
+	g.nodes[0].isEntry = true
 	rest := body[at+3:]
 	for i := range g.nodes {
 		enclosing := int64(len(g.nodes) - 1 - i)
@@ -89,7 +91,10 @@ func readGraph(m *module, body []instruction) *graph {
 
 // readNode reads up to the end of the enclosing block, and returns what follows it.
 func (g *graph) readNode(m *module, index int, body []instruction, classify func(label int64) (isLoop, isUnwind bool)) []instruction {
-	n, depth, reachable, afterCall := &g.nodes[index], int64(0), true, false
+	n := &g.nodes[index]
+	depth := int64(0)
+	reachable := true
+	afterCall := false
 	for i, in := range body {
 		if in.op == opEnd && depth == 0 {
 			if reachable && index+1 < len(g.nodes) {
@@ -125,7 +130,8 @@ func (g *graph) readNode(m *module, index int, body []instruction, classify func
 		default:
 			// After a recovered panic, a frame resumes just before its call of deferreturn.
 			if in.op == opCall && m.callee(in) != nil && m.callee(in).name == "runtime.deferreturn" {
-				n.resumes, n.isEntry = true, true
+				n.resumes = true
+				n.isEntry = true
 			}
 			n.code = append(n.code, in)
 		}

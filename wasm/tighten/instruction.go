@@ -74,7 +74,8 @@ func hasIndex(op byte) bool {
 func (in instruction) is(op byte, value int64) bool { return in.op == op && in.value == value }
 
 func readInstruction(r *reader) instruction {
-	in, start := instruction{op: r.take(1)[0]}, r.rest
+	in := instruction{op: r.take(1)[0]}
+	start := r.rest
 	switch op := in.op; {
 	case isBlock(op):
 		in.value = int64(r.take(1)[0])

@@ -21,7 +21,8 @@ func (g *graph) findLiveness() liveness {
 		changed = false
 		for i, n := range slices.Backward(g.nodes) {
 			if atStart := live.before(n.code)[0]; atStart != live[i] {
-				live[i], changed = atStart, true
+				live[i] = atStart
+				changed = true
 			}
 		}
 	}
@@ -30,7 +31,8 @@ func (g *graph) findLiveness() liveness {
 
 // before returns the locals that are live before each instruction of a node.
 func (live liveness) before(code []instruction) []localSet {
-	sets, depth := make([]localSet, len(code)+1), 0
+	sets := make([]localSet, len(code)+1)
+	depth := 0
 	for i, in := range slices.Backward(code) {
 		s := sets[i+1]
 		switch {
@@ -53,7 +55,8 @@ func (live liveness) before(code []instruction) []localSet {
 
 // forwardLocals needs the frame to be pinned.
 func (g *graph) forwardLocals() {
-	live, exposed := g.findLiveness(), g.lowestExposedSlot()
+	live := g.findLiveness()
+	exposed := g.lowestExposedSlot()
 	for i := range g.nodes {
 		code := g.nodes[i].code
 		before := live.before(code)
@@ -63,7 +66,8 @@ func (g *graph) forwardLocals() {
 				at--
 			} else if start, use := live.onlyUse(code, before, at); use >= 0 && canWait(code, start, at, use, exposed) {
 				code = slices.Concat(code[:start], code[at+1:use], code[start:at], code[use+1:])
-				before, at = live.before(code), start-1
+				before = live.before(code)
+				at = start - 1
 			}
 		}
 		g.nodes[i].code = simplify(code)
@@ -75,7 +79,8 @@ func (live liveness) onlyUse(code []instruction, before []localSet, set int) (st
 	if code[set].op != opLocalSet {
 		return 0, -1
 	}
-	local, start := code[set].value, startOfValue(code, set)
+	local := code[set].value
+	start = startOfValue(code, set)
 	for use = set + 1; start >= 0 && use < len(code); use++ {
 		in := code[use]
 		if in.is(opLocalGet, local) && !before[use+1].has(local) {

@@ -90,7 +90,8 @@ func (r *reader) unsigned() uint64 {
 func (r *reader) signed() (n int64) {
 	for shift := 0; ; shift += 7 {
 		b := r.take(1)[0]
-		if n |= int64(b&0x7f) << shift; b < 0x80 {
+		n |= int64(b&0x7f) << shift
+		if b < 0x80 {
 			if shift < 57 && b&0x40 != 0 {
 				n |= -1 << (shift + 7)
 			}
@@ -120,7 +121,8 @@ func readModule(input []byte) *module {
 	for r := (reader{input[len(header):]}); len(r.rest) > 0; {
 		s := section{r.take(1)[0], r.sized()}
 		m.sections = append(m.sections, s)
-		switch contents := (&reader{s.contents}); s.id {
+		contents := (&reader{s.contents})
+		switch s.id {
 		case importSection:
 			m.imports = int(contents.unsigned()) // Go imports only functions
 		case codeSection:
@@ -140,7 +142,8 @@ func readModule(input []byte) *module {
 func (m *module) readCode(r *reader) {
 	m.functions = make([]function, r.unsigned())
 	for i := range m.functions {
-		f, code := &m.functions[i], &reader{r.sized()}
+		f := &m.functions[i]
+		code := &reader{r.sized()}
 		f.address = firstPC + int64(i)<<16
 		for range code.unsigned() {
 			f.locals = append(f.locals, localGroup{code.unsigned(), code.take(1)[0]})
@@ -166,8 +169,11 @@ func (m *module) readNames(r *reader) {
 	require(r.take(1)[0] == 1, "the names of functions")
 	names := &reader{r.sized()}
 	for range names.unsigned() {
-		if at, name := int(names.unsigned())-m.imports, names.sized(); at >= 0 {
-			if m.functions[at].name = string(name); string(name) == "runtime.sigpanic" {
+		at := int(names.unsigned()) - m.imports
+		name := names.sized()
+		if at >= 0 {
+			m.functions[at].name = string(name)
+			if string(name) == "runtime.sigpanic" {
 				m.sigpanic = int64(at + m.imports)
 			}
 		}
@@ -216,11 +222,13 @@ func (m *module) writeData() []byte {
 	var segments []byte
 	count := uint64(0)
 	for rest := m.memory; ; count++ {
-		if rest = bytes.TrimLeft(rest, "\x00"); len(rest) == 0 {
+		rest = bytes.TrimLeft(rest, "\x00")
+		if len(rest) == 0 {
 			return append(binary.AppendUvarint(nil, count), segments...)
 		}
 		data, _, _ := bytes.Cut(rest, gap)
 		segments = instruction{op: opI32Const, value: int64(len(m.memory) - len(rest))}.appendTo(append(segments, 0))
-		segments, rest = appendSized(append(segments, opEnd), data), rest[len(data):]
+		segments = appendSized(append(segments, opEnd), data)
+		rest = rest[len(data):]
 	}
 }

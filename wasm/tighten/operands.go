@@ -29,7 +29,8 @@ func arity(op byte) (takes, gives int, plain bool) {
 // startOfValue returns where the code starts that gives the value on top of the stack before end, or -1 if that is not all plain.
 func startOfValue(code []instruction, end int) int {
 	for needed := 1; needed > 0; {
-		if end--; end < 0 {
+		end--
+		if end < 0 {
 			return -1
 		}
 		takes, gives, plain := arity(code[end].op)

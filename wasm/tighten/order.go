@@ -27,7 +27,8 @@ func (g *graph) order() []item {
 	visit = func(from int) {
 		state[from] = open
 		for _, to := range successors(g.nodes[from].code) {
-			if o.predecessors[to] = append(o.predecessors[to], from); state[to] == open {
+			o.predecessors[to] = append(o.predecessors[to], from)
+			if state[to] == open {
 				backEdges = append(backEdges, [2]int{from, to})
 				continue
 			}
@@ -91,7 +92,8 @@ func (o *orderer) place(items []item, body []bool) []item {
 		if next < 0 {
 			return items
 		}
-		o.waiting[next], last = -1, next
+		o.waiting[next] = -1
+		last = next
 		for _, to := range o.successors[next] {
 			o.waiting[to]--
 		}

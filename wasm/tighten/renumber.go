@@ -6,8 +6,11 @@ const firstPC = 0x1000 << 16
 // renumber gives a function's calls the return addresses 1, 2, 3 and so on. Go counts every inlined
 // line as well, and the gaps that this leaves make both the code and its tables compress badly.
 func (g *graph) renumber(items []item, f *function, r record) {
-	nodeAt, frameSizes, stackMaps := []int64{0}, []int32{0}, []int32{}
-	oldSizes, oldMaps := r.pcTable(fieldFrameSize), r.pcTable(r.stackMapField())
+	nodeAt := []int64{0}
+	frameSizes := []int32{0}
+	stackMaps := []int32{}
+	oldSizes := r.pcTable(fieldFrameSize)
+	oldMaps := r.pcTable(r.stackMapField())
 	// The runtime looks up a frame's size at its return address, and its pointers at the address before.
 	add := func(old int64) int64 {
 		nodeAt = append(nodeAt, g.nodeAt[min(int(old), len(g.nodeAt)-1)])
@@ -28,5 +31,7 @@ func (g *graph) renumber(items []item, f *function, r record) {
 		r.set(fieldDeferReturn, uint32(add(old)))
 		stackMaps = append(stackMaps, oldMaps.at(old))
 	}
-	g.nodeAt, f.frameSizes, f.stackMaps = nodeAt, frameSizes, stackMaps
+	g.nodeAt = nodeAt
+	f.frameSizes = frameSizes
+	f.stackMaps = stackMaps
 }

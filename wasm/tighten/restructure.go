@@ -71,11 +71,13 @@ func (it item) each(visit func(node int)) {
 // sequence emits the items of the function or of a loop.
 func (e *emitter) sequence(items []item, depth int64) {
 	// An item needs a label if it is reached other than by falling into it.
-	labelled, resumesAt := map[int]bool{}, map[int]int{}
+	labelled := map[int]bool{}
+	resumesAt := map[int]int{}
 	for i, it := range items {
 		it.each(func(node int) {
 			if e.nodes[node].resumes && node != items[0].node {
-				resumesAt[node], labelled[it.node] = i, true
+				resumesAt[node] = i
+				labelled[it.node] = true
 			}
 			code := e.nodes[node].code
 			if it.loop == nil && i+1 < len(items) {
@@ -146,7 +148,8 @@ func (e *emitter) dispatch(items []item, resumesAt map[int]int, depth int64) {
 	e.emit(opLocalGet, e.flag(depth))
 	e.open(opIf, -1)
 	var table []int64
-	first, passOn := int64(-1), false
+	first := int64(-1)
+	passOn := false
 	for pc, node := range e.nodeAt {
 		i, resumes := resumesAt[int(node)]
 		if !resumes {
@@ -165,7 +168,8 @@ func (e *emitter) dispatch(items []item, resumesAt map[int]int, depth int64) {
 				filler = label
 			}
 		}
-		table, passOn = append(table, label), passOn || items[i].loop != nil
+		table = append(table, label)
+		passOn = passOn || items[i].loop != nil
 	}
 	e.emit(opLocalGet, e.flag(depth))
 	if passOn {

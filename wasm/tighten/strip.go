@@ -21,7 +21,8 @@ func stripSymbols(m *module, s symbols) {
 	clear(s.table(wordUnits, 4))
 	clear(s.table(wordFiles, 1))
 
-	tables, offsets := []byte{0}, map[string]uint32{"\x00": 0} // offset 0 means no table
+	tables := []byte{0}
+	offsets := map[string]uint32{"\x00": 0} // offset 0 means no table
 	store := func(t pcTable) uint32 {
 		pairs := string(t.encode())
 		if _, ok := offsets[pairs]; !ok {
@@ -31,7 +32,8 @@ func stripSymbols(m *module, s symbols) {
 	}
 	needed := map[uint32]bool{} // by the offset of each funcdata
 	for i := range m.functions {
-		f, r := &m.functions[i], s.record(i)
+		f := &m.functions[i]
+		r := s.record(i)
 		if f.frameSizes == nil {
 			f.frameSizes, f.stackMaps = r.pcTable(fieldFrameSize), r.pcTable(r.stackMapField())
 		}
@@ -41,7 +43,8 @@ func stripSymbols(m *module, s symbols) {
 		}
 		clear(r.bytes[4*fields:][:4*pcDatas])
 		if !f.isDropped() {
-			if r.set(fieldFrameSize, store(f.frameSizes)); r.stackMapField() >= 0 {
+			r.set(fieldFrameSize, store(f.frameSizes))
+			if r.stackMapField() >= 0 {
 				r.set(r.stackMapField(), store(f.stackMaps))
 			}
 			if strings.HasPrefix(f.name, runtimeName) {
@@ -49,8 +52,10 @@ func stripSymbols(m *module, s symbols) {
 			}
 		}
 		for k := range int(r.get(fieldFlags) >> 24) {
-			offset, keep := r.get(fields+pcDatas+k), slices.Contains(neededFuncData, k) && !f.isDropped()
-			if needed[offset] = needed[offset] || keep; !keep {
+			offset := r.get(fields + pcDatas + k)
+			keep := slices.Contains(neededFuncData, k) && !f.isDropped()
+			needed[offset] = needed[offset] || keep
+			if !keep {
 				r.set(fields+pcDatas+k, noFuncData)
 			}
 		}
@@ -60,7 +65,8 @@ func stripSymbols(m *module, s symbols) {
 
 	// A funcdata ends where the next begins. The last, whose end is not known, stays.
 	delete(needed, noFuncData)
-	starts, funcData := slices.Sorted(maps.Keys(needed)), m.memory[s.word(wordFuncData):]
+	starts := slices.Sorted(maps.Keys(needed))
+	funcData := m.memory[s.word(wordFuncData):]
 	for i, start := range starts[:len(starts)-1] {
 		if !needed[start] {
 			clear(funcData[start:starts[i+1]])

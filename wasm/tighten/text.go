@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/skewless/skewless/core/op"
+	"github.com/skewless/skewless/core/inside/pipeline/op"
 )
 
 // stripManual zeroes the operators' descriptions, which only the generator of the reference reads.
@@ -16,7 +16,8 @@ func stripManual(m *module) {
 			docs = append(docs, p.Doc)
 		}
 		for _, doc := range docs {
-			if at := bytes.Index(m.memory, []byte(doc)); len(doc) >= shortest && bytes.Count(m.memory, []byte(doc)) == 1 {
+			at := bytes.Index(m.memory, []byte(doc))
+			if len(doc) >= shortest && bytes.Count(m.memory, []byte(doc)) == 1 {
 				clear(m.memory[at:][:len(doc)])
 			}
 		}

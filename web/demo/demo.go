@@ -49,7 +49,8 @@ func Handler(pipeline, data *File) (handler http.Handler, path string, err error
 		*File
 		URL string `json:"url"`
 	}
-	key, list := rand.Text(), map[string]served{}
+	key := rand.Text()
+	list := map[string]served{}
 	for role, file := range map[string]*File{"pipeline": pipeline, "data": data} {
 		if file != nil {
 			list[role] = served{file, "files/" + key + "/" + role}

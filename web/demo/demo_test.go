@@ -31,7 +31,8 @@ func TestServesOnlyItsOwnFilesToLoopbackNames(t *testing.T) {
 		{"GET", "localhost", "/example/%2e%2e/%2e%2e/demo.go", http.StatusNotFound},
 		{"POST", "localhost", data, http.StatusMethodNotAllowed},
 	} {
-		request, response := httptest.NewRequest(c.method, c.path, nil), httptest.NewRecorder()
+		request := httptest.NewRequest(c.method, c.path, nil)
+		response := httptest.NewRecorder()
 		request.Host = c.host
 		handler.ServeHTTP(response, request)
 		if response.Code != c.status {

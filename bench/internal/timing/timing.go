@@ -34,7 +34,8 @@ func Must[T any](v T, err error) T {
 
 // Start parses the flags, and returns what to call at the end.
 func Start() (stop func()) {
-	if flag.Parse(); *profile != "" {
+	flag.Parse()
+	if *profile != "" {
 		Check(pprof.StartCPUProfile(Must(os.Create(*profile))))
 	}
 	return pprof.StopCPUProfile
@@ -62,19 +63,23 @@ func Sizes(peer, workload string, rows int, prepare func(start, end int) func())
 // Measure prints the best time for a row, over samples of 20 ms or more, of calls that are made in turn.
 func Measure(peer, workload string, batchRows, rowsPerCall int, calls ...func()) {
 	runtime.GC()
-	best, at, count := math.Inf(1), 0, 1
+	best := math.Inf(1)
+	at := 0
+	count := 1
 	for samples, start := 0, time.Now(); samples < 3 || time.Since(start).Seconds() < *seconds; {
 		before := time.Now()
 		for range count {
 			calls[at]()
-			if at++; at == len(calls) {
+			at++
+			if at == len(calls) {
 				at = 0
 			}
 		}
 		if took := time.Since(before); took < 20*time.Millisecond {
 			count *= 2
 		} else {
-			samples, best = samples+1, min(best, float64(took)/float64(count*rowsPerCall))
+			samples = samples + 1
+			best = min(best, float64(took)/float64(count*rowsPerCall))
 		}
 	}
 	fmt.Printf(`{"peer":%q,"workload":%q,"rows":%d,"ns_per_row":%.2f}`+"\n", peer, workload, batchRows, best)

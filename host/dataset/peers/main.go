@@ -13,7 +13,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
-	"github.com/skewless/skewless/core/decode/decodetest"
+	"github.com/skewless/skewless/core/inside/read/decode/decodetest"
 	"github.com/skewless/skewless/host/dataset"
 )
 

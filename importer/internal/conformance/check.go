@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // outputNames are ours for the corpus's.
@@ -34,7 +34,8 @@ func check(t *testing.T, c Case, got result) {
 		if !ok || len(out.Rows) != len(lines) {
 			t.Fatalf("the output %q has %d rows, expected %d", name, len(out.Rows), len(lines))
 		}
-		values, wanted := out.Rows[row], want.Items()
+		values := out.Rows[row]
+		wanted := want.Items()
 		if slices.Contains(c.Padded, name) {
 			for len(wanted) > len(values) && wanted[len(wanted)-1].String() == "0" {
 				wanted = wanted[:len(wanted)-1]
@@ -50,7 +51,8 @@ func check(t *testing.T, c Case, got result) {
 			t.Fatal(err)
 		}
 		for member := expected.Walk(); member.Next(); {
-			name, want := member.Key.Text(), member.Value
+			name := member.Key.Text()
+			want := member.Value
 			if ours, ok := outputNames[name]; ok {
 				name = ours
 			}

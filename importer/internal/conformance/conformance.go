@@ -5,13 +5,14 @@ package conformance
 import (
 	"cmp"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
-	"runtime"
+	"sync"
 	"testing"
 
-	"github.com/skewless/skewless/core/json"
 	"github.com/skewless/skewless/host"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Case is a pipeline, some rows, and what the source made of them.
@@ -26,10 +27,14 @@ type Case struct {
 	Padded []string
 }
 
-func repository() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", "..")
-}
+// repository returns the top of the checkout, wherever the test runs.
+var repository = sync.OnceValue(func() string {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(string(module))
+})
 
 // Root returns the corpus's directory, which SKEWLESS_CORPUS may name.
 func Root() string {

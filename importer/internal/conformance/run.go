@@ -38,7 +38,8 @@ func Examples(t testing.TB, path string) (records [][]byte) {
 	const header, trailer = 12, 4
 	for data := Read(t, path); len(data) > 0; {
 		end := header + binary.LittleEndian.Uint64(data)
-		records, data = append(records, data[header:end]), data[end+trailer:]
+		records = append(records, data[header:end])
+		data = data[end+trailer:]
 	}
 	return records
 }
@@ -110,7 +111,8 @@ func runInNode(t testing.TB, cases []Case) (results []result) {
 		t.Fatal(err)
 	}
 	node := exec.CommandContext(t.Context(), "node", filepath.Join(repository(), "importer", "internal", "conformance", "run.mjs"))
-	node.Stdin, node.Stderr = bytes.NewReader(request), os.Stderr
+	node.Stdin = bytes.NewReader(request)
+	node.Stderr = os.Stderr
 	reply, err := node.Output()
 	if err == nil {
 		err = json.Unmarshal(reply, &results)

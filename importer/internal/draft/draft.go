@@ -4,8 +4,8 @@ package draft
 import (
 	"strconv"
 
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/spec"
+	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Draft is a pipeline in the making. Parameters are given as keys and values in turn, as to [json.Members].
@@ -80,7 +80,8 @@ func (d *Draft) Feature(name, op string, params ...any) string {
 		name += "_" + op
 	}
 	name = d.unique(name)
-	d.taken[name], d.defined[definition.String()] = true, name
+	d.taken[name] = true
+	d.defined[definition.String()] = name
 	d.features.Add(name, definition)
 	return name
 }
@@ -97,7 +98,8 @@ func (d *Draft) unique(base string) string {
 func (d *Draft) Rule(name, expr string) {
 	if _, ok := d.defined[expr]; !ok {
 		name = d.unique(name)
-		d.taken[name], d.defined[expr] = true, name
+		d.taken[name] = true
+		d.defined[expr] = name
 		d.rules.Add(name, json.Members("expr", expr))
 	}
 }
@@ -128,7 +130,8 @@ func (d *Draft) Pipeline() (json.Value, error) {
 	if len(d.problems) > 0 {
 		return json.Value{}, &Refusal{Problems: d.problems}
 	}
-	tables, rules := d.tables.Object(), d.rules.Object()
+	tables := d.tables.Object()
+	rules := d.rules.Object()
 	return json.Members("skewless", spec.Version, "inputs", d.inputs.Object(), "features", d.features.Object(),
 		"rules", json.If(rules.Len() > 0, rules), "outputs", d.outputs, "tables", json.If(tables.Len() > 0, tables)), nil
 }

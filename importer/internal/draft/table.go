@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/skewless/skewless/core/column"
-	"github.com/skewless/skewless/core/json"
-	"github.com/skewless/skewless/core/spec"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // mostInline is the most numbers of a table that are written for people to read.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skewless/skewless/core/column"
+	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // Type is the type of an input.

@@ -3,7 +3,7 @@ package draft
 import (
 	"slices"
 
-	"github.com/skewless/skewless/core/json"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Flatten returns the plain values of nested lists, in order.

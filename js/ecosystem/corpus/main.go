@@ -68,7 +68,7 @@ func main() {
 }
 
 func operatorCases() (cases []testCase) {
-	const directory = "core/op/examples/"
+	const directory = "core/inside/pipeline/op/examples/"
 	inputs := must(os.ReadFile(directory + "inputs.json"))
 	for _, path := range must(filepath.Glob(directory + "*.json")) {
 		name := strings.TrimSuffix(filepath.Base(path), ".json")
@@ -88,7 +88,9 @@ func operatorCases() (cases []testCase) {
 }
 
 func run(c testCase, train, serve host.Batch, options []host.Option) result {
-	ctx, data, spec := context.Background(), []host.Batch{train}, []byte(c.Spec)
+	ctx := context.Background()
+	data := []host.Batch{train}
+	spec := []byte(c.Spec)
 	if c.Spec == "" {
 		spec = must(host.Infer(ctx, data, host.InferOptions{Label: c.Label}, options...)).Spec
 	}

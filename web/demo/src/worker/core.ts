@@ -28,7 +28,7 @@ function runOnce<T>(on: Instance, method: string, args: Record<string, unknown>,
   }
 }
 
-/** Takes a batch through one of a pipeline's views in core/survey. */
+/** Takes a batch through one of a pipeline's views in core/inside/learn/preview. */
 export function view<T>(pipeline: Pipeline, method: "survey" | "trace" | "rehearse", batch: Batch): T {
   const loaded = pipeline.loaded();
   return runOnce(loaded.instance, method, { pipeline: loaded.handle }, batch);

@@ -1,0 +1,95 @@
+package vector_test
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skewless/skewless/core/inside/base/vector"
+)
+
+var awkward = rapid.OneOf(
+	rapid.SampledFrom([]float32{0, float32(math.Copysign(0, -1)), 1, -1, float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)), 1e-45, math.MaxFloat32}),
+	rapid.Float32Range(-2, 100),
+	rapid.Map(rapid.Uint32(), math.Float32frombits),
+)
+
+func sameBits(a, b float32) bool {
+	return math.Float32bits(a) == math.Float32bits(b) || a != a && b != b
+}
+
+// A single value always takes the scalar form, so in the module's build this compares the two forms.
+func TestAColumnGivesWhatEachValueDoes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		src := rapid.SliceOfN(awkward, 4, 40).Draw(t, "values")
+		a := rapid.Float32Range(-50, 0).Draw(t, "a")
+		b := rapid.Float32Range(0.001, 50).Draw(t, "b")
+		for name, kernel := range map[string]func(dst, src []float32){
+			"standardize": vector.Standardize(a, b), "rescale": vector.Rescale(b, a), "clip": vector.Clip(a, b),
+			"impute": func(dst, src []float32) { vector.Impute(dst, src, a) }, "log1p": vector.Log1p,
+		} {
+			whole := make([]float32, len(src))
+			one := make([]float32, 1)
+			kernel(whole, src)
+			for i, x := range src {
+				kernel(one, src[i:i+1])
+				if !sameBits(one[0], whole[i]) {
+					t.Fatalf("%s(%g) is %g alone and %g in a column", name, x, one[0], whole[i])
+				}
+			}
+		}
+		if got := vector.Outside(src, a, b); got != slices.ContainsFunc(src, func(x float32) bool { return x < a || x > b }) {
+			t.Fatalf("Outside is %v", got)
+		}
+		boundaries := rapid.SliceOfN(awkward.Filter(func(x float32) bool { return x == x }), 0, 40).Draw(t, "boundaries")
+		slices.Sort(boundaries)
+		ids := make([]int64, len(src))
+		sawNaN := vector.Bucketize(ids, src, boundaries)
+		wantNaN := slices.ContainsFunc(src, func(x float32) bool { return x != x })
+		if sawNaN != wantNaN || vector.HasNaN(src) != wantNaN {
+			t.Fatalf("NaN is not seen as %v", wantNaN)
+		}
+		for i, x := range src {
+			if want := sort.Search(len(boundaries), func(j int) bool { return !(boundaries[j] <= x) }); ids[i] != int64(want) {
+				t.Fatalf("%g is in bucket %d, want %d", x, ids[i], want)
+			}
+		}
+	})
+}
+
+func TestLog1pIsWithinOneUnit(t *testing.T) {
+	var src []float32
+	for bits := uint64(0); bits < 1<<32; bits += 20011 {
+		src = append(src, math.Float32frombits(uint32(bits)))
+	}
+	dst := make([]float32, len(src))
+	vector.Log1p(dst, src)
+	for i, x := range src {
+		want := float32(math.Log1p(float64(x)))
+		if !(x > -1) {
+			want = float32(math.NaN())
+		}
+		if apart := int64(math.Float32bits(dst[i])) - int64(math.Float32bits(want)); !sameBits(dst[i], want) && max(apart, -apart) > 1 {
+			t.Fatalf("log1p(%g) = %g, want %g", x, dst[i], want)
+		}
+	}
+}
+
+func TestLog1pOfCountsIsThatOfEachAlone(t *testing.T) {
+	src := []float32{3, 5, float32(math.Copysign(0, -1)), float32(math.NaN()), 1 << 23, 1<<24 + 2, -1 << 23}
+	for n := float32(-3); n < 9000; n += 0.5 {
+		src = append(src, n)
+	}
+	whole := make([]float32, len(src))
+	one := make([]float32, 1)
+	vector.Log1p(whole, src)
+	for i, x := range src {
+		vector.Log1p(one, src[i:i+1])
+		if !sameBits(one[0], whole[i]) {
+			t.Fatalf("log1p(%g) is %g alone and %g in a column", x, one[0], whole[i])
+		}
+	}
+}

@@ -1,0 +1,243 @@
+package graph
+
+import (
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/inside/pipeline/op"
+	"github.com/skewless/skewless/core/inside/pipeline/output"
+	"github.com/skewless/skewless/core/inside/pipeline/spec"
+)
+
+// plan is the steps that one request needs for batches with certain columns, in the order that they run.
+type plan struct {
+	steps   []*step
+	outputs []plannedOutput
+	rules   []plannedRule
+	stepOf  []*step // by a node's index; nil if it is not needed
+
+	pipeline       *Pipeline
+	req            *Request
+	given, context *hashtable.Strings // the names in the batch and in its context
+	keys           hashtable.Strings  // what features compute, numbered as candidates
+	candidates     []*step            // features that may have twins
+	lacks          answers            // see lacksTrainingInput
+}
+
+// step reads or computes one column.
+type step struct {
+	node    *Node // the first that it stands for, or the one that it converts
+	input   *spec.Input
+	op      op.Op
+	from    []*step
+	typ     column.Type
+	context bool // it runs once, on the context's one row
+	uses    int  // by other steps and rules; outputs do not count
+
+	converts bool    // it only gives its one input another form
+	forms    []*step // the steps that convert this one
+	index    int     // in the plan
+}
+
+type plannedOutput struct {
+	output.Format
+	step *step
+	from []*step // the step, or the parts of a matrix that nothing else needs whole
+}
+
+type plannedRule struct {
+	node *Node
+	step *step
+}
+
+func indexOf(names []string) *hashtable.Strings {
+	var index hashtable.Strings
+	for _, name := range names {
+		index.Add([]byte(name))
+	}
+	return &index
+}
+
+func distinct(names []string) []string {
+	var seen hashtable.Strings
+	var kept []string
+	for _, name := range names {
+		if _, added := seen.Add([]byte(name)); added {
+			kept = append(kept, name)
+		}
+	}
+	return kept
+}
+
+func has(names *hashtable.Strings, name string) bool { return names.Find(column.ViewBytes(name)) >= 0 }
+
+func emptyPlan(p *Pipeline, req *Request, names []string) *plan {
+	return &plan{
+		pipeline: p, req: req, given: indexOf(names), context: indexOf(req.Context),
+		stepOf: make([]*step, len(p.Nodes)), lacks: make(answers, len(p.Nodes)),
+	}
+}
+
+// newPlan plans a request for a batch with the given column names.
+func newPlan(p *Pipeline, req *Request, names []string, keyed bool) (pl *plan, err error) {
+	outputs, err := p.resolveOutputs(req)
+	if err != nil {
+		return nil, err
+	}
+	defer spec.Catch(&err)
+	pl = emptyPlan(p, req, names)
+	for i, name := range req.Context {
+		if pl.context.Find([]byte(name)) != i {
+			return nil, fault.New(fault.Usage, "the context has %q twice", name)
+		}
+		if has(pl.given, name) && p.knows(name) {
+			return nil, fault.New(fault.Usage, "%q is given in both the batch and its context", name)
+		}
+	}
+	if keyed && req.Outputs != nil {
+		pl.presumeTrainingInputs(outputs)
+	}
+	needed := make([]bool, len(p.Nodes))
+	for _, out := range outputs {
+		switch {
+		case req.Outputs == nil && out.node.training && pl.lacksTrainingInput(out.node):
+		case req.Mode == Validate:
+			pl.need(out.node, needed)
+		default:
+			pl.addOutput(out)
+		}
+	}
+	if req.Mode == Validate {
+		pl.addChecks(outputs, needed)
+	}
+	pl.addRules()
+	pl.joinOutputsInPlace()
+	return pl, nil
+}
+
+// addChecks reads what is needed. If no outputs were named, it also reads the inputs that no output uses.
+func (pl *plan) addChecks(outputs []wanted, needed []bool) {
+	used := make([]bool, len(needed))
+	unsupplied := emptyPlan(pl.pipeline, &Request{}, nil)
+	for _, out := range outputs {
+		unsupplied.need(out.node, used)
+	}
+	for i, n := range pl.pipeline.Nodes {
+		if n.Input == nil {
+			if needed[i] && pl.isSupplied(n) {
+				pl.demand(n)
+			}
+		} else if (needed[i] || !used[i] && pl.req.Outputs == nil) && (!n.training || pl.isGiven(n.Input.Column)) {
+			pl.demand(n)
+		}
+	}
+}
+
+// addRules checks each rule across columns whose inputs are all read anyway.
+func (pl *plan) addRules() {
+	unread := make(answers, len(pl.stepOf))
+	for _, n := range pl.pipeline.Nodes {
+		if !n.IsRule || n.Unfitted != nil || n.IsWarning && !pl.req.warns() {
+			continue
+		}
+		if !pl.anyInput(n, unread, func(in *Node) bool { return pl.stepOf[in.Order-1] == nil }) {
+			s := pl.perRow(pl.demand(n))
+			s.uses++
+			pl.rules = append(pl.rules, plannedRule{n, s})
+		}
+	}
+}
+
+func (pl *plan) addOutput(out wanted) {
+	s := pl.demand(out.node)
+	f, err := formatOf(out.Output, out.node, pl.req)
+	if err != nil {
+		panic(err)
+	}
+	if pl.req.Mode == Observe {
+		dense := s.typ
+		if dense.Layout == column.Sparse {
+			dense.Layout = column.Vector
+		}
+		s = pl.convert(s, dense)
+		s.uses++
+	}
+	s = pl.perRow(s)
+	pl.outputs = append(pl.outputs, plannedOutput{Format: f, step: s, from: []*step{s}})
+}
+
+// joinOutputsInPlace lets an output write a matrix's parts itself, and drops the step that would join them.
+func (pl *plan) joinOutputsInPlace() {
+	for i := range pl.outputs {
+		if out := &pl.outputs[i]; !pl.req.plain && out.step.op.Joins && out.step.uses == 0 && (out.Matrix || out.Layout == output.Dense) {
+			out.from = out.step.from
+		} else {
+			out.step.uses++
+		}
+	}
+}
+
+func (pl *plan) add(s *step) *step {
+	for _, parent := range s.from {
+		parent.uses++
+	}
+	s.index, pl.steps = len(pl.steps), append(pl.steps, s)
+	return s
+}
+
+// demand returns the step that gives a node's column, adding it and all that it needs the first time.
+func (pl *plan) demand(n *Node) *step {
+	s := pl.stepOf[n.Order-1]
+	switch {
+	case s != nil:
+	case n.Input != nil:
+		s = pl.add(&step{node: n, input: n.Input, typ: n.Type, context: has(pl.context, n.Input.Column)})
+	case pl.isSupplied(n):
+		in := &spec.Input{Name: n.Name, Column: n.Name, Type: n.Type, Supplied: true, EmptyIsValue: true}
+		if in.Type.Layout == column.Sparse {
+			in.Type.Layout = column.Vector
+		}
+		s = pl.add(&step{node: n, input: in, typ: in.Type, context: has(pl.context, n.Name)})
+	case n.Unfitted != nil:
+		panic(n.Unfitted.Builder.Place(fault.New(fault.Usage, "%q has not been fitted", n.Unfitted.Name)).
+			WithHint(`Run "skewless fit", or write its parameters.`))
+	default:
+		s = pl.compute(n)
+	}
+	pl.stepOf[n.Order-1] = s
+	return s
+}
+
+// compute adds a feature's step, unless a twin has one: the same op and parameters on the same steps.
+func (pl *plan) compute(n *Node) *step {
+	s := &step{node: n, op: n.Op, typ: n.Type, context: len(n.Parents) > 0}
+	for i, parent := range pl.parents(n) {
+		from := pl.convert(pl.demand(parent), n.Builder.In[i].Want)
+		s.from, s.context = append(s.from, from), s.context && from.context
+	}
+	key := []byte(n.Builder.Def.Name)
+	for i := range s.from {
+		if !s.context {
+			s.from[i] = pl.perRow(s.from[i])
+		}
+		key = append(key, fault.Sprintf(" %d", s.from[i].index)...)
+	}
+	// Parameters are compared last, and only if need be: a vocabulary can be large.
+	twin := pl.firstWith(key, s)
+	if twin != s && twin.node.ownMeaning() != n.ownMeaning() {
+		twin = pl.firstWith(append(key, fault.Sprintf("=%d", n.ownMeaning())...), s)
+	}
+	if twin != s && !pl.req.plain {
+		return twin
+	}
+	return pl.add(s)
+}
+
+// firstWith returns the first step that had a key, which is s if none has.
+func (pl *plan) firstWith(key []byte, s *step) *step {
+	at, added := pl.keys.Add(key)
+	if added {
+		pl.candidates = append(pl.candidates, s)
+	}
+	return pl.candidates[at]
+}

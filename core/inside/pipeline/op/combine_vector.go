@@ -1,0 +1,30 @@
+//go:build wasm && goexperiment.simd
+
+package op
+
+import (
+	simd "simd/archsimd"
+	"unsafe"
+)
+
+// sumFours is the scalar form in four lanes, and gives its bits.
+func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, groups []group) int {
+	start := int32(0)
+	for row, g := range groups {
+		scale := simd.BroadcastFloat32x4(g.scale)
+		divisor := simd.BroadcastFloat32x4(g.divisor)
+		for j := 0; j+4 <= width; j += 4 {
+			sum := simd.BroadcastFloat32x4(0)
+			for from, to := start, g.first; from < g.end; from, to = to, to+runLength {
+				part := simd.BroadcastFloat32x4(0)
+				for _, t := range terms[from:to] {
+					part = part.Add(simd.LoadFloat32x4Array((*[4]float32)(unsafe.Add(table, int(t.at)+4*j))).Mul(simd.BroadcastFloat32x4(t.weight)))
+				}
+				sum = sum.Add(part)
+			}
+			sum.Mul(scale).Div(divisor).StoreArray((*[4]float32)(dst[row*width+j:]))
+		}
+		start = g.end
+	}
+	return width &^ 3
+}

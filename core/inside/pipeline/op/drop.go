@@ -1,0 +1,46 @@
+package op
+
+import (
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/base/gather"
+	"github.com/skewless/skewless/core/inside/base/hashtable"
+)
+
+var dropDef = &Def{
+	Name:   "drop",
+	Doc:    "Makes a list of a row's values, without those that are missing or are listed, such as padding.",
+	Params: []Param{{Name: "values", Type: List, Default: "[]", Doc: "The values to leave out."}},
+	Build: func(b *Builder) Op {
+		t := b.In[0].Want
+		dropped, _ := hashtable.NewValues(b.Get("values").Constants(t.Kind))
+		t.Layout = column.List
+		t.Width = 0
+		return Op{Type: t, Label: b.In[0].Label, Run: func(c *Call) {
+			s := Scratch[picks](c)
+			in := c.In[0]
+			found := column.Resize(&s.joined.I64, in.Len())
+			dropped.FindAll(found, in)
+			for i := 0; i < len(found) && (len(in.Missing) > 0 || t.Kind.IsFloat()); i++ {
+				if in.IsMissing(i) {
+					found[i] = 0
+				}
+			}
+			// Each number that was found gives way to the count of the values kept up to there.
+			index := column.Resize(&s.index, len(found))
+			kept := int64(0)
+			for i, at := range found {
+				index[kept] = int32(i)
+				kept -= at >> 63
+				found[i] = kept
+			}
+			splits := column.Resize(&c.Out.Splits, in.Rows+1)
+			for row := range in.Rows {
+				splits[row+1] = 0
+				if _, end := in.Row(row); end > 0 {
+					splits[row+1] = int32(found[end-1])
+				}
+			}
+			gather.Take(&c.Out, in, index[:kept])
+		}}
+	},
+}

@@ -1,0 +1,102 @@
+package decode
+
+import (
+	"math/bits"
+
+	"github.com/skewless/skewless/core/batch"
+)
+
+// plainMembers reads a row's members from data[at:] for as long as each has the key that came there last time, and
+// a value that only needs its end found. Its loop makes no calls. It stops at a key, or past the brace if the row is closed.
+func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
+	const null, room = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24, 17 // words are read past a key's and a value's end
+	k := &d.keys
+	c := &d.chunk
+	from := at
+	seen := uint64(0)
+	for last := len(data) - room; !closed; {
+		entry := k.keys[k.last].next
+		e := &k.keys[entry]
+		start := at + e.size + len(`"":`)
+		if start > last || len(e.lead) == 0 || e.column < 0 && !e.offered && !e.declined {
+			break
+		}
+		differs := wordAt(data, at+8*(len(e.lead)-1))<<(e.leadShift&63) ^ e.lead[len(e.lead)-1]
+		for i, word := range e.lead[:len(e.lead)-1] {
+			differs |= wordAt(data, at+8*i) ^ word
+		}
+		if differs != 0 {
+			break
+		}
+		start += flag(data[start] == ' ')
+		word := wordAt(data, start)
+		end := start + 1
+		cell := batch.Cell{Tag: batch.Null}
+		switch {
+		case byte(word) == '"':
+			for marks := uint64(0); marks == 0 && end < last; end += bits.TrailingZeros64(marks) >> 3 {
+				word = wordAt(data, end)
+				marks = quotesOrEscapes(word)
+				seen = seen | word
+			}
+			cell = batch.Cell{Tag: batch.String, Bits: batch.Span(start+1, end)}
+			differs = uint64(data[end] ^ '"')
+			end = end + 1
+		case uint32(word) == null:
+			end = start + len("null")
+		default:
+			first := start + flag(byte(word) == '-')
+			end = digitsEnd(data, first, last)
+			differs = uint64(flag(end == first) | flag(end > first+1 && data[first] == '0'))
+			if point := end; data[point] == '.' {
+				end = digitsEnd(data, point+1, last)
+				differs |= uint64(flag(end == point+1))
+			}
+			cell = batch.Cell{Tag: batch.Numeral, Bits: batch.Span(start, end)}
+		}
+		if differs != 0 || data[end] != ',' && data[end] != '}' {
+			break
+		}
+		slot := e.column*c.Stride + c.Rows
+		if e.column >= 0 {
+			c.Cells.Tags[slot] = cell.Tag
+			c.Cells.Bits[slot] = cell.Bits
+		}
+		k.last = entry
+		closed = data[end] == '}'
+		at = end + 1 + flag(uint16(wordAt(data, end)) == ','|' '<<8)
+	}
+	if seen&tops != 0 {
+		if sound := soundUTF8(data[from:at]); from+sound < at {
+			return d.parser.fail(from+sound, "UTF-8 text"), true
+		}
+	}
+	return at, closed
+}
+
+// quotesOrEscapes marks the ASCII that ends a JSON string, or needs a closer look.
+func quotesOrEscapes(word uint64) uint64 { return quotesAndControls(word) | below(word^'\\'*ones, 1) }
+
+// digitsEnd skips digits, eight at a time while it is before last.
+func digitsEnd(data []byte, at, last int) int {
+	for n := 8; n == 8 && at < last; at += n {
+		n = bits.TrailingZeros64(below(wordAt(data, at)^'0'*ones, 10)^tops) >> 3
+	}
+	return at
+}
+
+// spell sets the words of the key as JSON has it before a value, unless the name needs an escape.
+func (e *key) spell() {
+	spelled := append(append([]byte{'"'}, e.name...), '"', ':')
+	for _, c := range spelled[1 : 1+e.size] {
+		if c < ' ' || c == '"' || c == '\\' {
+			return
+		}
+	}
+	e.lead = make([]uint64, (len(spelled)+7)/8)
+	e.leadShift = uint(-8*len(spelled)) & 63
+	for i, c := range spelled {
+		e.lead[i/8] |= uint64(c) << (i % 8 * 8)
+	}
+	e.lead[len(e.lead)-1] <<= e.leadShift
+}

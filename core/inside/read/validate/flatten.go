@@ -1,0 +1,174 @@
+package validate
+
+import (
+	"math"
+
+	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core/inside/read/literal"
+)
+
+// entryKey tags an object's entry whose value is text. Its span starts at the entry's key.
+const entryKey batch.Tag = 255
+
+// deepestShape bounds how far the nested lists of a vector are followed.
+const deepestShape = 8
+
+// flatten turns the rows of a list or a vector into one cell for each value.
+func (r *Reader) flatten(cells *batch.Cells, chunk *batch.Chunk) batch.Cells {
+	out := &r.Out
+	flat := &r.flat
+	flat.Tags = flat.Tags[:0]
+	flat.Bits = flat.Bits[:0]
+	r.listDefaults = r.listDefaults[:0]
+	plainLists := out.Layout == column.List && !r.in.Errors.Any && !r.warnings
+	if out.Layout == column.List {
+		column.Resize(&out.Splits, out.Rows+1)[0] = 0
+	}
+	for row := 0; row < out.Rows; row++ {
+		row = r.addPlainRows(cells, row, plainLists)
+		if row == out.Rows {
+			break
+		}
+		start := len(flat.Tags)
+		cell := cells.At(row)
+		missing := cell.Tag != batch.List && r.isMissingCell(cells, cell) && (cell.Tag != batch.Null || r.in.NullValue == nil)
+		if cell.Tag == batch.Absent && r.in.Supplied {
+			if e := r.recorder.Note(r.subject, RuleShape, false, row); e != nil {
+				e.Expected = suppliedEverywhere
+			}
+		}
+		r.itemsLeft = len(cells.ItemTags)
+		if !missing {
+			r.addValues(cells, cell, 0)
+		}
+		if out.Layout == column.Vector {
+			r.endVector(start, row)
+			continue
+		}
+		if missing {
+			r.addMissingList(chunk, row)
+		} else {
+			r.checkItems(len(flat.Tags)-start, row)
+		}
+		out.Splits[row+1] = int32(len(flat.Tags))
+	}
+	values := *cells
+	values.Tags = flat.Tags
+	values.Bits = flat.Bits
+	return values
+}
+
+// addPlainRows adds rows that are lists with nothing to check, while there is room, and returns the first that it has not.
+// It copies eight values at a time: lists are mostly too short for a call to pay.
+func (r *Reader) addPlainRows(cells *batch.Cells, row int, lists bool) int {
+	const step = 8
+	out, flat, n := &r.Out, &r.flat, len(r.flat.Tags)
+	room := min(cap(flat.Tags), cap(flat.Bits)) - step
+	items := min(len(cells.ItemTags), len(cells.ItemBits)) - step
+	tags := flat.Tags[:cap(flat.Tags)]
+	bits := flat.Bits[:cap(flat.Bits)]
+	for ; row < out.Rows; row++ {
+		from, to := cells.At(row).Range()
+		if cells.Tags[row] != batch.List || from > to || to > items || n+to-from > room ||
+			!lists && (out.Layout == column.List || to-from != out.Width || cells.ItemTags[from] == batch.List) {
+			break
+		}
+		for at := n; from < to; from, at = from+step, at+step {
+			*(*[step]batch.Tag)(tags[at:]), *(*[step]uint64)(bits[at:]) = *(*[step]batch.Tag)(cells.ItemTags[from:]), *(*[step]uint64)(cells.ItemBits[from:])
+		}
+		n += to - int(uint32(cells.Bits[row]))
+		if lists {
+			out.Splits[row+1] = int32(n)
+		}
+	}
+	flat.Tags = tags[:n]
+	flat.Bits = bits[:n]
+	return row
+}
+
+func (r *Reader) add(tag batch.Tag, bits uint64) {
+	r.flat.Tags, r.flat.Bits = append(r.flat.Tags, tag), append(r.flat.Bits, bits)
+}
+
+func (r *Reader) addValues(cells *batch.Cells, cell batch.Cell, depth int) {
+	start, end := cell.Range()
+	switch {
+	case cell.Tag == batch.List && r.Out.Layout == column.List:
+		r.flat.Tags, r.flat.Bits = append(r.flat.Tags, cells.ItemTags[start:end]...), append(r.flat.Bits, cells.ItemBits[start:end]...)
+	case cell.Tag == batch.List && depth < deepestShape:
+		r.itemsLeft -= max(end-start, 0)
+		if r.itemsLeft < 0 {
+			panic(batch.Misplaced("lists")) // one holds itself
+		}
+		for i := start; i < end; i++ {
+			if item := cells.Item(i); item.Tag == batch.List {
+				r.addValues(cells, item, depth+1)
+			} else {
+				r.add(item.Tag, item.Bits)
+			}
+		}
+	case cell.Tag == batch.Object && r.in.Part != spec.NoPart:
+		r.addEntries(cells, start, end)
+	case cell.Tag == batch.Field || cell.Tag == batch.String && r.in.Separator != "":
+		add := func(from, to int) { r.add(batch.Field, batch.Span(start+from, start+to)) }
+		if !literal.EachItem(cells.Bytes(cell), r.in.Separator, add) {
+			r.add(batch.Other, cell.Bits) // no type takes it, so it is reported whole
+		}
+	default:
+		r.add(cell.Tag, cell.Bits)
+	}
+}
+
+func (r *Reader) addEntries(cells *batch.Cells, start, end int) {
+	for i := start; i+1 < end; i += 2 {
+		key := cells.Item(i)
+		value := cells.Item(i + 1)
+		switch text := value.Tag == batch.String; {
+		case r.in.Part == spec.Keys && text:
+			r.add(entryKey, batch.Span(i, i+2))
+		case r.in.Part == spec.Keys:
+			r.add(key.Tag, key.Bits)
+		case text:
+			r.add(batch.Float, math.Float64bits(1))
+		default:
+			r.add(value.Tag, value.Bits)
+		}
+	}
+}
+
+// endVector makes a row of the wrong length, or of none, into one of missing values.
+func (r *Reader) endVector(start, row int) {
+	flat := &r.flat
+	width := r.Out.Width
+	n := len(flat.Tags) - start
+	if n == width {
+		return
+	}
+	flat.Tags = flat.Tags[:start]
+	flat.Bits = flat.Bits[:start]
+	for i := range width {
+		r.add(batch.Absent, 0)
+		if n > 0 {
+			r.excuse(start + i)
+		}
+	}
+	if n > 0 {
+		r.noteLength(RuleShape, false, row, n, fault.Sprintf("a list of %d", width))
+	}
+}
+
+// addMissingList reads a missing list as its default, or else as an empty one.
+func (r *Reader) addMissingList(chunk *batch.Chunk, row int) {
+	if r.in.Required || r.warnings && r.in.Expected {
+		r.noteRequired(chunk, row)
+	}
+	if r.in.Default != nil {
+		r.listDefaults = append(r.listDefaults, len(r.flat.Tags))
+		for range r.in.Default.Rows {
+			r.add(batch.Absent, 0)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+// Package validate reads a batch's columns as a pipeline's inputs, and reports what breaks their rules.
+package validate
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// MaxExamples is how many examples a report keeps of each violation.
+const MaxExamples = 5
+
+// Report says which rules a batch broke.
+type Report struct {
+	Rows        int
+	InvalidRows int // those that broke a rule that is an error
+	Violations  []Violation
+}
+
+// Violation is one rule that one column broke.
+type Violation struct {
+	Column   string // empty if a row is wrong as a whole
+	Rule     string
+	Warning  bool
+	Count    int // of rows
+	Examples []Example
+	Hint     string
+	Order    int // of the column in the pipeline, which is the order of a report
+}
+
+// Example is one place where a rule was broken.
+type Example struct {
+	Row      int        // in the batch, from 0
+	Line     int        // in a text file, from 1; 0 for other batches
+	File     string     // set by whoever opened the file
+	Value    json.Value // null if it is missing
+	Found    string     // the value, worded to follow "is"
+	Expected string     // worded to follow "expected"
+}
+
+// OK reports whether no rule that is an error was broken.
+func (r *Report) OK() bool {
+	return !slices.ContainsFunc(r.Violations, func(v Violation) bool { return !v.Warning })
+}
+
+// Err words the violation as an error at its first example.
+func (v *Violation) Err() *fault.Error {
+	first := &v.Examples[0]
+	e := &fault.Error{Code: fault.Invalid, File: first.File, Line: first.Line, Hint: v.Hint}
+	if v.Rule == RuleColumn {
+		e.Line, e.Message = 0, fault.Sprintf("the data has no column %q", v.Column)
+		return e
+	}
+	place := ""
+	subject := "the row"
+	verb := " has "
+	if first.Line == 0 {
+		place = "row " + strconv.Itoa(first.Row) + ": "
+	}
+	if v.Column != "" {
+		subject = fault.Quote(v.Column)
+		verb = " is "
+	}
+	e.Message = place + subject + verb + first.Found + ", expected " + first.Expected
+	if v.Count == 2 {
+		e.Message += " (here and in 1 more row)"
+	} else if v.Count > 2 {
+		e.Message += fault.Sprintf(" (here and in %d more rows)", v.Count-1)
+	}
+	return e
+}
+
+// Err returns an error for the earliest row that is invalid, or nil if the report is OK.
+func (r *Report) Err() *fault.Error {
+	var earliest *Violation
+	others := -1
+	for i := range r.Violations {
+		if v := &r.Violations[i]; !v.Warning {
+			others++
+			if earliest == nil || v.Examples[0].Row < earliest.Examples[0].Row || v.Rule == RuleColumn && earliest.Rule != RuleColumn {
+				earliest = v
+			}
+		}
+	}
+	if earliest == nil {
+		return nil
+	}
+	e := earliest.Err()
+	if others > 0 {
+		e.Message += fault.Sprintf("; the report lists %d more", others)
+	}
+	return e
+}
+
+// Append adds the report of the rows that follow this one's.
+func (r *Report) Append(next *Report) {
+	at := 0
+	for _, v := range next.Violations {
+		for at < len(r.Violations) && r.Violations[at].before(&v) {
+			at++
+		}
+		if at == len(r.Violations) || v.before(&r.Violations[at]) {
+			fresh := v
+			fresh.Count = 0
+			fresh.Examples = nil
+			r.Violations = slices.Insert(r.Violations, at, fresh)
+		}
+		sum := &r.Violations[at]
+		sum.Count += v.Count
+		for _, e := range v.Examples[:min(len(v.Examples), MaxExamples-len(sum.Examples))] {
+			e.Row += r.Rows
+			sum.Examples = append(sum.Examples, e)
+		}
+	}
+	r.Rows = r.Rows + next.Rows
+	r.InvalidRows = r.InvalidRows + next.InvalidRows
+}
+
+func (v *Violation) before(w *Violation) bool {
+	if v.Order != w.Order {
+		return v.Order < w.Order
+	}
+	return precedes(v.Rule, v.Warning, w.Rule, w.Warning)
+}
+
+// precedes orders the violations of one column.
+func precedes(rule string, warning bool, other string, otherWarns bool) bool {
+	if rule == other {
+		return !warning && otherWarns
+	}
+	return rule < other
+}

@@ -1,0 +1,148 @@
+package dataspec
+
+import (
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// String returns the text form, which [Parse] reads. A name is quoted, as in JSON,
+// only if tensor_forest could not have read it back.
+func (s *Spec) String() string {
+	out := strconv.AppendInt([]byte("dense_features_size: "), int64(s.dense.Size()), 10)
+	out = appendColumns(append(out, " dense: ["...), s.dense.columns)
+	out = appendColumns(append(out, "] sparse: ["...), s.sparse.columns)
+	return string(append(out, ']'))
+}
+
+func appendColumns(out []byte, columns []Column) []byte {
+	for _, c := range columns {
+		out = append(out, "{name: "...)
+		if quoted := json.AppendString(nil, c.Name); c.Name != "" && wordLength(c.Name) == len(c.Name) && len(quoted) == len(c.Name)+2 {
+			out = append(out, c.Name...)
+		} else {
+			out = append(out, quoted...)
+		}
+		out = append(out, fault.Sprintf(" original_type: %d size: %d}", c.OriginalType, c.Size)...)
+	}
+	return out
+}
+
+// wordLength returns the length of the name or number that starts text.
+func wordLength(text string) int {
+	for i := range len(text) {
+		if c := text[i]; c <= ' ' || c == '{' || c == '}' || c == '[' || c == ']' {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// Parse reads the text form. Any white space may stand between its words.
+func Parse(text string) (*Spec, error) {
+	p := parser{text: text}
+	p.take("\ufeff")
+	size := p.number("dense_features_size:")
+	dense := p.columns("dense:")
+	sparse := p.columns("sparse:")
+	p.skipSpace()
+	if p.at < len(text) {
+		p.fail("the end of the text")
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	s, err := New(dense, sparse)
+	if err == nil && s.dense.Size() != size {
+		return nil, fault.New(fault.Spec, "dense_features_size is %d, but the sizes of the dense columns add up to %d", size, s.dense.Size())
+	}
+	return s, err
+}
+
+// parser keeps its first error, after which it takes nothing more.
+type parser struct {
+	text string
+	at   int
+	err  *fault.Error
+}
+
+func (p *parser) skipSpace() {
+	for p.at < len(p.text) && (p.text[p.at] == ' ' || p.text[p.at]-'\t' <= '\r'-'\t') {
+		p.at++
+	}
+}
+
+func (p *parser) fail(expected string) {
+	if p.err != nil {
+		return
+	}
+	found := "the end of the text"
+	if rest := p.text[p.at:]; rest != "" {
+		found = fault.Quote(rest[:max(wordLength(rest), 1)])
+	}
+	p.err = fault.New(fault.Spec, "found %s in the data spec, expected %s", found, expected)
+	p.err.Line, p.err.Column = json.Position(p.text, p.at)
+}
+
+func (p *parser) take(token string) bool {
+	p.skipSpace()
+	if end := p.at + len(token); p.err == nil && end <= len(p.text) && p.text[p.at:end] == token {
+		p.at = end
+		return true
+	}
+	return false
+}
+
+func (p *parser) expect(token string) {
+	if !p.take(token) {
+		p.fail(fault.Quote(token))
+	}
+	p.skipSpace()
+}
+
+func (p *parser) number(key string) int {
+	p.expect(key)
+	word := p.text[p.at:][:wordLength(p.text[p.at:])]
+	n, err := strconv.Atoi(word)
+	if err != nil {
+		p.fail("a whole number of at most 64 bits")
+	}
+	p.at += len(word)
+	return n
+}
+
+func (p *parser) name() string {
+	p.expect("name:")
+	rest := p.text[p.at:]
+	if rest != "" && rest[0] == '"' {
+		n, expected := json.StringLength(rest)
+		p.at += n
+		if expected != "" {
+			p.fail(expected)
+			return ""
+		}
+		return string(json.AppendUnescaped(nil, rest[1:n-1]))
+	}
+	word := rest[:wordLength(rest)]
+	if word == "" || !utf8.ValidString(word) {
+		p.fail("a name in UTF-8")
+	}
+	p.at += len(word)
+	return word
+}
+
+func (p *parser) columns(key string) []Column {
+	p.expect(key)
+	p.expect("[")
+	var columns []Column
+	for p.take("{") {
+		columns = append(columns, Column{p.name(), p.number("original_type:"), p.number("size:")})
+		p.expect("}")
+	}
+	if !p.take("]") {
+		p.fail(`"{" or "]"`)
+	}
+	return columns
+}

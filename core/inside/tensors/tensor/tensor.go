@@ -1,0 +1,159 @@
+// Package tensor checks and reads a batch given as lists of dense and sparse (COO)
+// tensors, the form that TensorFlow's boosted trees take.
+package tensor
+
+import "github.com/skewless/skewless/core/fault"
+
+// Tensor is values in row-major order.
+type Tensor[T float32 | int64] struct {
+	Shape  []int64
+	Values []T
+}
+
+// Lists is a batch before it is checked. A dense feature is a matrix of one column. A sparse
+// feature is the tensors at one index of three lists: the row and column of each entry,
+// the entries' values, and the numbers of rows and columns.
+type Lists struct {
+	DenseFloat []Tensor[float32]
+
+	SparseFloatIndices []Tensor[int64]
+	SparseFloatValues  []Tensor[float32]
+	SparseFloatShapes  []Tensor[int64]
+
+	SparseIntIndices []Tensor[int64]
+	SparseIntValues  []Tensor[int64]
+	SparseIntShapes  []Tensor[int64]
+}
+
+// ListNames spells the lists, in the order of their fields.
+var ListNames = [...]string{
+	"dense_float", "sparse_float_indices", "sparse_float_values", "sparse_float_shapes",
+	"sparse_int_indices", "sparse_int_values", "sparse_int_shapes",
+}
+
+// The places of the lists. A sparse kind's values and shapes follow its indices.
+const (
+	denseFloat, sparseFloat, sparseInt = 0, 1, 4
+	valuesList, shapesList             = 1, 2
+)
+
+// Outline is all that a check reads of each list. It leaves out the features' values,
+// which so need not be copied into the module.
+type Outline [len(ListNames)][]Part
+
+// Part is the outline of one tensor.
+type Part struct {
+	Shape   []int64
+	Count   int64   // of its values
+	Numbers []int64 // those values, if they are indices or a sparse shape
+}
+
+// Outline returns the outline of the lists, which shares their memory.
+func (l *Lists) Outline() *Outline {
+	return &Outline{
+		counted(l.DenseFloat), whole(l.SparseFloatIndices), counted(l.SparseFloatValues), whole(l.SparseFloatShapes),
+		whole(l.SparseIntIndices), counted(l.SparseIntValues), whole(l.SparseIntShapes),
+	}
+}
+
+func counted[T float32 | int64](list []Tensor[T]) []Part {
+	parts := make([]Part, len(list))
+	for i, t := range list {
+		parts[i] = Part{Shape: t.Shape, Count: int64(len(t.Values))}
+	}
+	return parts
+}
+
+func whole(list []Tensor[int64]) []Part {
+	parts := counted(list)
+	for i, t := range list {
+		parts[i].Numbers = t.Values
+	}
+	return parts
+}
+
+// AppendWords writes the outline as it crosses into the module. Each list is its length, then
+// for each tensor the rank, the count of values and of numbers, the shape and the numbers.
+func (o *Outline) AppendWords(words []int64) []int64 {
+	for _, list := range o {
+		words = append(words, int64(len(list)))
+		for _, p := range list {
+			words = append(words, int64(len(p.Shape)), p.Count, int64(len(p.Numbers)))
+			words = append(append(words, p.Shape...), p.Numbers...)
+		}
+	}
+	return words
+}
+
+// ReadWords points an empty outline at what [Outline.AppendWords] wrote. It panics if that is cut short.
+func (o *Outline) ReadWords(words []int64) {
+	for list := range o {
+		n := words[0]
+		for words = words[1:len(words):len(words)]; n > 0; n-- {
+			rank := words[0]
+			count := words[1]
+			numbers := words[2]
+			rest := words[3:]
+			o[list] = append(o[list], Part{rest[:rank], count, rest[rank:][:numbers]})
+			words = rest[rank:][numbers:]
+		}
+	}
+}
+
+// InferBatchSize reads the number of rows from the first dense feature, else the first
+// sparse float shape, else the first sparse int shape. It checks nothing else.
+func (o *Outline) InferBatchSize() (size int64, ok bool) {
+	var from []int64
+	switch {
+	case len(o[denseFloat]) > 0:
+		from = o[denseFloat][0].Shape
+	case len(o[sparseFloat+shapesList]) > 0:
+		from = o[sparseFloat+shapesList][0].Numbers
+	case len(o[sparseInt+shapesList]) > 0:
+		from = o[sparseInt+shapesList][0].Numbers
+	}
+	if len(from) == 0 {
+		return 0, false
+	}
+	return from[0], true
+}
+
+// Violation is the first rule that a batch breaks.
+type Violation struct {
+	Rule    string // such as "index_order"
+	List    string // such as "sparse_int_indices"; empty if no one list is at fault
+	Index   int    // of the feature in the list, or -1
+	Message string // the numbers that disagree
+}
+
+// Fault returns the violation as the error that every runtime shows.
+func (v *Violation) Fault() *fault.Error {
+	err := fault.New(fault.Invalid, "%s (rule %s)", v.Message, v.Rule)
+	if v.Rule == "shape_overflow" {
+		err.Code = fault.Limit
+	}
+	err.Path = v.List
+	if v.Index >= 0 {
+		err.Path = fault.Sprintf("%s[%d]", v.List, v.Index)
+	}
+	return err
+}
+
+func (v *Violation) Error() string { return v.Fault().Error() }
+
+// Unwrap returns [Violation.Fault], for errors.As.
+func (v *Violation) Unwrap() error { return v.Fault() }
+
+func shapeText(shape []int64) string {
+	text := ""
+	for i, n := range shape {
+		if i == 8 {
+			return "[" + text + ", …]"
+		}
+		if i > 0 {
+			text += ", "
+		}
+		text += fault.Sprintf("%d", n)
+	}
+	return "[" + text + "]"
+}

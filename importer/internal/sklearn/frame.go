@@ -1,0 +1,269 @@
+package sklearn
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/pipeline/expr"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// block is a feature that stands for some neighbouring columns of the source's matrix.
+type block struct {
+	feature string
+	stem    string // what features made from it are named after
+	kind    string // of the source's values
+	held    string // of the feature's, which may be narrower where that loses nothing
+	width   int
+	vector  bool
+	slots   []string // the source's names; nil if they are numbered
+
+	raw       *input   // the input whose values these are, but for gaps that were filled
+	remapped  bool     // one of them, such as -1, was taken for a gap
+	gaps      []*input // the inputs whose missing values show here
+	undefined bool     // a step may have made NaN
+	infinite  bool     // or an infinity
+}
+
+// frame is the matrix between two steps.
+type frame struct {
+	blocks  []block
+	sparse  bool // in the source, where it changes some arithmetic
+	unknown bool // it comes from a step that was refused
+}
+
+// mostScalars is the most columns that become a feature each.
+const mostScalars = 4096
+
+func placeholders(n int) frame {
+	return frame{blocks: []block{{kind: "float64", held: "float64", width: n, vector: true}}}
+}
+
+func (f frame) width() (n int) {
+	for _, b := range f.blocks {
+		n += b.width
+	}
+	return n
+}
+
+func (f frame) features() []string {
+	features := make([]string, len(f.blocks))
+	for i, b := range f.blocks {
+		features[i] = b.feature
+	}
+	return features
+}
+
+func (b block) name(slot int) string {
+	if b.slots == nil {
+		return strconv.Itoa(slot)
+	}
+	return b.slots[slot]
+}
+
+// names returns those of the columns, or none if they are too many to be worth having.
+func (f frame) names() (names []string) {
+	if f.width() > graph.MaxNamedSlots {
+		return nil
+	}
+	for _, b := range f.blocks {
+		for slot := range b.width {
+			names = append(names, b.name(slot))
+		}
+	}
+	return names
+}
+
+func (f frame) renamed(names []string) frame {
+	f.blocks = slices.Clone(f.blocks)
+	for i, b := range f.blocks {
+		if len(names) >= b.width {
+			f.blocks[i].slots = names[:b.width]
+			names = names[b.width:]
+		}
+	}
+	return f
+}
+
+func (b block) mayBeMissing() bool {
+	return b.undefined || slices.ContainsFunc(b.gaps, func(in *input) bool { return !in.required })
+}
+
+// then returns the block as an op of one input transforms it.
+func (m *mapper) then(b block, suffix, op string, params ...any) block {
+	b.use()
+	b.feature = m.Feature(b.stem+"_"+suffix, op, append([]any{"input", b.feature}, params...)...)
+	b.raw = nil
+	return b
+}
+
+// computed returns the block as an expression transforms it. Each %s of the formula stands for the block, and %% for %.
+func (m *mapper) computed(b block, suffix, formula string, params ...any) block {
+	b.use()
+	b.feature = m.Feature(b.stem+"_"+suffix, "expr", append([]any{"expr", b.fill(formula)}, params...)...)
+	b.raw = nil
+	return b
+}
+
+func (b block) fill(formula string) string {
+	return strings.NewReplacer("%%", "%", "%s", expr.Quote(b.feature)).Replace(formula)
+}
+
+func (b block) use() {
+	if b.raw != nil {
+		b.raw.used = true
+	}
+}
+
+// cast returns the block with its feature in that kind of float.
+func (m *mapper) cast(b block, kind string) block {
+	if b.held != kind {
+		b = m.then(b, kind, "cast", "type", kind)
+	}
+	b.kind, b.held = kind, kind
+	return b
+}
+
+// floatKind returns the kind that NumPy computes a frame in: float32 only if it has no wider number.
+func (s *step) floatKind(f frame) string {
+	narrow := false
+	wide := false
+	for _, b := range f.blocks {
+		b.use()
+		if b.kind == "string" || b.kind == dictionary || b.kind == "timestamp" || b.raw != nil && b.raw.List {
+			s.mismatch(fault.Sprintf("%q is not a number", b.name(0)), "Encode it first, or drop it.")
+		}
+		narrow = narrow || b.kind == "float32"
+		wide = wide || b.kind != "float32" && b.kind != "bool"
+	}
+	if narrow && !wide {
+		return "float32"
+	}
+	return "float64"
+}
+
+// floatBlocks returns the frame's blocks as the floats that a step computes in, and refuses rows that the step would.
+func (s *step) floatBlocks(f frame, takesNaN bool) []block {
+	kind := s.floatKind(f)
+	blocks := slices.Clone(f.blocks)
+	for i, b := range blocks {
+		b = s.requireFinite(b)
+		if !takesNaN {
+			b = s.requirePresent(b)
+		}
+		if b.held == "float32" || kind == "float32" {
+			b = s.cast(b, kind)
+		}
+		b.kind, b.held = kind, kind // every op takes integers as float64
+		blocks[i] = b
+	}
+	return blocks
+}
+
+// require makes a row invalid unless a condition holds for each of the block's values.
+func (m *mapper) require(b block, suffix, condition string) {
+	b.use()
+	condition = b.fill(condition)
+	if b.vector {
+		condition = "all(" + condition + ")"
+	}
+	m.Rule(b.stem+"_"+suffix, condition)
+}
+
+func (m *mapper) requireFinite(b block) block {
+	if b.raw != nil {
+		b.raw.finite = true
+	} else if b.infinite {
+		m.require(b, "is_finite", "coalesce(abs(%s), 0) < inf()")
+	}
+	b.infinite = false
+	return b
+}
+
+func (m *mapper) requirePresent(b block) block {
+	for _, in := range b.gaps {
+		in.required = true
+	}
+	if b.undefined {
+		m.require(b, "is_defined", "not is_missing(%s)")
+	}
+	b.gaps = nil
+	b.undefined = false
+	return b
+}
+
+// scalars returns a block for each column.
+func (s *step) scalars(blocks []block) (columns []block) {
+	for _, b := range blocks {
+		if !b.vector {
+			columns = append(columns, b)
+			continue
+		}
+		if b.width > mostScalars {
+			s.refuse(fault.Sprintf("it is given %d columns at once, and takes at most %d", b.width, mostScalars), "Apply it to fewer columns.")
+			return nil
+		}
+		for slot := range b.width {
+			one := s.computed(b, strconv.Itoa(slot), "%s["+strconv.Itoa(slot)+"]")
+			one.stem, one.width, one.vector, one.slots, one.infinite = one.feature, 1, false, []string{b.name(slot)}, b.infinite || b.raw != nil
+			columns = append(columns, one)
+		}
+	}
+	return columns
+}
+
+// take returns the columns at those places, which are in range.
+func (s *step) take(f frame, places []int) frame {
+	ends := make([]int, len(f.blocks))
+	out := frame{sparse: f.sparse}
+	for i, end := 0, 0; i < len(ends); i++ {
+		end += f.blocks[i].width
+		ends[i] = end
+	}
+	for len(places) > 0 {
+		at, _ := slices.BinarySearch(ends, places[0]+1)
+		b := f.blocks[at]
+		start := ends[at] - f.blocks[at].width
+		run := 1
+		for run < len(places) && places[run] > places[run-1] && places[run] < ends[at] {
+			run++
+		}
+		if run < b.width {
+			slots := make([]int, run)
+			names := make([]string, run)
+			for i, place := range places[:run] {
+				slots[i], names[i] = place-start, b.name(place-start)
+			}
+			b.infinite = b.infinite || b.raw != nil
+			b = s.then(b, "kept", "take", "slots", slots)
+			if b.held != "float32" {
+				b.held = "float64"
+			}
+			b.width = run
+			b.slots = names
+		}
+		out.blocks = append(out.blocks, b)
+		places = places[run:]
+	}
+	return out
+}
+
+// perSlot returns the parameter of a block whose columns have those values.
+func perSlot(values []float64) json.Value {
+	if len(values) == 1 {
+		return json.Of(values[0])
+	}
+	return json.Of(values)
+}
+
+// table returns the parameter that has those rows.
+func table(rows [][]float64) []json.Value {
+	values := make([]json.Value, len(rows))
+	for i, row := range rows {
+		values[i] = perSlot(row)
+	}
+	return values
+}

@@ -1,0 +1,138 @@
+package sklearn
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skewless/skewless/internal/json"
+)
+
+// eachBlock transforms each block of floats, given its share of some lists that have a number for each column.
+func (s *step) eachBlock(in frame, lists [][]float64, transform func(b block, own ...[]float64) block) frame {
+	at := 0
+	in.blocks = s.floatBlocks(in, true)
+	for i, b := range in.blocks {
+		own := make([][]float64, len(lists))
+		for j, list := range lists {
+			if len(list) < at+b.width {
+				return frame{unknown: true}
+			}
+			own[j] = list[at : at+b.width]
+		}
+		at += b.width
+		if slices.ContainsFunc(slices.Concat(own...), math.IsNaN) {
+			in.blocks[i] = s.neverSeen(b)
+		} else {
+			in.blocks[i] = transform(b, own...)
+		}
+	}
+	return in
+}
+
+// neverSeen transforms a column that was empty in training, for which scikit-learn gives NaN ever after.
+func (s *step) neverSeen(b block) block {
+	if b.width > 1 {
+		s.refuse("one of a vector's columns was empty in training", "Drop that column.")
+	}
+	b.undefined = true
+	return s.computed(b, "unfitted", b.kind+"(%s) * 0 / 0")
+}
+
+// floatsOr returns a fitted list if it is in use, and else a constant for each column.
+func (s *step) floatsOr(inUse bool, name string, constant float64, n int) []float64 {
+	if inUse {
+		return s.floats(name, n)
+	}
+	return slices.Repeat([]float64{constant}, min(n, mostColumns))
+}
+
+// centred subtracts, then divides. A sparse matrix is multiplied by the reciprocal instead, as scikit-learn does it.
+func (s *step) centred(in frame, centres, scales []float64) frame {
+	return s.eachBlock(in, [][]float64{centres, scales}, func(b block, own ...[]float64) block {
+		if !in.sparse {
+			return s.then(b, "scaled", "standardize", "mean", perSlot(own[0]), "std", perSlot(own[1]))
+		}
+		reciprocals := make([]float64, b.width)
+		for i, scale := range own[1] {
+			reciprocals[i] = 1 / scale
+		}
+		return s.then(b, "scaled", "rescale", "scale", perSlot(reciprocals))
+	})
+}
+
+func standardScaler(s *step, in frame) frame {
+	return s.centred(in, s.floatsOr(s.params.Get("with_mean").True(), "mean_", 0, in.width()),
+		s.floatsOr(s.params.Get("with_std").True(), "scale_", 1, in.width()))
+}
+
+func robustScaler(s *step, in frame) frame {
+	return s.centred(in, s.floatsOr(s.params.Get("with_centering").True(), "center_", 0, in.width()),
+		s.floatsOr(s.params.Get("with_scaling").True(), "scale_", 1, in.width()))
+}
+
+func maxAbsScaler(s *step, in frame) frame {
+	return s.clipped(s.centred(in, s.floatsOr(false, "", 0, in.width()), s.floats("scale_", in.width())), json.List(-1, 1))
+}
+
+func minMaxScaler(s *step, in frame) frame {
+	out := s.eachBlock(in, [][]float64{s.floats("scale_", in.width()), s.floats("min_", in.width())}, func(b block, own ...[]float64) block {
+		return s.then(b, "scaled", "rescale", "scale", perSlot(own[0]), "offset", perSlot(own[1]))
+	})
+	return s.clipped(out, s.params.Get("feature_range"))
+}
+
+func (s *step) clipped(f frame, bounds json.Value) frame {
+	if !s.params.Get("clip").True() {
+		return f
+	}
+	ends := append(bounds.Items(), json.Value{}, json.Value{})
+	for i, b := range f.blocks {
+		f.blocks[i] = s.then(b, "clipped", "clip", "min", ends[0], "max", ends[1])
+	}
+	return f
+}
+
+func powerTransformer(s *step, in frame) frame {
+	boxCox := s.choice("method", "yeo-johnson", "box-cox") == "box-cox"
+	out := s.eachBlock(in, [][]float64{s.floats("lambdas_", in.width())}, func(b block, own ...[]float64) block {
+		if boxCox {
+			s.require(b, "is_positive", "coalesce(%s, 1) > 0")
+		}
+		return s.then(b, "power", "power", "method", json.If(boxCox, "box_cox"), "lambda", perSlot(own[0]))
+	})
+	if !s.params.Get("standardize").True() {
+		return out
+	}
+	if !s.fitted.Get("_scaler").Exists() {
+		s.malformed("_scaler")
+	}
+	return s.child("_scaler", s.fitted.Get("_scaler")).apply(out)
+}
+
+func quantileTransformer(s *step, in frame) frame {
+	normal := s.choice("output_distribution", "uniform", "normal") == "normal"
+	if in.sparse {
+		s.refuse("it is given a sparse matrix, of which it transforms only the stored cells", "Make the matrix dense, or apply it to numeric columns alone.")
+	}
+	columns := s.scalars(s.floatBlocks(in, true))
+	quantiles := make([][]float64, len(columns))
+	for _, row := range s.fitted.Get("quantiles_").Items() {
+		for i, x := range s.numbers("quantiles_", row.Items()[:min(row.Len(), len(columns))]) {
+			if n := len(quantiles[i]); n > 0 {
+				x = max(x, quantiles[i][n-1]) // rounding can leave them a unit out of order
+			}
+			quantiles[i] = append(quantiles[i], x)
+		}
+	}
+	for i, b := range columns {
+		switch {
+		case len(quantiles[i]) == 0:
+			s.malformed("quantiles_")
+		case math.IsNaN(quantiles[i][0]):
+			columns[i] = s.neverSeen(b)
+		default:
+			columns[i] = s.then(b, "rank", "quantile", "distribution", json.If(normal, "normal"), "quantiles", quantiles[i])
+		}
+	}
+	return frame{blocks: columns}
+}

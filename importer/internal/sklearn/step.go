@@ -1,0 +1,136 @@
+package sklearn
+
+import (
+	"strings"
+
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/inside/pipeline/op"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// step is a fitted estimator at its place in the source.
+type step struct {
+	*mapper
+	json.Value
+	path, class    string
+	params, fitted json.Value
+}
+
+func (m *mapper) newStep(v json.Value, path string) *step {
+	s := &step{mapper: m, Value: v, path: path, class: v.Get("class").Text(), params: v.Get("params"), fitted: v.Get("fitted")}
+	if v.Kind() == json.String {
+		s.class = v.Text() // the description of an object that is no estimator is its name
+	}
+	return s
+}
+
+// child returns a step inside this one, whose path is spelled as set_params takes it.
+func (s *step) child(name string, v json.Value) *step {
+	return s.newStep(v, strings.TrimPrefix(s.path+"__"+name, "__"))
+}
+
+func (s *step) refuse(what, instead string) {
+	place := s.class
+	if s.path != "" {
+		place = s.path + " (" + s.class + ")"
+	}
+	s.refused = true
+	s.Refuse(place, what, instead)
+}
+
+// mismatch refuses what the step is given, unless that may only follow from an earlier refusal.
+func (s *step) mismatch(what, instead string) {
+	if !s.refused {
+		s.refuse(what, instead)
+	}
+}
+
+func (s *step) malformed(attribute string) {
+	s.refuse(fault.Sprintf("%s is absent or malformed", attribute), "Fit it, and export it again.")
+}
+
+// refuseOption refuses the value that a parameter has.
+func (s *step) refuseOption(name, instead string) {
+	s.refuse(fault.Sprintf("%s=%s is not supported", name, s.params.Get(name).Describe()), instead)
+}
+
+// choice returns a parameter, having refused it unless it is one of those given. None is "".
+func (s *step) choice(name string, choices ...string) string {
+	given := s.params.Get(name)
+	for _, choice := range choices {
+		if given.Text() == choice && (choice != "" || !given.Exists()) {
+			return choice
+		}
+	}
+	s.refuseOption(name, "Use "+strings.ReplaceAll(`"`+strings.Join(choices, `" or "`)+`"`, `""`, "None")+".")
+	return choices[0]
+}
+
+// mostColumns bounds what a file can make an import allocate without listing it.
+const mostColumns = 1 << 22
+
+func (s *step) count(v json.Value, name string) int {
+	n, ok := v.Int()
+	if !ok || n < 0 || n > op.MaxWidth {
+		s.malformed(name)
+		return 0
+	}
+	return int(n)
+}
+
+// list returns the n items of a fitted attribute.
+func (s *step) list(name string, n int) []json.Value {
+	items := s.fitted.Get(name).Items()
+	if len(items) != n {
+		s.malformed(name)
+		return make([]json.Value, min(n, mostColumns))
+	}
+	return items
+}
+
+func (s *step) floats(name string, n int) []float64 { return s.numbers(name, s.list(name, n)) }
+
+func (s *step) numbers(name string, items []json.Value) []float64 {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		var ok bool
+		values[i], ok = item.Float()
+		if !ok {
+			s.malformed(name)
+			break
+		}
+	}
+	return values
+}
+
+// dtype returns the kind of number that the parameter dtype names.
+func (s *step) dtype() string {
+	switch name := s.params.Get("dtype").Text(); {
+	case name == "float32":
+		return name
+	case name == "float64" || name == "float" || name == "":
+		return "float64"
+	case strings.Contains(name, "int") || strings.HasPrefix(name, "bool"):
+		return "int64"
+	}
+	s.refuseOption("dtype", "Use float32 or float64.")
+	return "float64"
+}
+
+// isNaN reports whether a value is Python's NaN, or pandas' NA.
+func isNaN(v json.Value) bool { return v.Text() == "NaN" || v.Text() == "<NA>" }
+
+// pythonText spells a value as Python's str does.
+func pythonText(v json.Value) string {
+	switch {
+	case v.Text() == "NaN":
+		return "nan"
+	case v.Kind() == json.String:
+		return v.Text()
+	case v.Kind() == json.Null:
+		return "None"
+	case v.Kind() == json.Bool:
+		return strings.ToUpper(v.String()[:1]) + v.String()[1:]
+	}
+	return v.String()
+}

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/host"
+)
+
+// resultStream is standard output for results, which reach a file or a pipe byte for byte.
+func resultStream() io.Writer {
+	if isTerminal(os.Stdout) {
+		return &textWriter{out: os.Stdout}
+	}
+	return os.Stdout
+}
+
+func isStandardOutput(path string) bool { return path == "" || path == "-" }
+
+// writeResult replaces the file at path in one step, or writes to standard output if path is "" or "-".
+func writeResult(path string, data []byte) error {
+	if isStandardOutput(path) {
+		_, err := resultStream().Write(data)
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a rename would destroy a device or a pipe
+		return fileError(path, os.WriteFile(path, data, 0o666))
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		target = path
+	}
+	return fileError(path, renameio.WriteFile(target, data, 0o666, renameio.WithTempDir(filepath.Dir(target))))
+}
+
+// refuseOverwrite fails if the output is one of the inputs, which would be lost.
+func refuseOverwrite(output string, inputs ...string) error {
+	out, err := os.Stat(output)
+	for _, input := range inputs {
+		if in, inErr := os.Stat(input); err == nil && inErr == nil && out.Mode().IsRegular() && os.SameFile(in, out) {
+			return &host.Error{Code: host.CodeUsage, File: output, Message: "this file is an input, which the output would replace", Hint: "Choose another name."}
+		}
+	}
+	return nil
+}
+
+// samePath compares the names of files that may not exist yet.
+func samePath(a, b string) bool {
+	a, errA := filepath.Abs(a)
+	b, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
+// readPipeline returns the text of a pipeline file, or of standard input if path is "-", with the tables that lie beside it.
+func readPipeline(path string, limits host.Limits) ([]byte, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		file, err = os.Open(path)
+		if err != nil {
+			return nil, fileError(path, err)
+		}
+		defer func() { _ = file.Close() }() // it was only read
+	}
+	most := cmp.Or(limits.SpecBytes, limit.Default.SpecBytes)
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())), int64(most)+1))
+	if len(text) > most {
+		refusal := limit.Exceeded("specBytes", most, "the pipeline file has %d bytes or more", len(text))
+		refusal.File = path
+		return nil, refusal
+	}
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	text, err = host.EmbedTables(text, directory(filepath.Dir(path)), limits)
+	if located, ok := errors.AsType[*host.Error](err); ok {
+		located.File = path
+	}
+	return text, err
+}
+
+// directory gives the files inside it, and none that a link leads out to.
+type directory string
+
+func (d directory) Open(name string) (fs.File, error) { return os.OpenInRoot(string(d), name) }
+
+func (d directory) Stat(name string) (fs.FileInfo, error) { return fs.Stat(os.DirFS(string(d)), name) }
+
+// fileError words a failure of the system by the name that the user gave, and not a temporary file's.
+func fileError(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return &host.Error{Code: host.CodeUsage, File: path, Message: failure.Err.Error()}
+	}
+	return err
+}
+
+// inPipeline names the pipeline's file in an error that is about it.
+func inPipeline(path string, err error) error {
+	if located, ok := errors.AsType[*host.Error](err); ok && located.File == "" && (located.Code == host.CodeSpec || located.Path != "") {
+		located.File = path
+		if path == "-" {
+			located.File = "standard input"
+		}
+		if located.Line == 1 && located.Column == 1 && located.Hint == "" && filepath.Ext(path) != ".json" {
+			located.Hint = "The first argument is the pipeline file."
+		}
+	}
+	return err
+}

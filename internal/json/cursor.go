@@ -1,0 +1,79 @@
+package json
+
+// Cursor steps through an array or object without allocating:
+//
+//	for c := v.Walk(); c.Next(); { use(c.Key.Text(), c.Value) }
+type Cursor struct {
+	Key    Value // absent in an array
+	Value  Value
+	parent Value
+	at     int
+}
+
+// Walk returns a cursor before the first item or member.
+func (v Value) Walk() Cursor {
+	if v.Kind() < Array {
+		return Cursor{}
+	}
+	return Cursor{parent: v, at: 1}
+}
+
+// Next moves to the next item or member, and reports whether there is one.
+func (c *Cursor) Next() bool {
+	raw := c.parent.raw
+	c.at = skipSpace(raw, c.at)
+	if c.at >= len(raw)-1 {
+		return false
+	}
+	if raw[0] == '{' {
+		c.Key = c.take()
+	}
+	c.Value = c.take()
+	return true
+}
+
+// take returns the next value and moves past the punctuation after it.
+func (c *Cursor) take() Value {
+	raw := c.parent.raw
+	start := skipSpace(raw, c.at)
+	v := Value{raw[start:], c.parent.source}
+	if large := v.extent(); large != nil {
+		v.raw = v.raw[:large.bytes]
+	} else {
+		v.raw = raw[start:valueEnd(raw, start)]
+	}
+	c.at = skipSpace(raw, start+len(v.raw)) + 1
+	return v
+}
+
+// valueEnd finds the end of a value in text that is known to be well formed.
+func valueEnd(raw string, at int) int {
+	for depth := 0; at < len(raw); at++ {
+		switch raw[at] {
+		case '"':
+			for at = skipPlain(raw, at+1); raw[at] != '"'; at++ {
+				if raw[at] == '\\' {
+					at++
+				}
+			}
+			if depth == 0 {
+				return at + 1
+			}
+		case '[', '{':
+			depth++
+		case ']', '}':
+			if depth == 0 {
+				return at
+			}
+			depth--
+			if depth == 0 {
+				return at + 1
+			}
+		case ',', ' ', '\n', '\r', '\t':
+			if depth == 0 {
+				return at
+			}
+		}
+	}
+	return at
+}

@@ -1,9 +1,0 @@
-.PHONY: reference unicode-tables
-
-# docs/operators.md and docs/pipeline.schema.json, from the registry of operators.
-reference:
-	go run ./internal/reference
-	@$(MAKE) --no-print-directory page # which has the schema in it
-
-unicode-tables: python-peers
-	$(PYTHON) core/text/generate.py
