@@ -3,10 +3,13 @@
 .DEFAULT_GOAL := build
 .DELETE_ON_ERROR:
 
-# The module is built with one pinned toolchain, which has the vector instructions and makes the build reproducible.
+# One pinned toolchain has the vector instructions, and makes the module's build reproducible.
+TOOLCHAIN := go1.27.3
+VECTOR_GO := GOTOOLCHAIN=$(TOOLCHAIN) GOEXPERIMENT=simd go
+
 # The other experiments are larger parts of the runtime that one thread gains nothing from.
 WASM_EXPERIMENTS := simd,nosizespecializedmalloc,nogreenteagc,norandomizedheapbase64
-WASM_GO := GOTOOLCHAIN=go1.27.3 GOEXPERIMENT=$(WASM_EXPERIMENTS) GOOS=wasip1 GOARCH=wasm GOFLAGS=-buildvcs=false CGO_ENABLED=0 go
+WASM_GO := GOTOOLCHAIN=$(TOOLCHAIN) GOEXPERIMENT=$(WASM_EXPERIMENTS) GOOS=wasip1 GOARCH=wasm GOFLAGS=-buildvcs=false CGO_ENABLED=0 go
 # An export never yields, so a concurrent collector would fall behind. This one finishes each cycle at once.
 # It leaves stacks where they are, which wasm/tighten relies on.
 WASM_FLAGS := -trimpath -ldflags='-s=false -w -buildid= -X=runtime.godebugDefault=gcstoptheworld=2,gcshrinkstackoff=1'

@@ -6,13 +6,12 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/google/renameio/v2"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/atomicfile"
 )
 
 // WriteOptions say how to write a file.
@@ -31,7 +30,7 @@ type Writer struct {
 	format  encoder
 	gzipped bool
 	out     *bufio.Writer
-	pending *renameio.PendingFile
+	pending *atomicfile.File
 	device  *os.File
 
 	schema *arrow.Schema
@@ -102,11 +101,7 @@ func Create(path string, o WriteOptions) (*Writer, error) {
 		w.device, err = os.OpenFile(path, os.O_WRONLY, 0)
 		w.out.Reset(w.device)
 	} else {
-		if target, err := filepath.EvalSymlinks(path); err == nil {
-			path = target
-		}
-		w.pending, err = renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)),
-			renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
+		w.pending, err = atomicfile.Create(path)
 		w.out.Reset(w.pending)
 	}
 	if err != nil {
@@ -176,13 +171,13 @@ func (w *Writer) Close() error {
 	if w.err != nil || w.fail(w.out.Flush()) != nil || w.pending == nil {
 		return w.err
 	}
-	return w.fail(w.pending.CloseAtomicallyReplace())
+	return w.fail(w.pending.Commit())
 }
 
 // Abort removes what was written, unless Close has succeeded. It suits a defer.
 func (w *Writer) Abort() {
 	if w.pending != nil {
-		_ = w.pending.Cleanup()
+		w.pending.Discard()
 	}
 	if w.device != nil {
 		_ = w.device.Close()

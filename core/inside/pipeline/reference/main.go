@@ -7,7 +7,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/skewless/skewless/internal/atomicfile"
 
 	"github.com/skewless/skewless/internal/json"
 )
@@ -24,7 +24,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for path, text := range files {
-		if err := maybe.WriteFile(path, []byte(text), 0o644); err != nil {
+		if err := atomicfile.WriteFile(path, []byte(text)); err != nil {
 			log.Fatal(err)
 		}
 	}
