@@ -1,0 +1,40 @@
+package batch
+
+// AsWritten returns one column of a CSV chunk as pandas reads it, using the memory of scratch. With keepSpaces,
+// a cell that has no quotes gets back the spaces around it. A cell whose text isGap accepts is then absent; isGap may be nil.
+func (c Cells) AsWritten(separator byte, keepSpaces bool, isGap func(text []byte) bool, scratch *Cells) Cells {
+	scratch.Tags = append(scratch.Tags[:0], c.Tags...)
+	scratch.Bits = append(scratch.Bits[:0], c.Bits...)
+	c.Tags = scratch.Tags
+	c.Bits = scratch.Bits
+	for i := range c.Tags {
+		if keepSpaces {
+			c.widen(i, separator)
+		}
+		if c.Tags[i] == Field && isGap != nil && isGap(c.Bytes(c.At(i))) {
+			c.Tags[i] = Absent
+		}
+	}
+	return c
+}
+
+// widen extends a cell over the spaces and tabs that the decoder left out of its span. An absent cell has an
+// empty span at its place in the row, or at 0 if the row has no place for it. Separators that are not ASCII stand for runs of spaces.
+func (c *Cells) widen(i int, separator byte) {
+	start, end := c.At(i).Range()
+	isQuoted := start > 0 && c.Text[start-1] == '"'
+	if end == 0 || isQuoted || separator >= 0x80 {
+		return
+	}
+	isPadding := func(b byte) bool { return (b == ' ' || b == '\t') && b != separator }
+	for start > 0 && isPadding(c.Text[start-1]) {
+		start--
+	}
+	for end < len(c.Text) && isPadding(c.Text[end]) {
+		end++
+	}
+	if start < end {
+		c.Tags[i] = Field
+		c.Bits[i] = Span(start, end)
+	}
+}
