@@ -2,7 +2,6 @@
 package expr
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/skewless/skewless/core/fault"
@@ -26,27 +25,6 @@ type Expression struct {
 	names  hashtable.Strings
 	terms  []term // each after its operands
 }
-
-type form uint8
-
-const (
-	end form = iota
-	name
-	constant
-	call // of an operator or a function
-)
-
-// term is a token and, once parsed, a step of the expression.
-type term struct {
-	form     form
-	text     string
-	kind     column.Kind // of a constant
-	operands int         // of a call
-	at       int         // the offset in the source
-}
-
-// null is the kind of that constant, until it meets another.
-const null = column.String + 1
 
 // Quote spells any name of a column for an expression.
 func Quote(name string) string {
@@ -79,7 +57,8 @@ func Parse(source spec.Node) *Expression {
 // AppendMeaning writes the expression in a form that leaves out spacing, quoting and idle parentheses.
 func (e *Expression) AppendMeaning(dst []byte) []byte {
 	for _, t := range e.terms {
-		dst = append(append(dst, fault.Sprintf(" %d %d %d %d:", int(t.form), int(t.kind)*bit(t.form == constant), t.operands, len(t.text))...), t.text...)
+		dst = append(dst, fault.Sprintf(" %d %d %d %d:", int(t.form), int(t.kind), t.operands, len(t.text))...)
+		dst = append(dst, t.text...)
 	}
 	return dst
 }
@@ -98,10 +77,10 @@ func characters(text string) (n int64) {
 
 type parser struct {
 	*Expression
-	text          string
-	token         term
-	offset, depth int // the offset is that of the token's end
-	parsed        []term
+	text   string
+	token  term
+	depth  int
+	parsed []term
 }
 
 func (e *Expression) parse(text string) []term {
@@ -128,81 +107,6 @@ func (p *parser) expect(ok bool, what string) {
 	p.fail(p.token.at, hint, "expected %s, found %s", what, found)
 }
 
-func isDigit(c byte) bool { return c-'0' < 10 }
-
-func (p *parser) next() {
-	s := p.text
-	i := p.offset
-	for i < len(s) && s[i] <= ' ' {
-		i++
-	}
-	t := term{at: i}
-	p.token = t
-	if i == len(s) {
-		return
-	}
-	switch c := s[i]; c {
-	case '`', '"', '\'':
-		var text []byte
-		for i++; ; i++ {
-			if i == len(s) {
-				p.fail(t.at, "", "this quote is not closed")
-			}
-			if s[i] == c {
-				i++
-				if i == len(s) || s[i] != c { // a doubled quote stands for itself
-					break
-				}
-			}
-			text = append(text, s[i])
-		}
-		t.form = constant
-		t.kind = column.String
-		t.text = string(text)
-		if c == '`' {
-			t.form = name
-		}
-	default:
-		number := isDigit(c) || c == '.'
-		for ; i < len(s); i++ {
-			c := s[i]
-			if !isDigit(c) && c|0x20-'a' > 25 && c != '_' && c < 0x80 && (!number || c != '.' && (c != '+' && c != '-' || s[i-1]|0x20 != 'e')) {
-				break
-			}
-		}
-		t.form = name
-		if i == t.at {
-			t.form = call
-			i = i + 1
-			if i < len(s) && slices.Contains([]string{"**", "//", "==", "!=", "<=", ">="}, s[t.at:i+1]) {
-				i++
-			}
-		}
-		t.text = s[t.at:i]
-		switch t.text {
-		case "and", "or", "not", "in":
-			t.form = call
-		case "true":
-			t.form = constant
-			t.kind = column.Bool
-			t.text = "1"
-		case "false":
-			t.form = constant
-			t.kind = column.Bool
-			t.text = "0"
-		case "null":
-			t.form = constant
-			t.kind = null
-		}
-		if number {
-			t.form = constant
-			t.kind = column.Int64
-		}
-	}
-	p.token = t
-	p.offset = i
-}
-
 // take moves past the token if it is that symbol.
 func (p *parser) take(symbol string) bool {
 	found := p.token.form == call && p.token.text == symbol
@@ -227,15 +131,41 @@ func (p *parser) emitCall(text string, operands, at int) {
 	p.emit(term{form: call, text: text, operands: operands, at: at})
 }
 
-// The levels at which operators bind.
-const comparison, sign, power = 4, 7, 8
+// The levels at which operators bind, from the loosest.
+const (
+	orLevel = iota + 1
+	andLevel
+	notLevel
+	comparisonLevel
+	sumLevel
+	productLevel
+	signLevel
+	powerLevel
+	indexLevel
+)
 
+// levelOf returns the level of an operator that follows an operand, or 0 for any other term.
 func levelOf(t term) int {
 	if t.form != call {
 		return 0
 	}
-	operators := []string{"or", "and", "==", "!=", "<", "<=", ">", ">=", "in", "not", "+", "-", "*", "/", "//", "%", "**", "["}
-	return int("0124444444455666689"[slices.Index(operators, t.text)+1] - '0')
+	switch t.text {
+	case "or":
+		return orLevel
+	case "and":
+		return andLevel
+	case "==", "!=", "<", "<=", ">", ">=", "in", "not":
+		return comparisonLevel
+	case "+", "-":
+		return sumLevel
+	case "*", "/", "//", "%":
+		return productLevel
+	case "**":
+		return powerLevel
+	case "[":
+		return indexLevel
+	}
+	return 0
 }
 
 // binary reads an operand, then the operators that bind above a level.
@@ -248,7 +178,7 @@ func (p *parser) binary(above int) {
 	for last := 0; levelOf(p.token) > above; {
 		t := p.token
 		level := levelOf(p.token)
-		if level == comparison && last == comparison {
+		if level == comparisonLevel && last == comparisonLevel {
 			p.fail(t.at, `Join them with "and".`, "comparisons cannot be chained")
 		}
 		negated := p.take("not")
@@ -262,7 +192,7 @@ func (p *parser) binary(above int) {
 		case t.text == "[":
 			p.emitCall("[]", 1+p.list("]"), t.at)
 		default:
-			p.binary(min(level, power-1)) // powers group from the right
+			p.binary(min(level, powerLevel-1)) // Powers group from the right.
 			p.emitCall(t.text, 2, t.at)
 		}
 		if negated {
@@ -289,11 +219,13 @@ func (p *parser) operand() {
 		p.binary(0)
 		p.expect(p.take(")"), `")"`)
 	case p.take("not"):
-		p.binary(comparison - 1)
+		p.binary(notLevel)
 		p.emitCall("not", 1, t.at)
 	case p.take("-"):
-		p.binary(sign)
-		if last := &p.parsed[before]; len(p.parsed) == before+1 && last.form == constant && last.kind == column.Int64 && last.text[0] != '-' {
+		p.binary(signLevel)
+		last := &p.parsed[before]
+		isNumber := len(p.parsed) == before+1 && last.form == constant && last.kind == column.Int64
+		if isNumber && last.text[0] != '-' {
 			last.text = "-" + last.text
 		} else {
 			p.emitCall("-", 1, t.at)
@@ -302,7 +234,8 @@ func (p *parser) operand() {
 		p.expect(t.form == name || t.form == constant, "a value")
 		p.next()
 		if t.form == name && p.take("(") {
-			t.form, t.operands = call, p.list(")")
+			t.form = call
+			t.operands = p.list(")")
 		}
 		p.emit(t)
 	}
