@@ -8,6 +8,10 @@ import "slices"
 // of two would put the cells of one row in the same cache set.
 const ChunkRows = 248
 
+// KeysColumn is a reserved name that a consumer of keyed rows may select. Its cell stays Absent unless a row
+// has keys and none of them was selected. It is then a List of the row's keys, for the consumer to judge.
+const KeysColumn = "\x00keys"
+
 // Chunk is some consecutive rows of a batch, in the columns that a [Consumer] selected.
 // Its memory is the caller's: it is never changed, and is not valid after Consume returns.
 type Chunk struct {
@@ -27,6 +31,8 @@ type Chunk struct {
 	Malformed []Malformed
 	// DecimalComma says that the file writes numbers as 1.234,5.
 	DecimalComma bool
+	// Separator stands between the cells of a CSV file, and is 0 in every other batch.
+	Separator byte
 }
 
 // Malformed is a row that is invalid as a whole.
@@ -34,6 +40,7 @@ type Malformed struct {
 	Row      int    // in the chunk
 	Found    string // such as "16 cells"
 	Expected string // such as "15 cells, as in the header"
+	Text     string // the start of the row as it is written
 }
 
 // Column returns column j as cells, whatever form it was given in. A typed source

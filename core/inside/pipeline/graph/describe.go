@@ -32,7 +32,7 @@ func (p *Pipeline) Describe(names []string) (json.Value, error) {
 		outputs = append(outputs, p.describeOutput(out.Output, out.node))
 	}
 	unfitted := p.Unfitted()
-	return json.Members("fingerprint", p.Fingerprint(), "fitted", len(unfitted) == 0, "unfitted", unfitted,
+	return json.Members("fingerprint", p.Fingerprint(), "computation", p.ComputationFingerprint(), "fitted", len(unfitted) == 0, "unfitted", unfitted,
 		"inputs", inputs, "features", features, "outputs", outputs), nil
 }
 

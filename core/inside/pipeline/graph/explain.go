@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -15,7 +17,8 @@ import (
 //	skipped   not needed
 //
 // and says which nodes and outputs use it, and whether it depends on the context alone.
-func (p *Pipeline) Explain(req Request, supplied []string) (json.Value, error) {
+func (p *Pipeline) Explain(req Request, more ...[]string) (json.Value, error) {
+	supplied := slices.Concat(append(more, req.Supplied)...)
 	outputs, err := p.resolveOutputs(&req)
 	if err != nil {
 		return json.Value{}, err

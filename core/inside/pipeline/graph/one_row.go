@@ -152,6 +152,9 @@ func (r *Run) tryOneRow(chunk *batch.Chunk) bool {
 	if chunk.Rows != 1 || len(chunk.Sources) > 0 || len(r.rules) > 0 || len(r.req.Context) > 0 || r.req.Mode == Observe || r.req.plain {
 		return false
 	}
+	if chunk.Separator != 0 && r.hasCSVOptions {
+		return false
+	}
 	if r.oneRow == nil {
 		r.oneRow = newOneRow(r.program, r)
 	}

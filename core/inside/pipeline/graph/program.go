@@ -31,6 +31,7 @@ type program struct {
 
 	rowBytes, stepBytes int // of one row: in the dense outputs, and about what the steps' columns take
 	chunkRows           int
+	hasCSVOptions       bool // some input reads CSV cells in its own way
 }
 
 // stage is the steps that run on a chunk of the batch, or on its context.
@@ -76,6 +77,7 @@ func newProgram(pl *plan, r *Run, names []string, keyed bool) *program {
 			reader := validate.NewReader(s.input, s.node.Subject, &r.recorder, r.req.warns())
 			st.readers = append(st.readers, reading{reader, s, p.locate(s, &reads, keyed)})
 			p.columns[i] = &reader.Out
+			p.hasCSVOptions = p.hasCSVOptions || s.input.KeepSpaces || s.input.CSVMissing != nil
 		} else if !s.op.Joins || s.uses > 0 {
 			c := newCall(s, p.columnsOf(s.from), r)
 			st.calls = append(st.calls, c)

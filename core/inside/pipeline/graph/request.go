@@ -31,12 +31,16 @@ type Request struct {
 	Outputs []string
 	// Context names the columns that are given once for the whole batch.
 	Context []string
+	// Supplied names the features that the batch holds, which are read and not computed.
+	Supplied []string
 
-	SkipInvalid  bool // leave out invalid rows, rather than fail
-	AllowMissing bool // as if every output said "allow_missing"
-	Warnings     bool // check the rules that are warnings too, as Validate always does
-	WideIDs      bool // write every id as int64
-	Layouts      []NamedLayout
+	SkipInvalid   bool // leave out invalid rows, rather than fail
+	AllowMissing  bool // as if every output said "allow_missing"
+	AllowInfinite bool // as if every output said "allow_infinite"
+	Warnings      bool // check the rules that are warnings too, as Validate always does
+	WideIDs       bool // write every id as int64
+	Layouts       []NamedLayout
+	Examples      int // how many a report keeps of each violation; 0 means five
 
 	plain bool // switches every optimization off, for the test that none changes a result
 }

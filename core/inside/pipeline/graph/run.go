@@ -42,7 +42,9 @@ func (p *Pipeline) NewRun(req Request) (*Run, error) {
 	if _, err := p.resolveOutputs(&req); err != nil {
 		return nil, err
 	}
-	return &Run{pipeline: p, req: req}, nil
+	run := &Run{pipeline: p, req: req}
+	run.recorder.MostExamples = req.Examples
+	return run, nil
 }
 
 // Select plans for a batch with those column names. See [batch.Consumer].

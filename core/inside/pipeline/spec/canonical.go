@@ -55,11 +55,19 @@ func appendInteger(dst []byte, digits string, x float64) []byte {
 }
 
 // AppendMeaning writes what an input's keys say, leaving out those that change nothing.
-func (in *Input) AppendMeaning(dst []byte) []byte {
+func (in *Input) AppendMeaning(dst []byte, withWarnings bool) []byte {
 	dst = json.AppendString(dst, in.Column)
 	for _, key := range InputKeys {
-		if v := in.Fields.Get(key); v.Exists() && key != "description" && key != "column" && (v.String() != "false" || key == "default" || key == "null_value") {
-			dst = AppendCanonical(append(append(dst, ' '), key...), v.Value)
+		value := in.Fields.Get(key)
+		holdsValue := key == "default" || key == "null_value"
+		switch {
+		case !value.Exists() || key == "description" || key == "column":
+		case key == "warn" && !withWarnings:
+		case value.String() == "false" && !holdsValue: // an option that is off is the same as none
+		default:
+			dst = append(dst, ' ')
+			dst = append(dst, key...)
+			dst = AppendCanonical(dst, value.Value)
 		}
 	}
 	return dst

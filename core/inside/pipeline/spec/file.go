@@ -23,11 +23,12 @@ type File struct {
 
 // Output is an entry of "outputs".
 type Output struct {
-	Name         string
-	From         Node   // the name of the input or feature
-	Layout       string // one of Layouts, or empty for the type's own
-	AllowMissing bool
-	Slots        Node // a list of names for the slots, or absent
+	Name          string
+	From          Node   // the name of the input or feature
+	Layout        string // one of Layouts, or empty for the type's own
+	AllowMissing  bool
+	AllowInfinite bool
+	Slots         Node // a list of names for the slots, or absent
 }
 
 // Layouts are the forms that an output can take.
@@ -98,8 +99,9 @@ func parseOutput(n Node) Output {
 	if n.Kind() != json.Object {
 		return Output{Name: n.Name(), From: n}
 	}
-	f := n.Fields().Allow("name", "from", "layout", "allow_missing", "slots")
+	f := n.Fields().Allow("name", "from", "layout", "allow_missing", "allow_infinite", "slots")
 	out := Output{Name: f.Get("name").Name(), From: f.Get("from"), AllowMissing: f.Get("allow_missing").Flag(), Slots: f.Get("slots")}
+	out.AllowInfinite = f.Get("allow_infinite").Flag()
 	if !out.From.Exists() {
 		out.From = f.Get("name")
 	}

@@ -28,6 +28,10 @@ type Input struct {
 	MissingTexts             *hashtable.Strings // spellings that are missing, in an input that is not text
 	MissingValues            *hashtable.Values  // values that are missing
 
+	// These two apply only to the cells of a CSV file.
+	KeepSpaces bool               // the spaces around an unquoted cell are part of it
+	CSVMissing *hashtable.Strings // spellings that are missing; nil if there are none
+
 	Separator string
 	Part      Part
 	Coerce    bool // a string input takes numbers and booleans as their text
@@ -65,7 +69,7 @@ var RuleKeys = []string{"required", "min", "max", "values", "finite", "min_lengt
 // InputKeys are all the keys of an input.
 var InputKeys = append([]string{
 	"type", "shape", "list", "separator", "default", "missing", "not_missing", "null_value", "column",
-	"part", "coerce", "decimal", "date_order", "unit", "training", "warn", "description",
+	"part", "coerce", "decimal", "date_order", "unit", "training", "warn", "description", "csv",
 }, RuleKeys...)
 
 func parseInput(name string, n Node) *Input {
@@ -94,6 +98,7 @@ func parseInput(name string, n Node) *Input {
 	onlyFor(f, "a string", kind == column.String, "coerce")
 	onlyFor(f, "a timestamp", kind == column.Timestamp, "unit", "date_order")
 	in.parseMissing(f)
+	in.parseCSV(f.Get("csv"))
 	in.Errors = parseRules(f, in.Type)
 	warn := f.Get("warn").Fields().Allow(RuleKeys...)
 	in.Warnings = parseRules(warn, in.Type)
@@ -168,6 +173,17 @@ func (in *Input) parseMissing(f Fields) {
 	}
 	if values.Rows > 0 {
 		in.MissingValues, _ = hashtable.NewValues(values)
+	}
+}
+
+func (in *Input) parseCSV(n Node) {
+	f := n.Fields().Allow("keep_spaces", "missing")
+	in.KeepSpaces = f.Get("keep_spaces").Flag()
+	for _, spelling := range f.Get("missing").List() {
+		if in.CSVMissing == nil {
+			in.CSVMissing = &hashtable.Strings{}
+		}
+		in.CSVMissing.Add([]byte(spelling.Word()))
 	}
 }
 

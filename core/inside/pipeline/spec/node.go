@@ -186,10 +186,23 @@ func pathStep(key string) string {
 func (f Fields) Allow(keys ...string) Fields {
 	for i, key := range f.Keys {
 		if !slices.Contains(keys, key) {
-			f.Values[i].FailWithHint(fault.Choose(key, keys), "%q is not a key here", key)
+			f.keyNode(i).FailWithHint(fault.Choose(key, keys), "%q is not a key here", key)
 		}
 	}
 	return f
+}
+
+// keyNode returns member i, placed at its key and not at its value.
+func (f Fields) keyNode(i int) Node {
+	member := f.Values[i]
+	cursor := f.Walk()
+	for range i + 1 {
+		cursor.Next()
+	}
+	if !member.pinned {
+		member.offset = cursor.Key.Offset()
+	}
+	return member
 }
 
 // Get returns a member, which is absent if the object lacks it.

@@ -31,6 +31,7 @@ type Reader struct {
 // scratch is what a reader needs only for unusual columns, kept apart so that the rest stays in the cache.
 type scratch struct {
 	typed, flat  batch.Cells
+	asWritten    batch.Cells
 	decimalComma bool
 	numbers      []int64
 	floats       []float64
@@ -65,7 +66,7 @@ func (r *Reader) Read(chunk *batch.Chunk, j int) {
 		if j < 0 || !r.readTyped(&chunk.Sources[j]) {
 			r.readLoose(chunk, j)
 		}
-	case out.Layout != column.Scalar:
+	case out.Layout != column.Scalar || chunk.Separator != 0 && r.hasCSVOptions():
 		r.readLoose(chunk, j)
 	default:
 		// The common case, kept to one call: it decides the time of a batch of one row.
@@ -88,6 +89,9 @@ func (r *Reader) readLoose(chunk *batch.Chunk, j int) {
 	var cells batch.Cells
 	if j >= 0 {
 		cells = chunk.Column(j, &r.typed)
+		if chunk.Separator != 0 && r.hasCSVOptions() {
+			cells = r.applyCSVOptions(&cells, chunk.Separator)
+		}
 	} else {
 		clear(column.Resize(&r.typed.Tags, chunk.Rows))
 		cells = batch.Cells{Tags: r.typed.Tags, Bits: column.Resize(&r.typed.Bits, chunk.Rows)}
@@ -97,6 +101,14 @@ func (r *Reader) readLoose(chunk *batch.Chunk, j int) {
 		cells = r.flatten(&cells, chunk)
 	}
 	r.convertRest(&cells, r.convertQuickly(cells.Tags, cells.Bits, cells.Text, 0))
+}
+
+func (r *Reader) hasCSVOptions() bool { return r.in.KeepSpaces || r.in.CSVMissing != nil }
+
+// applyCSVOptions returns the cells of a CSV column with the spaces and the gaps that the input asks for.
+func (r *Reader) applyCSVOptions(cells *batch.Cells, separator byte) batch.Cells {
+	isGap := func(text []byte) bool { return r.in.CSVMissing != nil && r.in.CSVMissing.Find(text) >= 0 }
+	return cells.AsWritten(separator, r.in.KeepSpaces, isGap, &r.asWritten)
 }
 
 // settle does all that follows conversion.

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
@@ -24,6 +25,8 @@ var null = json.Of(nil)
 type Recorder struct {
 	// Invalid marks the rows of the current chunk that broke an error rule. It is empty if none did.
 	Invalid []bool
+	// MostExamples is how many examples are kept of each violation. Zero means [MaxExamples].
+	MostExamples int
 
 	entries  [][]entry // by a subject's order
 	kinds    int       // how many entries there are
@@ -110,7 +113,7 @@ func (r *Recorder) Note(s Subject, rule string, warning bool, row int) *Example 
 	}
 	e.Count = e.Count + 1
 	e.lastRow = r.rows + row
-	if len(e.Examples) == MaxExamples {
+	if len(e.Examples) == cmp.Or(r.MostExamples, MaxExamples) {
 		return nil
 	}
 	e.Examples = append(e.Examples, Example{Row: e.lastRow, Value: null, Found: "missing"})
