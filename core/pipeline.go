@@ -22,7 +22,7 @@ var pipelineMethods = []method{
 		return object[*graph.Pipeline](r, "pipeline").Describe(requestOf(r.Args, graph.Validate).Outputs)
 	}},
 	{"explain", func(r *Request) (json.Value, error) {
-		return object[*graph.Pipeline](r, "pipeline").Explain(requestOf(r.Args, graph.Transform), r.Args.Get("supplied").Texts())
+		return object[*graph.Pipeline](r, "pipeline").Explain(requestOf(r.Args, graph.Transform), nil)
 	}},
 	{"transform", func(r *Request) (json.Value, error) { return openRun(r, graph.Transform) }},
 	{"validate", func(r *Request) (json.Value, error) { return openRun(r, graph.Validate) }},
@@ -42,6 +42,7 @@ func load(r *Request) (json.Value, error) {
 
 func requestOf(args json.Value, mode graph.Mode) graph.Request {
 	req := graph.Request{
+		Supplied: args.Get("supplied").Texts(), AllowInfinite: args.Get("allowInfinite").True(),
 		Mode: mode, Context: args.Get("context").Texts(), Warnings: args.Get("warnings").True(),
 		SkipInvalid: args.Get("skipInvalid").True(), AllowMissing: args.Get("allowMissing").True(), WideIDs: args.Get("wideIds").True(),
 	}

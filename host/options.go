@@ -27,6 +27,12 @@ func SkipInvalid(kept *[]int32) CallOption {
 // AllowMissing lets missing numbers reach the outputs, as NaN or null.
 func AllowMissing() CallOption { return CallOption{key: "allowMissing", value: json.Of(true)} }
 
+// AllowInfinite lets infinities reach the outputs.
+func AllowInfinite() CallOption { return CallOption{key: "allowInfinite", value: json.Of(true)} }
+
+// Supplied names features that the batch holds already computed.
+func Supplied(names ...string) CallOption { return CallOption{key: "supplied", value: json.Of(names)} }
+
 // Warnings makes [Pipeline.TransformBatch] also check the rules that are warnings, and list them in [Features.Report].
 func Warnings() CallOption { return CallOption{key: "warnings", value: json.Of(true)} }
 

@@ -74,3 +74,9 @@ func Place(file string, line, column int) string {
 	}
 	return Sprintf("%s:%d:%d: ", file, line, column)
 }
+
+// Exceeded is the error for a size past the limit of that name.
+func Exceeded(name string, limit int, format string, args ...any) *Error {
+	return New(Limit, "%s, over the limit of %d", Sprintf(format, args...), limit).
+		WithHint("If that is intended, raise the limit %q.", name)
+}

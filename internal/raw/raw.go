@@ -1,0 +1,49 @@
+// Package raw views memory as another type without a copy. Each function states what its caller must keep to.
+package raw
+
+import (
+	"strings"
+	"unsafe"
+)
+
+// Cast views a slice's memory as elements of another type, leaving out a partial element at its end.
+// Neither type may hold pointers, and the memory must be aligned for both.
+func Cast[To, From any](s []From) []To {
+	// unsafe.Slice would check for overflow, which in WebAssembly is a call.
+	header := (*sliceHeader)(unsafe.Pointer(&s))
+	header.length = header.length * unsafe.Sizeof(*new(From)) / unsafe.Sizeof(*new(To))
+	header.capacity = header.length
+	return *(*[]To)(unsafe.Pointer(header))
+}
+
+type sliceHeader struct {
+	data             unsafe.Pointer
+	length, capacity uintptr
+}
+
+// View returns bytes as a string. The bytes must not change while the string is in use.
+func View(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), len(bytes)) }
+
+// ViewBytes returns a string's bytes, which must not be changed.
+func ViewBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// Address returns where a slice starts. The caller keeps the slice alive for as long as the number is used.
+func Address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
+
+// Resize sets the length of *s to n and returns it. Its elements are left over from earlier use, so write each before reading it.
+func Resize[T any](s *[]T, n int) []T {
+	if cap(*s) < n {
+		*s = make([]T, n, n+n/4)
+	}
+	*s = (*s)[:n]
+	return *s
+}
+
+// Uncleared returns an empty slice with room for n bytes, each of which must be written before it is read.
+// Clearing takes a fifth of a large transform, and a builder is the one way to get memory that the runtime has not cleared.
+func Uncleared(n int) []byte {
+	var b strings.Builder
+	b.Grow(n)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), n)[:0]
+}
