@@ -69,6 +69,9 @@ type Op struct {
 	Map64 func(dst, src []float64)
 	// Joins says that the result is the inputs side by side, which an output writes straight into place.
 	Joins bool
+	// ReadsParts says that Run takes its one input either whole or, if that Joins, as the parts in their
+	// own types. The matrix then need not be built.
+	ReadsParts bool
 
 	// Elementwise says that Run, like a Map, computes each value of its one input by itself, rejects
 	// nothing and keeps no state, so one call may do the work of many columns.

@@ -1,45 +1,15 @@
 package op
 
-// All returns every operator, in the order of the reference page.
+import "slices"
+
+// All returns every operator, in the order of the reference page. Each family lists its own in registry_*.go.
 func All() []*Def {
+	return slices.Concat(featureDefs(), categoryTableDefs(), textDefs(), modelDefs())
+}
+
+// modelDefs are the operators that turn features into predictions.
+func modelDefs() []*Def {
 	return []*Def{
-		imputeDef,
-		clipDef,
-		log1pDef,
-		standardizeDef,
-		rescaleDef,
-		bucketizeDef,
-		hashDef,
-		lookupDef,
-		identityDef,
-		crossDef,
-		oneHotDef,
-		castDef,
-		concatDef,
-		embedDef,
-		adaptiveEmbedDef,
 		linearDef,
-		slotIDsDef,
-		dropDef,
-		tokenDef,
-		quantileDef,
-		powerDef,
-		normalizeDef,
-		polynomialDef,
-		projectDef,
-		takeDef,
-		recodeDef,
-		targetEncodeDef,
-		tfIdfDef,
-		hashCountsDef,
-		exprDef,
-		cleanTextDef,
-		splitDef,
-		ngramsDef,
-		charNgramsDef,
-		padDef,
-		cutDef,
-		chainDef,
-		likeDef,
 	}
 }
