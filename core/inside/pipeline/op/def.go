@@ -83,6 +83,8 @@ type Op struct {
 	Scatters bool
 	// Label names an id or a slot, as a vocabulary's token does. It may be nil.
 	Label func(i int64) string
+	// NamesSlots says that Label gives the whole name of a slot, which needs no feature's name before it.
+	NamesSlots bool
 	// Categorical says that the result's floats stand for categories, as a one-hot vector's do.
 	Categorical bool
 }
