@@ -53,6 +53,8 @@ type Source struct {
 	Offset int // of the first bit of Data, if the format is Bits
 	Text   []byte
 	Valid  Bitmap
+	// Local says that times were read off a clock of no stated zone. An input with a zone reads them in that.
+	Local bool
 
 	// Index, if not empty, makes Data a dictionary: value i is Data's Index[i],
 	// and is null if that is negative. Valid is then the dictionary's.

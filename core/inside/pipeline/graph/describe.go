@@ -101,6 +101,8 @@ func (n *Node) appendSlots(names []string) []string {
 		switch {
 		case n.Type.Layout == column.Scalar:
 			names = append(names, n.Name)
+		case n.Op.Label != nil && n.Op.NamesSlots:
+			names = append(names, n.Op.Label(int64(slot)))
 		case n.Op.Label != nil && !n.Type.ID:
 			names = append(names, n.Name+"="+n.Op.Label(int64(slot)))
 		default:

@@ -56,6 +56,9 @@ func (p *Pipeline) fingerprint(withWarnings bool) string {
 		}
 		lines = append(lines, line)
 	}
+	if rules := p.File.Root.Zones().AppendMeaning(nil); len(rules) > 0 {
+		lines = append(lines, string(rules))
+	}
 	slices.Sort(lines)
 	hex := "000000000000000" + strconv.FormatUint(farm.Fingerprint64([]byte(json.Of(lines).String())), 16)
 	return hex[len(hex)-16:]

@@ -40,7 +40,7 @@ func newOneRow(p *program, r *Run) *oneRow {
 		case s.op.Scatters && o.lanes[s.from[0].index].shared != nil:
 			o.columns[s.index] = o.window(o.lanes[s.from[0].index], s.typ, 1, 1)
 		default:
-			c := newCall(s, o.columnsOf(s.from, s.op.Joins), r)
+			c := newCall(s, o.columnsOf(s.from, s.op.Joins || s.op.ReadsParts), r)
 			o.calls = append(o.calls, c)
 			o.columns[s.index] = &c.Out
 		}

@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
@@ -214,6 +216,9 @@ func (pl *plan) compute(n *Node) *step {
 	for i, parent := range pl.parents(n) {
 		from := pl.convert(pl.demand(parent), n.Builder.In[i].Want)
 		s.from, s.context = append(s.from, from), s.context && from.context
+	}
+	if n.Op.ReadsParts && s.from[0].op.Joins && !pl.req.plain {
+		s.from = slices.Clone(s.from[0].from) // the join is dropped unless something else uses it
 	}
 	key := []byte(n.Builder.Def.Name)
 	for i := range s.from {

@@ -44,11 +44,12 @@ func Parse(text string, limits limit.Limits) (file *File, err error) {
 	if err != nil {
 		return nil, explainSyntax(err)
 	}
-	root := Node{Value: value, text: text, offset: value.Offset()}
+	root := Node{Value: value, text: text, offset: value.Offset(), zones: &Zones{}}
 	root.Expect(value.Kind() == json.Object, "a pipeline, which is a JSON object")
 	file = &File{Root: root.Fields()}
 	checkVersion(file.Root.Get("skewless"))
-	file.Root.Allow("skewless", "inputs", "features", "rules", "outputs", "tables", "description", "statistics", "sample", "$schema")
+	file.Root.Allow("skewless", "inputs", "features", "rules", "outputs", "tables", "description", "statistics", "sample", "zones", "$schema")
+	*root.zones = ReadZones(file.Root.Get("zones"))
 
 	for _, key := range [...]string{"inputs", "features", "rules", "outputs"} {
 		// An entry takes two bytes or more, so most files need no count.

@@ -18,6 +18,7 @@ type Node struct {
 	absent string // that member's key: most are never named in a message, so their paths are not spelled
 	text   string // of the whole file
 	offset int    // of the value or, if it is absent, of the object that lacks it
+	zones  *Zones // that the file stores
 	pinned bool   // the value is not in the text, so all that is inside it has this offset
 }
 
@@ -46,6 +47,14 @@ func (n Node) fullPath() string {
 	return n.Path + "." + n.absent
 }
 
+// Zones returns the time zones that the node's file stores.
+func (n Node) Zones() *Zones {
+	if n.zones == nil {
+		return &Zones{}
+	}
+	return n.zones
+}
+
 // Fail reports a fault at this node. It does not return.
 func (n Node) Fail(format string, args ...any) { n.FailWithHint("", format, args...) }
 
@@ -63,7 +72,7 @@ func (n Node) Expect(ok bool, what string) {
 
 // Child returns a node for a value inside this one.
 func (n Node) Child(step string, v json.Value) Node {
-	child := Node{Value: v, Path: n.fullPath() + step, text: n.text, offset: v.Offset(), pinned: n.pinned}
+	child := Node{Value: v, Path: n.fullPath() + step, text: n.text, offset: v.Offset(), zones: n.zones, pinned: n.pinned}
 	if len(child.Path) == len(step) {
 		child.Path = step[1:]
 	}
@@ -210,5 +219,5 @@ func (f Fields) Get(key string) Node {
 	if at := slices.Index(f.Keys, key); at >= 0 {
 		return f.Values[at]
 	}
-	return Node{Path: f.fullPath(), absent: key, text: f.text, offset: f.offset, pinned: f.pinned}
+	return Node{Path: f.fullPath(), absent: key, text: f.text, offset: f.offset, zones: f.zones, pinned: f.pinned}
 }
