@@ -29,3 +29,35 @@ func ReadText(text []byte, options TextOptions, to batch.Consumer) error {
 func ReadHeader(text []byte, final bool, options TextOptions) (rest TextOptions, used int, found bool, err error) {
 	return decode.ReadHeader(text, final, options)
 }
+
+// Spaces is the separator of a file whose cells stand between runs of spaces or tabs.
+const Spaces = decode.Spaces
+
+// TextEnding keeps the last rows of a CSV file that is read in parts, to refuse a last row of totals.
+type TextEnding = decode.Ending
+
+// CheckText refuses a file whose first bytes show that it is not text.
+func CheckText(head []byte) error { return decode.CheckText(head) }
+
+// IsHeader reports whether a line is the given header, whatever byte order mark or line end either has.
+func IsHeader(line, header string) bool { return decode.IsHeader(line, header) }
+
+// CheckUnfinishedText returns the error, if there is one, in a text that may go on.
+func CheckUnfinishedText(text []byte, options TextOptions) error {
+	decoder := decode.New(options, discarder{})
+	for {
+		used, _, err := decoder.Step(text, false)
+		if used == 0 || err != nil {
+			return err
+		}
+		text = text[used:]
+	}
+}
+
+// discarder is a consumer that reads no column.
+type discarder struct{}
+
+func (discarder) Select([]string, bool) ([]string, error) { return nil, nil }
+func (discarder) Wants(string) bool                       { return false }
+func (discarder) ChunkRows() int                          { return batch.ChunkRows }
+func (discarder) Consume(*batch.Chunk) error              { return nil }

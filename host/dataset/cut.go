@@ -1,6 +1,10 @@
 package dataset
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/skewless/skewless/core"
+)
 
 // These functions find where a row ends without reading its cells, so that one
 // goroutine can keep many decoders busy. Each takes text that starts with a row.
@@ -35,11 +39,14 @@ func firstLines(text []byte, n int) []byte {
 
 // cutCSV returns the end of the last row that is not blank, or 0. Blank lines
 // go with the rows after them, because in a single column they then count.
-func cutCSV(text []byte, separator byte) int {
+func cutCSV(text []byte, o core.TextOptions) int {
 	text = bytes.TrimSuffix(text, []byte("\r")) // it may be half of a CRLF
-	last := 0                                   // a line end outside quotes
+	last := 0                                   // the last line end outside quotes
 	for at := 0; at < len(text); {
-		quote := indexFrom(text, at, '"')
+		quote := len(text)
+		if o.Quoting != "off" {
+			quote = indexFrom(text, at, '"')
+		}
 		for i := quote - 1; i >= at; i-- {
 			if isLineEnd(text[i]) {
 				last = i
@@ -47,10 +54,8 @@ func cutCSV(text []byte, separator byte) int {
 			}
 		}
 		at = quote + 1
-		if quote < len(text) && opensCell(text[:quote], separator) {
-			for at = indexFrom(text, at, '"') + 1; at < len(text) && text[at] == '"'; {
-				at = indexFrom(text, at+1, '"') + 1
-			}
+		if quote < len(text) && opensCell(text[:quote], o.Separator) {
+			at = afterClosingQuote(text, at)
 		}
 	}
 	end := len(bytes.TrimRight(text[:last], blanks))
@@ -67,11 +72,25 @@ func cutCSV(text []byte, separator byte) int {
 // opensCell reports whether a quote after this text starts a cell, rather than standing in one.
 func opensCell(before []byte, separator byte) bool {
 	for i := len(before) - 1; i >= 0; i-- {
-		if c := before[i]; c == separator || c != ' ' && c != '\t' {
-			return c == separator || isLineEnd(c)
+		c := before[i]
+		isPadding := c == ' ' || c == '\t'
+		if c == separator || isLineEnd(c) || isPadding && separator == core.Spaces {
+			return true
+		}
+		if !isPadding {
+			return false
 		}
 	}
 	return true
+}
+
+// afterClosingQuote returns where the quoted cell ends that goes on at text[at:]. Two quotes in it stand for one.
+func afterClosingQuote(text []byte, at int) int {
+	at = indexFrom(text, at, '"') + 1
+	for at < len(text) && text[at] == '"' {
+		at = indexFrom(text, at+1, '"') + 1
+	}
+	return at
 }
 
 // indexFrom returns the place of the first c from at on, or the length of text.
@@ -118,7 +137,7 @@ func cutJSON(text []byte, rows int, inArray bool) (end int, comma bool) {
 		case '{':
 			if depth == 0 && closed {
 				end = at
-				rows = rows - 1
+				rows--
 				if inArray {
 					end = afterComma
 				}

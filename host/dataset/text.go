@@ -7,9 +7,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/fault"
 )
 
 // textReader cuts CSV and JSON text into blocks at the ends of rows.
@@ -18,21 +17,21 @@ type textReader struct {
 	in      io.Reader
 	options *Options
 
-	decode  decode.Options // of the next block
-	pending []byte         // read, but not yet in a block
-	ended   bool           // pending reaches the end of the file
-	blocks  int
-	inArray bool // pending starts inside a JSON array
-	ending  decode.Ending
+	decode  core.TextOptions // of the next block
+	pending []byte           // read, but not yet in a block
+	ended   bool             // pending reaches the end of the file
+	started bool             // a block has been taken
+	inArray bool             // pending starts inside a JSON array
+	ending  core.TextEnding
 }
 
 func newTextReader(f *input, in io.Reader, format Format, o *Options) *textReader {
 	t := &textReader{file: f, in: in, options: o, decode: o.Decode}
-	t.decode.Format = decode.CSV
+	t.decode.Format = core.CSV
 	t.decode.FirstLine = 1
 	switch {
 	case format == JSONLines || format == JSON:
-		t.decode = decode.Options{Format: decode.JSONLines, FirstLine: 1, Limits: o.Decode.Limits}
+		t.decode = core.TextOptions{Format: core.JSONLines, FirstLine: 1, Envelope: o.Decode.Envelope, Limits: o.Decode.Limits}
 	case format == TSV && t.decode.Separator == 0:
 		t.decode.Separator = '\t'
 	}
@@ -40,7 +39,7 @@ func newTextReader(f *input, in io.Reader, format Format, o *Options) *textReade
 }
 
 func (t *textReader) next() (*Block, error) {
-	if t.blocks == 0 && t.decode.Format == decode.CSV {
+	if !t.started && t.decode.Format == core.CSV {
 		if err := t.readHeader(); err != nil {
 			return nil, err
 		}
@@ -49,7 +48,7 @@ func (t *textReader) next() (*Block, error) {
 		if err := t.fill(size); err != nil {
 			return nil, err
 		}
-		if len(t.pending) == 0 && t.blocks > 0 {
+		if len(t.pending) == 0 && t.started {
 			return nil, cmp.Or(t.ending.Check(t.decode.FirstLine), io.EOF)
 		}
 		window := t.pending[:min(size, len(t.pending))]
@@ -59,10 +58,12 @@ func (t *textReader) next() (*Block, error) {
 		switch {
 		case t.ended && len(window) == len(t.pending):
 			return t.take(len(window), false), nil
+		case t.decode.Envelope != "": // one object may hold all the rows, so it has no limit
 		case size > t.decode.Limits.RecordBytes+len("\r\n"):
 			return nil, t.endless(window)
+		default:
+			size = min(size, t.decode.Limits.RecordBytes/2+t.options.BlockBytes+2) // so that doubling stops just past the limit
 		}
-		size = min(size, t.decode.Limits.RecordBytes/2+t.options.BlockBytes+2)
 	}
 }
 
@@ -71,7 +72,7 @@ func (t *textReader) readHeader() error {
 		if err := t.fill(size); err != nil {
 			return err
 		}
-		rest, used, ok, err := decode.ReadHeader(t.pending, t.ended, t.decode)
+		rest, used, ok, err := core.ReadHeader(t.pending, t.ended, t.decode)
 		if ok {
 			rest.Expected = nil // the names are respelled
 			t.decode = rest
@@ -93,7 +94,8 @@ func (t *textReader) fill(size int) error {
 	n := copy(buffer, t.pending)
 	for n < len(buffer) && !t.ended {
 		more, err := t.in.Read(buffer[n:])
-		n, t.ended = n+more, errors.Is(err, io.EOF)
+		n += more
+		t.ended = errors.Is(err, io.EOF)
 		if err != nil && !t.ended {
 			return t.file.unreadable(err)
 		}
@@ -105,8 +107,8 @@ func (t *textReader) fill(size int) error {
 // cut returns the end of the window's last whole row, or 0. Comma says that it is the comma after an array's item.
 func (t *textReader) cut(window []byte) (end int, comma bool) {
 	rows := t.options.BlockRows
-	isCSV := t.decode.Format == decode.CSV
-	if !isCSV && (t.inArray || t.blocks == 0 && bytes.HasPrefix(bytes.TrimSpace(window), []byte("["))) {
+	isCSV := t.decode.Format == core.CSV
+	if !isCSV && (t.inArray || !t.started && bytes.HasPrefix(bytes.TrimSpace(window), []byte("["))) {
 		return cutJSON(window, rows, t.inArray)
 	}
 	few := firstLines(window, rows)
@@ -115,7 +117,7 @@ func (t *textReader) cut(window []byte) (end int, comma bool) {
 	}
 	for _, text := range [][]byte{few, window} {
 		if isCSV {
-			end = cutCSV(text, t.decode.Separator)
+			end = cutCSV(text, t.decode)
 		} else {
 			end = cutJSONLines(text)
 		}
@@ -129,10 +131,11 @@ func (t *textReader) cut(window []byte) (end int, comma bool) {
 	return end, false
 }
 
+// take makes a block of the pending text up to end. Comma says that it ends with the comma after an array's item.
 func (t *textReader) take(end int, comma bool) *Block {
 	block := &Block{Data: t.pending[:end:end], Decode: t.decode}
-	t.decode.FirstLine += countLines(block.Data)
-	if t.decode.Format == decode.CSV && !t.decode.Verbatim {
+	t.decode.Pass(block.Data, countLines(block.Data))
+	if t.decode.Format == core.CSV && !t.decode.Verbatim {
 		t.ending.Add(block.Data, t.decode.Separator)
 	}
 	if t.inArray || comma { // each piece of an array becomes an array
@@ -148,7 +151,7 @@ func (t *textReader) take(end int, comma bool) *Block {
 	}
 	t.pending = t.pending[end:]
 	t.inArray = comma
-	t.blocks = t.blocks + 1
+	t.started = true
 	return block
 }
 
@@ -156,22 +159,8 @@ func (t *textReader) take(end int, comma bool) *Block {
 func (t *textReader) endless(text []byte) error {
 	line := t.decode.FirstLine
 	block := t.take(len(bytes.TrimRight(text, blanks)), false)
-	decoder := decode.New(block.Decode, discarder{})
-	for data := block.Data; ; {
-		used, _, err := decoder.Step(data, false)
-		if err != nil {
-			return err
-		}
-		data = data[used:]
-		if used == 0 {
-			return limit.Exceeded("recordBytes", t.decode.Limits.RecordBytes, "no row ends in the %d bytes from here", len(text)).AtLine(line)
-		}
+	if err := core.CheckUnfinishedText(block.Data, block.Decode); err != nil {
+		return err
 	}
+	return fault.Exceeded("recordBytes", t.decode.Limits.RecordBytes, "no row ends in the %d bytes from here", len(text)).AtLine(line)
 }
-
-type discarder struct{}
-
-func (discarder) Select([]string, bool) ([]string, error) { return nil, nil }
-func (discarder) Wants(string) bool                       { return false }
-func (discarder) ChunkRows() int                          { return batch.ChunkRows }
-func (discarder) Consume(*batch.Chunk) error              { return nil }

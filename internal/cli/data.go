@@ -2,12 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
@@ -22,8 +23,9 @@ array, Parquet, Arrow or TFRecord, plain or in gzip.`
 // dataFlags are the flags of every command that reads data.
 type dataFlags struct {
 	format, encoding, separator string
+	emptyRows, quoting          *choice
 
-	decode  decode.Options
+	text    core.TextOptions
 	limits  limitsFlag
 	threads uint8
 }
@@ -33,10 +35,13 @@ func addDataFlags(cmd *cobra.Command) *dataFlags {
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "input-format", "", "read the data as this `FORMAT`: csv, tsv, jsonl, json, parquet, arrow or tfrecord")
 	flags.StringVar(&f.encoding, "encoding", "", "the `NAME` of the encoding, such as windows-1252, if it is not UTF-8")
-	flags.StringVar(&f.separator, "separator", "", "the `CHARACTER` between CSV cells, or \"tab\"; by default it is found")
-	flags.StringSliceVar(&f.decode.Columns, "columns", nil, "the `NAMES` of the columns of a CSV file that has no header")
-	flags.IntVar(&f.decode.HeaderLine, "header-line", 0, "the `LINE` that a CSV header is on; by default it is found")
-	flags.BoolVar(&f.decode.Verbatim, "verbatim", false, "keep spaces around CSV cells, rows of empty cells and a last row of totals")
+	flags.StringVar(&f.separator, "separator", "", "the `CHARACTER` between CSV cells, \"tab\", or \"spaces\" for runs of them; by default it is found")
+	flags.StringSliceVar(&f.text.Columns, "columns", nil, "the `NAMES` of the columns of a CSV file; with --header-line, they replace its header")
+	flags.IntVar(&f.text.HeaderLine, "header-line", 0, "the `LINE` that a CSV header is on; by default it is found")
+	flags.BoolVar(&f.text.Verbatim, "verbatim", false, "keep spaces around CSV cells, empty rows, a repeated header and a last row of totals")
+	f.emptyRows = addChoice(cmd, "empty-rows", "what to do about CSV rows that have nothing but separators", "", "keep", "skip")
+	f.quoting = addChoice(cmd, "quoting", "whether quotes enclose CSV cells always, or never", "", "on", "off")
+	flags.StringVar(&f.text.Envelope, "envelope", "", "the `KEY` of the JSON object that holds the rows, such as instances")
 	flags.Uint8Var(&f.threads, "threads", 0, "work on `N` blocks at once; by default one for each core")
 	f.limits.addTo(cmd)
 	return f
@@ -52,18 +57,22 @@ func (f *dataFlags) workers() int {
 
 // open opens data files as the flags say. The options give the rest, such as Needed and Decode.Expected.
 func (f *dataFlags) open(paths []string, o dataset.Options) (*dataset.Reader, error) {
-	settings := f.decode.JSON()
-	switch f.separator {
-	case "":
-	case "tab", `\t`:
-		settings = settings.With("separator", "\t")
-	default:
-		settings = settings.With("separator", f.separator)
+	options := f.text
+	switch {
+	case f.separator == "tab" || f.separator == `\t`:
+		options.Separator = '\t'
+	case f.separator == "spaces":
+		options.Separator = core.Spaces
+	case len(f.separator) == 1:
+		options.Separator = f.separator[0]
+	case f.separator != "":
+		return nil, fmt.Errorf(`the separator is %q, expected one ASCII character, "tab" or "spaces"`, f.separator)
 	}
-	options, err := decode.ParseOptions(settings)
-	if err != nil {
-		return nil, err
+	if options.HeaderLine < 0 {
+		return nil, errors.New("--header-line takes a line number, from 1")
 	}
+	options.EmptyRows = f.emptyRows.value
+	options.Quoting = f.quoting.value
 	options.Expected = o.Decode.Expected
 	options.Limits = f.limits.Limits
 	o.Format = dataset.Format(f.format)

@@ -7,77 +7,89 @@ import (
 	"github.com/skewless/skewless/core/inside/base/hashtable"
 )
 
-// narrow is the most columns for which a row of nothing but separators is taken for
-// missing values. In a wider table it is a spreadsheet's blank row.
-const narrow = 3
-
 // csvTable is the state of reading a CSV file.
 type csvTable struct {
 	separator byte
-	width     int   // the cells in a row
-	sources   []int // for each column of a chunk, its place in a row
+	names     []string
+	header    string // as it is written; empty if a row that equals it is data
+	width     int    // the number of cells in a row
+	sources   []int  // for each column of a chunk, its place in a row
 
-	// The last file's text up to its first row, if any file that starts so has the same columns.
+	// The preamble is the last file's text up to its first row. It is reusable if any file that starts so has the same columns.
 	preamble  []byte
 	reusable  bool
 	firstLine int
 
-	mark     byte // the decimal mark that the chunk's rows show
-	blankRun int  // how many bytes of blank lines are known to have a row after them
-	ending   Ending
-	record   record
-	starts   []uint32
-	tail     [blockBytes]byte
+	ends      rowEnds // found when the first row of another width needs it
+	opening   []byte  // the text of the first rows, kept for that
+	emptyLine int     // the first of the empty rows since the last row of data, or 0
+	mark      byte    // the decimal mark that the chunk's rows show
+	blankRun  int     // how many bytes of blank lines are known to have a row after them
+	ending    Ending
+
+	record record
+	starts []uint32
+	tail   [blockBytes]byte
 }
 
-func (d *Decoder) stepCSV(data []byte, final bool) (at int, err error) {
+// reset forgets the rows of the last file.
+func (t *csvTable) reset(before earlier) {
+	t.ends = before.ends
+	t.emptyLine = before.emptyLine
+	t.opening = t.opening[:0]
+	t.blankRun = 0
+	t.ending.text = t.ending.text[:0]
+}
+
+func (d *Decoder) stepCSV(data []byte, final bool) (used int, err error) {
+	t := &d.table
 	d.begin()
+	first := 0
 	if !d.started {
-		at, err = d.startCSV(data, final)
+		first, err = d.startCSV(data, final)
 		if !d.started {
 			return 0, err
 		}
 	}
-	first := at
-	at, err = d.addRows(data, at, final)
-	if err != nil || d.options.Verbatim || d.options.Part {
-		return at, err
+	used, err = d.addRows(data, first, final)
+	if err != nil {
+		return used, err
 	}
-	d.table.ending.Add(data[first:at], d.table.separator)
-	if final && at == len(data) {
-		err = d.table.ending.Check(d.line)
+	isDone := final && used == len(data)
+	if !isDone {
+		t.opening = t.appendOpening(t.opening, data[first:used])
 	}
-	return at, err
+	if d.options.Verbatim || d.options.Part {
+		return used, nil
+	}
+	t.ending.Add(data[first:used], t.separator)
+	if isDone {
+		err = t.ending.Check(d.line)
+	}
+	return used, err
 }
 
-// addRows fills the chunk from data[at:], and returns where it stopped.
-func (d *Decoder) addRows(data []byte, at int, final bool) (int, error) {
-	t := &d.table
+// appendOpening adds text to the opening of the file, for as long as that is needed and has room.
+func (t *csvTable) appendOpening(opening, text []byte) []byte {
+	if t.ends.fewest > 0 {
+		return opening
+	}
+	return append(opening, text[:min(len(text), openingBytes-len(opening))]...)
+}
+
+// addRows fills the chunk from data[first:], and returns where it stopped.
+func (d *Decoder) addRows(data []byte, first int, final bool) (at int, err error) {
 	c := &d.chunk
-	o := &d.options
-	t.mark = 0
+	d.table.mark = 0
 	c.DecimalComma = false
-	for first := at; at < len(data) && c.Rows < c.Stride && (at < chunkBytes || at == first); {
-		rows, plain := t.index(data, at, c.Stride-c.Rows, o.Limits.RecordBytes)
-		for i := 0; i < rows && t.separator == ';'; i++ {
-			if !d.agrees(data[t.starts[i*t.width]:t.starts[(i+1)*t.width]]) {
-				rows = i
-			}
+	c.Separator = d.table.separator
+	at = first
+	for at < len(data) && c.Rows < c.Stride && (at < chunkBytes || at == first) {
+		at, err = d.addUsualRows(data, at)
+		if err != nil || at == len(data) || c.Rows == c.Stride {
+			return at, err
 		}
-		if rows > 0 {
-			end := int(t.starts[rows*t.width])
-			if !plain {
-				if err := checkUTF8(data[at:end], d.line); err != nil {
-					return at, err
-				}
-			}
-			d.addIndexed(data, rows, plain)
-			at = end
-			if at == len(data) || c.Rows == c.Stride {
-				break
-			}
-		}
-		next, err := d.addRecord(data, at, final)
+		next, err := d.addRecord(data, first, at, final)
 		if next == at {
 			return at, err
 		}
@@ -89,11 +101,10 @@ func (d *Decoder) addRows(data []byte, at int, final bool) (int, error) {
 // startCSV reads the header and has the consumer select columns, unless it needs more data.
 func (d *Decoder) startCSV(data []byte, final bool) (used int, err error) {
 	t := &d.table
-	if n := len(t.preamble); t.reusable && n <= len(data) && column.Equal(data[:n], t.preamble) &&
-		(n == 0 || data[n-1] == '\n') {
+	if t.startsAsBefore(data) {
 		d.line = t.firstLine
 		d.started = true
-		return n, nil
+		return len(t.preamble), nil
 	}
 	t.reusable = false
 	h, err := findHeader(data, final, &d.options)
@@ -105,6 +116,8 @@ func (d *Decoder) startCSV(data []byte, final bool) (used int, err error) {
 		return 0, err
 	}
 	t.separator = h.separator
+	t.names = h.names
+	t.header = h.text
 	t.width = max(len(h.names), 1)
 	t.firstLine = h.nextLine
 	t.preamble = append(t.preamble[:0], data[:h.next]...)
@@ -113,6 +126,11 @@ func (d *Decoder) startCSV(data []byte, final bool) (used int, err error) {
 	d.line = h.nextLine
 	d.started = true
 	return h.next, nil
+}
+
+func (t *csvTable) startsAsBefore(data []byte) bool {
+	n := len(t.preamble)
+	return t.reusable && n <= len(data) && column.Equal(data[:n], t.preamble) && (n == 0 || data[n-1] == '\n')
 }
 
 // selectColumns offers the header's names, less blanks and repeats, and returns the places of those taken.
@@ -124,13 +142,14 @@ func (d *Decoder) selectColumns(h *header) ([]int, error) {
 		if name == "" {
 			continue
 		}
-		if n, added := known.Add(column.ViewBytes(name)); added {
-			names = append(names, name)
-			places = append(places, i)
-			repeats = append(repeats, 0)
-		} else {
+		n, added := known.Add(column.ViewBytes(name))
+		if !added {
 			repeats[n] = i
+			continue
 		}
+		names = append(names, name)
+		places = append(places, i)
+		repeats = append(repeats, 0)
 	}
 	selected, err := d.consumer.Select(names, false)
 	if err != nil {
@@ -148,62 +167,126 @@ func (d *Decoder) selectColumns(h *header) ([]int, error) {
 	return sources, nil
 }
 
-func (d *Decoder) addIndexed(data []byte, rows int, plain bool) {
-	c := &d.chunk
-	d.table.fill(c, rows)
-	for j := 0; j < d.columns && !plain; j++ {
-		at := j*c.Stride + c.Rows
-		undress(data, c.Cells.Tags[at:at+rows], c.Cells.Bits[at:at+rows], d.options.Verbatim)
-	}
-	for i := range rows {
-		c.Lines[c.Rows+i] = d.line + i
-	}
-	c.Rows = c.Rows + rows
-	d.line = d.line + rows
-}
-
-// addRecord adds or skips the record at data[at:]. It returns at if it cannot.
-func (d *Decoder) addRecord(data []byte, at int, final bool) (next int, err error) {
+// addUsualRows adds the rows at data[at:] that the index can split, and returns where they end.
+func (d *Decoder) addUsualRows(data []byte, at int) (end int, err error) {
 	t := &d.table
 	c := &d.chunk
-	r := &d.table.record
-	if ok, err := r.split(data, at, final, t.separator, d.line, &d.options); !ok {
-		return at, err
+	if t.separator == Spaces || t.emptyLine > 0 {
+		return at, nil
 	}
-	if err := checkUTF8(data[at:r.next], d.line); err != nil || !d.agrees(data[at:r.next]) {
-		return at, err
-	}
-	blank := r.filled == 0 && (r.count == 1 || r.bare && (r.count != t.width || t.width > narrow && !d.options.Verbatim))
-	if blank && t.width == 1 && r.count == 1 {
-		// In a single column a blank line is a missing value, unless no row follows it.
-		if t.blankRun == 0 {
-			end := skipBlank(data, at)
-			switch {
-			case end-at > d.options.Limits.RecordBytes:
-				return at, d.options.tooLong(d.line, "this stretch of blank lines")
-			case end == len(data) && final:
-				return end, nil
-			case end == len(data):
-				return at, nil
-			}
-			for t.blankRun = end - at; !isLineEnd(data[at+t.blankRun-1]); t.blankRun-- {
-				continue
-			}
+	rows, plain := t.index(data, at, c.Stride-c.Rows, &d.options)
+	end = at
+	for i := range rows {
+		row := data[end:t.starts[(i+1)*t.width]]
+		if isEmptyRow(row, t.separator) || t.repeatsHeader(row) || t.separator == ';' && !d.agrees(row) {
+			rows = i
+			break
 		}
-		t.blankRun = t.blankRun - (r.next - at)
-		blank = false
+		c.Lines[c.Rows+i] = d.line + i
+		end += len(row)
 	}
-	if !blank && (r.count > 1 || t.width == 1 || !isFence(data[at:r.next])) {
-		d.addCells(r)
-		c.Lines[c.Rows] = d.line
-		c.Rows++
+	if rows == 0 {
+		return at, nil
+	}
+	t.fill(c, rows)
+	if !plain {
+		if err := checkUTF8(data[at:end], d.line); err != nil {
+			return at, err
+		}
+		for j := range d.columns {
+			first := j*c.Stride + c.Rows
+			undress(data, c.Cells.Tags[first:first+rows], c.Cells.Bits[first:first+rows], d.options.Verbatim)
+		}
+	}
+	c.Rows += rows
+	d.line += rows
+	return end, nil
+}
+
+// isEmptyRow reports whether a line has nothing but separators and spaces.
+func isEmptyRow(line []byte, separator byte) bool {
+	for _, c := range line {
+		if c > ' ' && c != separator {
+			return false
+		}
+	}
+	return true
+}
+
+// addRecord adds or skips the record at data[at:], and returns where the next starts. It returns at if it
+// needs more data or another chunk. The rows of this step start at data[first:].
+func (d *Decoder) addRecord(data []byte, first, at int, final bool) (next int, err error) {
+	t := &d.table
+	r := &t.record
+	o := &d.options
+	if ok, err := r.split(data, at, final, t.separator, d.line, o); !ok {
+		return at, err
+	}
+	text := data[at:r.next]
+	if err := checkUTF8(text, d.line); err != nil {
+		return at, err
+	}
+	isBlank := r.filled == 0 && (r.count == 1 || t.separator == ' ')
+	switch {
+	case isBlank && t.width == 1:
+		return d.addBlankLine(data, at, final)
+	case isBlank, r.count == 1 && t.width > 1 && isFence(text):
+	case r.filled == 0 && o.EmptyRows == "keep":
+		d.addCells(r.cells)
+	case r.filled == 0:
+		if o.EmptyRows == "" && t.emptyLine == 0 {
+			t.emptyLine = d.line
+		}
+	case o.EmptyRows == "" && t.emptyLine > 0:
+		return at, ambiguousEmptyRow(t.emptyLine)
+	case r.longQuote > 0 && o.Quoting == "" && swallowsRows(text, r.longQuote-1-at, t.separator, t.width):
+		return at, swallowedRows(d.line, d.line+countLines(text[:len(text)-1]))
+	case r.count != t.width && !t.findEnds(data[first:], final, o), !d.agrees(text):
+		return at, nil
+	default:
+		t.emptyLine = 0
+		d.addRow(text)
 	}
 	d.line += r.lines
 	return r.next, nil
 }
 
-// isFence reports whether a line closes a Markdown code block. The line that opens one passes for a title.
-func isFence(line []byte) bool { return hasPrefix(line, "```") && skipBlank(line, 3) == len(line) }
+// findEnds reports whether the ends of rows are known, given the text that follows the opening so far.
+func (t *csvTable) findEnds(text []byte, final bool, o *Options) bool {
+	if t.ends.fewest > 0 {
+		return true
+	}
+	if len(t.opening)+len(text) < openingBytes && !final {
+		return false
+	}
+	t.opening = t.appendOpening(t.opening, text)
+	t.ends = findRowEnds(t.opening, t.names, t.separator, o)
+	return true
+}
+
+// addBlankLine is addRecord for a blank line in a file of one column. That is a missing value, unless no row follows it.
+func (d *Decoder) addBlankLine(data []byte, at int, final bool) (next int, err error) {
+	t := &d.table
+	if t.blankRun == 0 {
+		end := skipBlank(data, at)
+		switch {
+		case end-at > d.options.Limits.RecordBytes:
+			return at, d.options.tooLong(d.line, "this stretch of blank lines")
+		case end == len(data) && final:
+			return end, nil
+		case end == len(data):
+			return at, nil
+		}
+		for !isLineEnd(data[end-1]) {
+			end--
+		}
+		t.blankRun = end - at
+	}
+	t.blankRun -= t.record.next - at
+	d.addCells(t.record.cells)
+	d.line += t.record.lines
+	return t.record.next, nil
+}
 
 func skipBlank(data []byte, at int) int {
 	for at < len(data) && (isLineEnd(data[at]) || isPadding(data[at], 0)) {
@@ -212,25 +295,50 @@ func skipBlank(data []byte, at int) int {
 	return at
 }
 
-func (d *Decoder) addCells(r *record) {
+// addRow adds the last record that was split, or lists it as malformed.
+func (d *Decoder) addRow(text []byte) {
 	t := &d.table
+	r := &t.record
+	var found, expected string
+	switch {
+	case r.stray:
+		found = "text after a closing quote"
+		expected = `a separator, or "" for a quote inside a cell (if quotes mean nothing in this file, use --quoting off)`
+	case t.repeatsHeader(text):
+		found = "the header again"
+		expected = "a row of data (if it is one, use --verbatim)"
+	case r.count != t.width && !t.ends.allows(r, t.width):
+		found = countCells(r.count)
+		expected = countCells(t.width) + ", as in the header"
+		if t.ends.extra == unnamedColumn {
+			expected += " (every row has one more: if the first holds row names, as R writes them, start the header with a separator," +
+				" or give all the names with --columns and --header-line)"
+		}
+	default:
+		d.addCells(r.cells)
+		return
+	}
+	const shownBytes = 200
+	shown := column.ViewBytes(bareLine(column.View(text)))
+	shown = shown[:soundUTF8(shown[:min(len(shown), shownBytes)])]
+	d.chunk.Malformed = append(d.chunk.Malformed, batch.Malformed{Row: d.chunk.Rows, Found: found, Expected: expected, Text: string(shown)})
+	d.addCells(nil)
+}
+
+// addCells adds a row to the chunk. The columns past the end of its cells are absent.
+func (d *Decoder) addCells(cells []batch.Cell) {
 	c := &d.chunk
-	sound := r.count == t.width && !r.stray
-	for j, source := range t.sources {
+	for j, source := range d.table.sources {
 		var cell batch.Cell
-		if sound {
-			cell = r.cells[source]
+		if source < len(cells) {
+			cell = cells[source]
 		}
 		c.Cells.Tags[j*c.Stride+c.Rows] = cell.Tag
 		c.Cells.Bits[j*c.Stride+c.Rows] = cell.Bits
 		d.escapes = d.escapes || cell.Tag&escaped != 0
 	}
-	switch {
-	case r.stray:
-		c.Malformed = append(c.Malformed, batch.Malformed{Row: c.Rows, Found: "text after a closing quote", Expected: `a separator, or "" for a quote inside a cell`})
-	case !sound:
-		c.Malformed = append(c.Malformed, batch.Malformed{Row: c.Rows, Found: countCells(r.count), Expected: countCells(t.width) + ", as in the header"})
-	}
+	c.Lines[c.Rows] = d.line
+	c.Rows++
 }
 
 func countCells(n int) string {

@@ -33,7 +33,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"bars":               swap(",", "|"),
 		"spaces":             swap(",", " , "),
 		"quotes":             swap("York", ` "York" `),
-		"blank rows":         "\n" + swap("\n", "\n\n  \n,,,\n"),
+		"blank rows":         "\n" + swap("\n", "\n\n  \n") + ",,,\n",
 		"empty last column":  swap("\n", ",\n"),
 		"title":              "Members\n" + clean,
 		"title with a comma": "Members, by age\n\n" + clean,
@@ -62,7 +62,7 @@ func TestCSVRows(t *testing.T) {
 		"a,b\nx,y,z\nu,v,w\n":              "2:3 cells; 3:3 cells",
 		"a,b\n\"x\ny\",\" \"\"\"\n5\",6\n": "2:a=x\ny b= \"; 4:a=5\" b=6",
 		"a,b\n\"x\"y,1\n":                  "2:text after a closing quote",
-		"a,b\n\"\",\n,\n":                  "2:a=; 3:",
+		"a,b\n\"\",\n,\n":                  "2:a=",
 		"a;b\n1,5;2,5\n3,5;4,5\n":          "2:a=1,5 b=2,5; 3:a=3,5 b=4,5",
 		"a\n1\n\n \n22\n\n\n":              "2:a=1; 3:; 4:; 5:a=22",
 		"tags\nx|y\nz|w\n":                 "2:tags=x|y; 3:tags=z|w",
@@ -133,7 +133,7 @@ func TestWhatPackageCSVWritesIsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		width := rapid.IntRange(2, 12).Draw(t, "width")
 		rows := rapid.SliceOfN(rapid.SliceOfN(cell, width, width), 0, 20).Draw(t, "rows")
-		o := decode.Options{Separator: rapid.SampledFrom([]byte(",;\t")).Draw(t, "separator"), Verbatim: true}
+		o := decode.Options{Separator: rapid.SampledFrom([]byte(",;\t")).Draw(t, "separator"), Verbatim: true, Quoting: "on"}
 		for j := range width {
 			o.Columns = append(o.Columns, fmt.Sprint("c", j))
 		}

@@ -52,8 +52,7 @@ func New(o Options, c batch.Consumer) *Decoder {
 func (d *Decoder) Reset() {
 	d.line = d.options.FirstLine
 	d.started = false
-	d.table.blankRun = 0
-	d.table.ending.text = d.table.ending.text[:0]
+	d.table.reset(d.options.earlier)
 	d.parser.place = atStart
 }
 
@@ -81,7 +80,8 @@ func (d *Decoder) Step(data []byte, final bool) (used int, done bool, err error)
 // shape sizes the chunk for the consumer's selection, from rows of that width.
 func (d *Decoder) shape(columns, width int) {
 	c := &d.chunk
-	d.columns, c.Stride = columns, max(1, min(d.consumer.ChunkRows(), chunkCells/max(columns, width, 1)))
+	d.columns = columns
+	c.Stride = max(1, min(d.consumer.ChunkRows(), chunkCells/max(columns, width, 1)))
 	column.Resize(&c.Cells.Tags, columns*c.Stride)
 	column.Resize(&c.Cells.Bits, columns*c.Stride)
 	column.Resize(&c.Lines, c.Stride)

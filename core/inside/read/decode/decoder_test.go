@@ -122,7 +122,7 @@ func TestAWarmDecoderAllocatesNothing(t *testing.T) {
 }
 
 func TestAFileWithNoRowsIsStillSelectedFrom(t *testing.T) {
-	for format, texts := range map[decode.Format][]string{decode.CSV: {"", "a,b", "\n\n"}, decode.JSONLines: {"", " \n", "[ ]"}, decode.Examples: {""}} {
+	for format, texts := range map[decode.Format][]string{decode.CSV: {"a,b", "a,b\n\n"}, decode.JSONLines: {"", " \n", "[ ]"}, decode.Examples: {""}} {
 		for _, text := range texts {
 			if r, err := read(t, text, decode.Options{Format: format}); err != nil || r.Selections != 1 || len(r.Rows) != 0 {
 				t.Errorf("%q: %+v, %v", text, r, err)

@@ -15,7 +15,8 @@ const blockBytes = 64
 // It stops before a row that is for [record.split]: one that is unfinished, perhaps blank,
 // of another width, or has a line end or quote inside a cell. Cell i of the rows starts
 // at t.starts[i]. Plain says that they have no space, quote, CR or byte beyond ASCII.
-func (t *csvTable) index(data []byte, from, most, longest int) (rows int, plain bool) {
+func (t *csvTable) index(data []byte, from, most int, o *Options) (rows int, plain bool) {
+	longest := o.Limits.RecordBytes
 	width := t.width
 	separator := t.separator
 	starts := column.Resize(&t.starts, most*width+2*blockBytes)
@@ -33,9 +34,11 @@ func (t *csvTable) index(data []byte, from, most, longest int) (rows int, plain 
 			block = t.tail[:]
 		}
 		marks, rare, odd := classify((*[blockBytes]byte)(block), separator)
-		marks, rare, unusual = marks&within, rare&^marks&within, unusual|odd
-		opened := uint64(1)
-		stop := false // the bit of the open quote
+		rare = rare &^ marks & within
+		marks &= within
+		unusual |= odd
+		opened := uint64(1) // the bit of the open quote
+		stop := false
 		for ; rare != 0; rare &= rare - 1 {
 			bit := rare & -rare
 			i := at + bits.TrailingZeros64(rare)
@@ -45,20 +48,20 @@ func (t *csvTable) index(data []byte, from, most, longest int) (rows int, plain 
 			case c == '\n' && !inQuotes:
 				marks |= bit
 				size := i - rowStart
-				stop = cells+bits.OnesCount64(marks&(bit<<1-1)) != (rows+1)*width ||
-					size <= width || size > longest || width == 1 && data[rowStart] <= ' '
+				stop = cells+bits.OnesCount64(marks&(bit<<1-1)) != (rows+1)*width || size <= width || size > longest
 				if !stop {
-					rows = rows + 1
+					rows++
 					rowStart = i + 1
 					stop = rows == most
 				}
 			case c == '"' && !inQuotes:
 				opened = bit
 				inQuotes = true
-				stop = i != rowStart && data[i-1] != separator
+				stop = i != rowStart && data[i-1] != separator || o.Quoting == "off"
 			case c == '"':
 				marks &^= bit - opened
-				inQuotes, stop = false, i+1 == len(data) || data[i+1] != separator && !isLineEnd(data[i+1])
+				inQuotes = false
+				stop = i+1 == len(data) || data[i+1] != separator && !isLineEnd(data[i+1])
 			case isLineEnd(c):
 				stop = inQuotes || i+1 == len(data) || data[i+1] != '\n'
 			}
@@ -71,7 +74,8 @@ func (t *csvTable) index(data []byte, from, most, longest int) (rows int, plain 
 		}
 		// Positions are written eight at a time; those past the last mark are written over later.
 		out := starts[cells+1:]
-		for cells += bits.OnesCount64(marks); marks != 0; out = out[8:] {
+		cells += bits.OnesCount64(marks)
+		for ; marks != 0; out = out[8:] {
 			eight := (*[8]uint32)(out)
 			eight[0], marks = takeMark(at, marks)
 			eight[1], marks = takeMark(at, marks)
@@ -111,19 +115,22 @@ func classify(block *[blockBytes]byte, separator byte) (separators, rare, odd ui
 	return separators, rare, odd
 }
 
-// fill makes the cells of the rows last indexed, as the chunk's next.
+// fill adds the cells of the rows that were last indexed to the chunk. It uses pointers, because three bounds checks
+// for each cell are costly in WebAssembly. Its first line checks the bounds once, and [Decoder.shape] has sized the cells.
 func (t *csvTable) fill(c *batch.Chunk, rows int) {
-	// Pointers spare three bounds checks a cell, which are costly in WebAssembly.
 	_, _ = t.starts[rows*t.width], c.Lines[c.Rows+rows-1]
 	starts := unsafe.Pointer(&t.starts[0])
 	tags := unsafe.Pointer(unsafe.SliceData(c.Cells.Tags))
 	spans := unsafe.Pointer(unsafe.SliceData(c.Cells.Bits))
 	step := 4 * t.width
 	for j, source := range t.sources {
-		for at, from, end := j*c.Stride+c.Rows, 4*source, j*c.Stride+c.Rows+rows; at < end; at, from = at+1, from+step {
+		from := 4 * source
+		end := j*c.Stride + c.Rows + rows
+		for at := end - rows; at < end; at++ {
 			span := *(*uint64)(unsafe.Add(starts, from)) - 1<<32 // a cell ends just before the next starts
 			*(*uint64)(unsafe.Add(spans, 8*at)) = span
 			*(*batch.Tag)(unsafe.Add(tags, at)) = batch.Field * batch.Tag(flag(span&math.MaxUint32 != span>>32))
+			from += step
 		}
 	}
 }

@@ -8,7 +8,7 @@ func decimalMark(row []byte) byte {
 	var shown, last byte
 	commas := 0
 	points := 0
-	digits := 0 // in the number being read; digits since its last mark
+	digits := 0 // since the last mark of the number being read
 	for i := 0; i <= len(row); i++ {
 		var c byte
 		if i < len(row) {
@@ -19,7 +19,10 @@ func decimalMark(row []byte) byte {
 			digits++
 			continue
 		case (c == ',' || c == '.') && digits > 0:
-			commas, points, last, digits = commas+flag(c == ','), points+flag(c == '.'), c, 0
+			commas += flag(c == ',')
+			points += flag(c == '.')
+			last = c
+			digits = 0
 			continue
 		case digits == 0:
 		case last == ',' && commas == 1 && (digits != 3 || points > 0):
@@ -43,7 +46,8 @@ func (d *Decoder) agrees(row []byte) bool {
 	}
 	mark := decimalMark(row)
 	if t.mark == 0 {
-		t.mark, d.chunk.DecimalComma = mark, mark == ','
+		t.mark = mark
+		d.chunk.DecimalComma = mark == ','
 	}
 	return mark == 0 || mark == t.mark
 }

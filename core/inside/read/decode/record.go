@@ -8,13 +8,14 @@ import (
 // record is one CSV row in any spelling. It defines the syntax; [csvTable.index] is
 // the quick way through the rows that have nothing unusual in them.
 type record struct {
-	cells  []batch.Cell // no more than the limit of columns
-	count  int          // of cells
-	next   int          // where the next record starts
-	lines  int          // the line ends passed
-	filled int          // the cells that are not Absent
-	bare   bool         // it is nothing but separators
-	stray  bool         // text follows a closing quote
+	cells      []batch.Cell // no more than the limit of columns
+	count      int          // of cells
+	filled     int          // the number of cells that are not Absent
+	lastFilled int          // the place of the last such cell, from 1
+	next       int          // where the next record starts
+	lines      int          // the number of line ends passed
+	longQuote  int          // where the first quoted cell with a line end in it starts, after its quote; or 0
+	stray      bool         // text follows a closing quote
 }
 
 // split reads the record at data[at:], which is on the given line. It reports
@@ -22,44 +23,17 @@ type record struct {
 func (r *record) split(data []byte, at int, final bool, separator byte, line int, o *Options) (bool, error) {
 	*r = record{cells: r.cells[:0]}
 	first := at
-	cut := len(data)-at > o.Limits.RecordBytes+2
-	if cut {
-		data = data[:at+o.Limits.RecordBytes+2]
+	isCut := len(data)-at > o.Limits.RecordBytes+len("\r\n")
+	if isCut {
+		data = data[:at+o.Limits.RecordBytes+len("\r\n")]
 		final = false
 	}
-	for ; ; at++ {
-		start := at
-		for at < len(data) && isPadding(data[at], separator) {
-			at++
+	for more := true; more; {
+		at = r.addCell(data, at, separator, o)
+		if at > len(data) {
+			return false, unclosed(line+r.lines, isCut, final, o)
 		}
-		var cell batch.Cell
-		if at < len(data) && data[at] == '"' {
-			cell, at = quoted(data, at+1)
-			if at > len(data) {
-				return false, unclosed(line+r.lines, cut, final, o)
-			}
-			r.lines += countLines(data[start:at])
-		}
-		rest := at
-		for at < len(data) && data[at] != separator && !isLineEnd(data[at]) {
-			at++
-		}
-		switch {
-		case cell.Tag != batch.Absent:
-			r.stray = r.stray || trimmed(data, rest, at).Tag != batch.Absent
-		case !o.Verbatim:
-			cell = trimmed(data, rest, at)
-		case start < at:
-			cell = batch.Cell{Tag: batch.Field, Bits: batch.Span(start, at)}
-		}
-		r.count++
-		if r.count <= o.Limits.Columns {
-			r.cells = append(r.cells, cell)
-		}
-		r.filled += flag(cell.Tag != batch.Absent)
-		if at == len(data) || data[at] != separator {
-			break
-		}
+		at, more = skipSeparator(data, at, separator)
 	}
 	switch {
 	case at-first > o.Limits.RecordBytes:
@@ -67,22 +41,81 @@ func (r *record) split(data []byte, at int, final bool, separator byte, line int
 	case !final && (at == len(data) || at == len(data)-1 && data[at] == '\r'):
 		return false, nil
 	}
-	r.bare = at-first == r.count-1
 	r.next = at
 	if at < len(data) {
-		r.next = at + 1 + flag(hasPrefix(data[at:], "\r\n"))
-		r.lines = r.lines + 1
+		r.next = afterLineEnd(data, at)
+		r.lines++
 	}
 	return true, nil
 }
 
-func unclosed(line int, cut, final bool, o *Options) error {
+// addCell reads the cell at data[start:] and returns where it ends, which is past the end of data if a quote stays open.
+func (r *record) addCell(data []byte, start int, separator byte, o *Options) (at int) {
+	var cell batch.Cell
+	at = skipPadding(data, start, separator)
+	if at < len(data) && data[at] == '"' && o.Quoting != "off" {
+		inside := at + 1
+		cell, at = quoted(data, inside)
+		if at > len(data) {
+			return at
+		}
+		r.lines += countLines(data[inside:at])
+		if r.lines > 0 && r.longQuote == 0 {
+			r.longQuote = inside
+		}
+	}
+	rest := at
+	for at < len(data) && !isLineEnd(data[at]) && !separates(data[at], separator) {
+		at++
+	}
 	switch {
-	case cut:
-		return o.tooLong(line, "the quote that opens here is not closed, or its cell")
+	case cell.Tag != batch.Absent:
+		r.stray = r.stray || trimmed(data, rest, at).Tag != batch.Absent
+	case !o.Verbatim || separator == Spaces:
+		cell = trimmed(data, rest, at)
+	case start < at:
+		cell = batch.Cell{Tag: batch.Field, Bits: batch.Span(start, at)}
+	}
+	r.count++
+	if r.count <= o.Limits.Columns {
+		r.cells = append(r.cells, cell)
+	}
+	if cell.Tag != batch.Absent {
+		r.filled++
+		r.lastFilled = r.count
+	}
+	return at
+}
+
+func separates(c, separator byte) bool {
+	return c == separator || separator == Spaces && isPadding(c, 0)
+}
+
+// skipSeparator passes what follows a cell, and reports whether the row has another.
+func skipSeparator(data []byte, at int, separator byte) (next int, more bool) {
+	if separator == Spaces {
+		at = skipPadding(data, at, 0)
+	}
+	switch {
+	case at == len(data) || isLineEnd(data[at]):
+		return at, false
+	case data[at] == separator:
+		return at + 1, true
+	}
+	return at, true
+}
+
+const quotingOffHint = "If quotes mean nothing in this file, read it with --quoting off (quoting: false in code)."
+
+// unclosed is the error for a quote that is open at the end of data. It is nil if more data may close it.
+func unclosed(line int, isCut, final bool, o *Options) error {
+	switch {
+	case isCut:
+		refusal := o.tooLong(line, "the quote that opens here is not closed, or its cell")
+		return refusal.WithHint("%s %s", refusal.Hint, quotingOffHint)
 	case final:
 		return fault.New(fault.Data, "the quote that opens here is never closed").AtLine(line).
-			WithHint(`Inside a quoted cell, write a quote as "". The file may also have been cut short.`)
+			WithHint(`Inside a quoted cell, write a quote as "". The file may also have been cut short. %s`, quotingOffHint)
 	}
 	return nil
 }
@@ -106,9 +139,7 @@ func quoted(data []byte, start int) (cell batch.Cell, next int) {
 
 // trimmed makes a cell of unquoted text, without the spaces around it.
 func trimmed(data []byte, start, end int) batch.Cell {
-	for start < end && isPadding(data[start], 0) {
-		start++
-	}
+	start = skipPadding(data[:end], start, 0)
 	for start < end && isPadding(data[end-1], 0) {
 		end--
 	}
@@ -117,9 +148,23 @@ func trimmed(data []byte, start, end int) batch.Cell {
 
 func isPadding(c, separator byte) bool { return (c == ' ' || c == '\t') && c != separator }
 
+func skipPadding(data []byte, at int, separator byte) int {
+	for at < len(data) && isPadding(data[at], separator) {
+		at++
+	}
+	return at
+}
+
+// afterLineEnd returns the place after the LF, CRLF or CR at data[at:].
+func afterLineEnd(data []byte, at int) int { return at + 1 + flag(hasPrefix(data[at:], "\r\n")) }
+
+// appendUnquoted appends the inside of a quoted cell, in which two quotes stand for one.
 func appendUnquoted(dst, text []byte) []byte {
-	for i := 0; i < len(text); i += 1 + flag(text[i] == '"') {
+	for i := 0; i < len(text); i++ {
 		dst = append(dst, text[i])
+		if text[i] == '"' {
+			i++
+		}
 	}
 	return dst
 }

@@ -35,32 +35,32 @@ func (e *Ending) Add(rows []byte, separator byte) {
 		}
 		for len(e.text)+start == 0 && (rows[0] <= ' ' || rows[0] == separator) { // blank rows at the top are no rows to total
 			rows = rows[1:]
-			end = end - 1
+			end--
 		}
 		kept := e.text[max(len(e.text)-max(endingBytes-end, 1), 0):]
-		e.text = append(append(append(e.text[:0], kept...), '\n'), rows[start:end]...)
+		e.text = append(e.text[:0], kept...)
+		e.text = append(e.text, '\n')
+		e.text = append(e.text, rows[start:end]...)
 		e.blank = 0
 	}
-	e.blank = e.blank + countLines(rows[end:])
+	e.blank += countLines(rows[end:])
 	e.separator = separator
 }
 
 // Check is for the end of the file, which is on that line. It refuses a last row of a word for a sum and then
 // only numbers, unless no row stands before it, or one with the same word does and shows it to be a category.
 func (e *Ending) Check(line int) error {
-	last := ""
-	for end, start, above := len(e.text), 0, 0; end > 0; end, above = start-1, above+1 {
-		start = lineStart(e.text, end)
-		word, onlyNumbers := e.label(e.text[start:end])
-		switch {
-		case above == 0 && (!onlyNumbers || start == 1), above > 0 && word == last:
-			return nil
-		case above == 0:
-			last = word
-		}
-	}
-	if last == "" {
+	start := lineStart(e.text, len(e.text))
+	last, onlyNumbers := e.label(e.text[start:])
+	if !onlyNumbers || start == 1 {
 		return nil
+	}
+	for start > 1 {
+		end := start - 1
+		start = lineStart(e.text, end)
+		if word, _ := e.label(e.text[start:end]); word == last {
+			return nil
+		}
 	}
 	return fault.New(fault.Data, "the last row looks like a total, not like data").AtLine(line - e.blank).
 		WithHint("Delete it, or read it as a row with --verbatim (the option verbatim in code).")

@@ -21,6 +21,9 @@ type Style struct {
 	// DecimalComma is [batch.Chunk.DecimalComma]. Where Decimal is unstated,
 	// it makes 1,234 a fraction and 1.234 ambiguous, in place of the reverse.
 	DecimalComma bool
+
+	// Zone is where a time without an offset was read off the clock. If it is nil, that is UTC.
+	Zone interface{ FromLocal(clock int64) int64 }
 }
 
 // The problems of text that is well formed, but needs a [Style].

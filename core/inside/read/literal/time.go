@@ -9,14 +9,16 @@ var (
 
 // Time reads a date, with or without a time of day, as microseconds since 1970-01-01 UTC.
 // It takes ISO 8601 and spellings such as 31/01/2024, 31.1.2024, 31-Jan-24 and
-// "Jan 31, 2024 9:30 PM". A time without an offset is in UTC.
+// "Jan 31, 2024 9:30 PM". A time without an offset is in the style's zone.
 func Time(text []byte, s Style) (micros int64, expected string) {
 	r := reader{text: Trim(text)}
 	year, month, day, ambiguous := r.date(s.DateOrder)
+	hasOffset := false
 	if r.at < len(r.text) {
 		r.skip(',')
 		r.require(r.spaces() || r.skip('T') || r.skip('t'))
 		micros = r.clock()
+		hasOffset = r.at < len(r.text)
 		micros -= r.offset()
 	}
 	days := DaysFromCivil(year, month, day)
@@ -28,6 +30,8 @@ func Time(text []byte, s Style) (micros int64, expected string) {
 		return 0, aTime
 	case ambiguous:
 		return 0, AmbiguousDate
+	case !hasOffset && s.Zone != nil:
+		return s.Zone.FromLocal(days*MicrosPerDay + micros), ""
 	}
 	return days*MicrosPerDay + micros, ""
 }
@@ -124,7 +128,9 @@ func (r *reader) offset() int64 {
 	if r.word("z") {
 		return 0
 	}
-	_ = r.word("utc") || r.word("gmt")
+	if !r.word("utc") {
+		r.word("gmt")
+	}
 	sign := int64(1)
 	if r.skip('-') {
 		sign = -1
