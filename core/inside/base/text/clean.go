@@ -85,10 +85,7 @@ func (c *Cleaner) Append(dst, s []byte) []byte {
 		r, class, size := c.first(s[i:])
 		form := s[i : i+size]
 		if c.lower == Unicode && class&lowers != 0 {
-			form = c.form(r, lowers)
-			if r == 'Σ' && c.endsWord(s[:i], s[i+size:]) {
-				form = finalSigma
-			}
+			form = c.lowered(r, s[:i], s[i+size:])
 		}
 		i += size
 		if c.accents == Off && c.bytes[form[0]] == decoded {
@@ -101,6 +98,14 @@ func (c *Cleaner) Append(dst, s []byte) []byte {
 }
 
 var finalSigma = []byte("ς")
+
+// lowered returns the lower case of a character that has one, between two parts of a text.
+func (u *unicode) lowered(r rune, before, after []byte) []byte {
+	if r == 'Σ' && u.endsWord(before, after) {
+		return finalSigma
+	}
+	return u.form(r, lowers)
+}
 
 // endsWord reports whether a cased letter comes before a place and none after it.
 func (u *unicode) endsWord(before, after []byte) bool {
@@ -141,20 +146,6 @@ func (c *Cleaner) appendStripped(dst, s []byte) []byte {
 	return dst
 }
 
-// Trim returns the bounds of s without the white space at its ends.
-func Trim(s []byte) (start, end int) {
-	u := loadTables()
-	for end = len(s); ; {
-		if _, class, size := u.first(s[start:end]); class&space != 0 {
-			start += size
-		} else if class, size := u.last(s[start:end]); class&space != 0 {
-			end -= size
-		} else {
-			return start, end
-		}
-	}
-}
-
 // AppendCollapsed adds s to dst with one space for each run of two or more white space characters.
 func AppendCollapsed(dst, s []byte) []byte {
 	u := loadTables()
@@ -165,7 +156,8 @@ func AppendCollapsed(dst, s []byte) []byte {
 			dst = append(dst, s[:size]...)
 			run = -1
 		case run < 0:
-			dst, run = append(dst, s[:size]...), len(dst)
+			run = len(dst)
+			dst = append(dst, s[:size]...)
 		default:
 			dst = append(dst[:run], ' ')
 		}

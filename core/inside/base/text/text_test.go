@@ -36,6 +36,7 @@ func parse(t *testing.T, text string) json.Value {
 func TestEveryCharacterAsInPython(t *testing.T) {
 	lower := text.NewCleaner(text.Unicode, text.Off, false)
 	accents := text.NewCleaner(text.Off, text.Unicode, false)
+	digits := text.ParseSet(`\d`)
 	var scratch []byte
 	var tokens []column.Span
 	count := func(split text.Splitter) func(dst, c []byte) []byte {
@@ -46,6 +47,15 @@ func TestEveryCharacterAsInPython(t *testing.T) {
 	}
 	for name, change := range map[string]func(dst, c []byte) []byte{
 		"accents": accents.Append, "words": count(text.Words()), "spaces": count(text.AtSpace()),
+		"upper":  text.Upper.Append,
+		"digits": func(dst, c []byte) []byte { return strconv.AppendInt(dst, int64(min(digits.Prefix(c, true), 1)), 10) },
+		"title": func(dst, c []byte) []byte {
+			scratch = scratch[:0]
+			for _, after := range [...]string{"a A", "a AΣ", " ", "Σ"} {
+				scratch = append(append(scratch, c...), after...)
+			}
+			return text.Title.Append(dst, scratch)
+		},
 		"lower": func(dst, c []byte) []byte {
 			scratch = scratch[:0]
 			for _, after := range [...]string{"Σ A", "Σ AΣ", " AΣ", "A"} {

@@ -15,14 +15,19 @@ const (
 	space                 // Python's \s
 	cased                 // a sigma after it may be final
 	ignorable             // it is passed over in deciding that
+	digit                 // Python's \d
 	lowers                // it has another form in lower case
 	accented              // it has another form without accents
+	uppers                // it has another form in upper case
 )
+
+// titled marks the few forms that start a word and are not the upper case. It is no class, as those fill a byte.
+const titled = 0
 
 // unicode is the tables, unpacked.
 type unicode struct {
 	classes []byte         // by slot
-	changed hashtable.Ints // a character<<8 | lowers or accented, numbered as forms
+	changed hashtable.Ints // a character<<8 | the kind of form, numbered as forms
 	forms   [][]byte
 }
 
@@ -42,6 +47,8 @@ func loadTables() *unicode {
 			}
 		}
 		u.unpack(lowerSteps, lowers)
+		u.unpack(upperSteps, uppers)
+		u.unpack(titleSteps, titled)
 		u.unpack(accentSteps, accented)
 	})
 	return &tables
@@ -51,10 +58,14 @@ func loadTables() *unicode {
 type digits string
 
 func (d *digits) next() (n rune) {
-	for shift, more := 0, true; more; shift, *d = shift+5, (*d)[1:] {
-		n, more = n|rune((*d)[0]&31)<<shift, (*d)[0] >= 64
+	for shift := 0; ; shift += 5 {
+		c := (*d)[0]
+		*d = (*d)[1:]
+		n |= rune(c&31) << shift
+		if c < 64 {
+			return n
+		}
 	}
-	return n
 }
 
 func (u *unicode) unpack(d digits, class byte) {

@@ -43,7 +43,7 @@ func BenchmarkExpression(b *testing.B) {
 				in = append(in, drawColumn(rng, name))
 				types = append(types, in[i].Type)
 			}
-			program := e.Compile(types, false)
+			program := e.Compile(types, expr.Options{})
 			state := &expr.State{}
 			out := &column.Column{Type: program.Type, Rows: batch.ChunkRows}
 			for b.Loop() {

@@ -23,6 +23,7 @@ type compiler struct {
 	*Program
 	types []column.Type // by register: the inputs, then the steps
 	pole  float64       // added to a result such as 1/0: NaN, or 0 to keep it infinite
+	wraps bool          // integers that overflow keep their lowest bits
 	call  term          // the call in the source that is being compiled
 }
 
@@ -35,11 +36,16 @@ func Held(kind column.Kind) column.Kind {
 	return kind
 }
 
+// Options choose NumPy's results where an expression's own are missing.
+type Options struct {
+	Infinite bool // A result such as 1/0 is infinite.
+	Wrap     bool // An integer that overflows keeps its lowest 64 bits.
+}
+
 // Compile checks the expression against the types of its names, none of them Sparse.
-// If infinite, a result such as 1/0 is infinite and not missing.
-func (e *Expression) Compile(inputs []column.Type, infinite bool) *Program {
-	c := &compiler{Expression: e, Program: &Program{inputs: len(inputs)}, types: inputs}
-	if !infinite {
+func (e *Expression) Compile(inputs []column.Type, o Options) *Program {
+	c := &compiler{Expression: e, Program: &Program{inputs: len(inputs)}, types: inputs, wraps: o.Wrap}
+	if !o.Infinite {
 		c.pole = column.NaN64()
 	}
 	values := make([]value, len(inputs))
@@ -140,7 +146,9 @@ func appendConstant(to *column.Column, t *term, kind column.Kind) (expected stri
 		}
 	}
 	to.AppendString(text)
-	to.I64, to.F64, to.Rows = append(to.I64, n), append(to.F64, x), to.Rows+1
+	to.I64 = append(to.I64, n)
+	to.F64 = append(to.F64, x)
+	to.Rows++
 	return expected
 }
 
@@ -155,7 +163,8 @@ func (c *compiler) add(s step, kind column.Kind) value {
 	if s.shape != scalar {
 		s.typ = c.types[s.shape].Of(s.typ.Kind)
 	}
-	c.steps, c.types = append(c.steps, s), append(c.types, s.typ)
+	c.steps = append(c.steps, s)
+	c.types = append(c.types, s.typ)
 	if len(c.steps) > MaxSteps {
 		c.tooLong()
 	}
@@ -187,15 +196,27 @@ func (c *compiler) place(v value, shape int) int {
 	return c.add(step{run: spread, args: [3]int{v.register}, shape: shape}, v.kind).register
 }
 
-// emit adds a kernel that works value by value, in the shape of the first operand that has several.
+// pair returns the shape in which operands of two shapes meet, value by value.
+func (c *compiler) pair(first, second int) int {
+	switch {
+	case second == scalar || second == first:
+		return first
+	case first == scalar || c.types[first].Width == 1:
+		return second
+	case c.types[first].Layout != column.List || c.types[second].Width == 1:
+		return first
+	}
+	shape := c.add(step{run: pairRows, args: [3]int{first, second}, shape: first, setsRows: true}, column.Int64)
+	return shape.register
+}
+
+// emit adds a kernel that works value by value.
 func (c *compiler) emit(kind column.Kind, run kernel, args ...value) value {
 	s := step{run: run, shape: scalar, fixed: true}
 	weak := true
 	for _, v := range args {
 		weak = weak && v.weak
-		if v.shape != scalar && (s.shape == scalar || c.types[s.shape].Width == 1) {
-			s.shape = v.shape
-		}
+		s.shape = c.pair(s.shape, v.shape)
 	}
 	for i, v := range args {
 		s.args[i] = c.place(v, s.shape)
@@ -301,4 +322,20 @@ func (c *compiler) asFloat(v value) value {
 func (c *compiler) condition(v value) value {
 	c.need(v.kind == column.Bool || v.kind == null, "a condition", v)
 	return c.convert(v, column.Bool)
+}
+
+func (c *compiler) whole(v value) value {
+	c.need(v.kind == column.Int64, "a whole number", v)
+	return v
+}
+
+func (c *compiler) text(v value) value {
+	c.need(v.kind == column.String || v.kind == null, "text", v)
+	return c.convert(v, column.String)
+}
+
+// constantText returns an operand that must be known when the pipeline loads.
+func (c *compiler) constantText(v value, what string) string {
+	c.need(v.constant != nil && v.kind == column.String, what, v)
+	return v.constant.text
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/pipeline/expr"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/core/inside/pipeline/op/optest"
 	"github.com/skewless/skewless/core/inside/pipeline/spec"
 	"github.com/skewless/skewless/internal/json"
@@ -104,6 +106,32 @@ xs * ns → float64[] [6,null,32]
 ns * v → float64[] [3,-2,16]
 ns + none → int64[] [null,null,null]
 none + k → int64[] []
+none + ns → int64[] [null,null,null]
+sum(none * ns) → int64 null
+all(none == ns) → bool null
+coalesce(none, ns) → int64[] [3,-1,4]
+none + none * 2 → int64[] []
+ns in v → bool[] [false,false,true]
+v in ns → bool[3] [false,false,true]
+ns not in none → bool[] [true,true,true]
+xs in v → bool[] [true,null,false]
+v in xs → bool[3] [null,true,null]
+tags in where(tags == 'x', 'y', 'x') → bool[] [true,true]
+count(ns, -1) + count(ns > 0) * 10 + count(ns, v) * 100 + count(xs > 0) * 1000 → int64 2121
+count_distinct(xs) + count_distinct(ns * 0) * 10 + count_distinct(none) → int64 12
+median(ns) + median(w) → float64 8.5
+median(xs) → float64 null
+median(none) → float64 null
+upper(tags) + '!' → string[] ["X!","Y!"]
+concat(s, ' ', k, ' ', a, ' ', f, ' ', yes, ' ', u, ' ', t) → string "café's 5 3.0 0.1 true 18446744073709551615 2021-01-03T23:30:15Z"
+concat(s, blank) → string null
+lower(blank) → string null
+split_part(s, '', 0) → string null
+int(string(m)) → int64 "9007199254740993"
+timestamp(unix_seconds(t) + 0.25) → timestamp "2021-01-03T23:30:15.250Z"
+timestamp(string(t)) == t → bool true
+timestamp(s) → timestamp null
+from_local(to_local(t, '-06:00'), 'UTC') → timestamp "2021-01-03T17:30:15Z"
 where(tags == 'x', s, tags) → string[] ["café's","y"]
 sum(ns) + min(ns) * max(ns) → int64 2
 mean(ns) + std(w) → float64 2.5
@@ -151,6 +179,31 @@ func TestInfiniteKeepsPoles(t *testing.T) {
 	}
 }
 
+func TestWrapKeepsTheLowestBits(t *testing.T) {
+	_, got, err := optest.Values(inputs, `{"y": {"op": "expr", "expr": "m * m + n ** 30", "wrap": true}}`, row)
+	m, power := int64(9007199254740993), int64(1)
+	for range 30 {
+		power *= -7
+	}
+	if want := json.Of(m*m + power).String(); err != nil || got[0] != want {
+		t.Errorf("got %v, %v, want %s", got, err, want)
+	}
+}
+
+func TestTextCannotGrowWithoutLimit(t *testing.T) {
+	limits := limit.Default
+	limits.OutputBytes = 1 << 20
+	p, err := graph.Load(optest.Pipeline(inputs, `{"y": {"op": "expr", "expr": "length(replace(s, 'a', s))"}}`), limits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	observer, _ := optest.Observe(p)
+	_, err = observer.Values(json.Members("s", strings.Repeat("a", 2000)).String())
+	if refusal := (*fault.Error)(nil); !errors.As(err, &refusal) || refusal.Code != fault.Limit {
+		t.Errorf("got %v, want the limit outputBytes", err)
+	}
+}
+
 const mistakes = `
 a + * b → at character 5: expected a value, found "* b"
 'é' + (a → at character 9: expected ")", found the end
@@ -174,8 +227,19 @@ a == null → Use is_missing.
 v + w → "+" cannot pair 3 values with 2
 mean(a) → "mean" needs a list or a vector
 hour(a) → "hour" needs a timestamp
-hour(t, 'Europe/Paris') → at character 9: expected a fixed offset
-hour(t, '.5') → expected a fixed offset
+hour(t, 'Europe/Paris') → at character 9: the pipeline lacks the rules of the time zone "Europe/Paris". Run "skewless embed"
+hour(t, '.5') → lacks the rules of the time zone ".5"
+hour(t, s) → needs a time zone in quotes
+hour(s) → Read it with timestamp(text).
+tags in s → use contains(text, part)
+ns in k → "in" needs a list or a vector
+mean(tags) → needs a number
+count(s, 'a') → use "occurrences"
+strip(s) → Did you mean "trim"?
+lower(a) → "lower" needs text, found a number
+substring(s, 0.5) → needs a whole number
+replace_chars(s, 'z-a', '') → this set of characters is malformed
+timestamp(s, '%Q') → expected a format made with %Y
 t > 'soon' → at character 5: expected a date
 t + t → "+" needs a number
 a in [b] → needs plain numbers or texts

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"math/bits"
 	"strings"
 
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -9,10 +10,15 @@ import (
 	"github.com/skewless/skewless/core/inside/base/portable"
 )
 
-// This file has the kernels that work value by value.
+// This file has the kernels of arithmetic and logic.
 
 // The code of an operation is its first character, or one of these.
-const floorDivide, raise, angle = 'f', '^', 't'
+const (
+	floorDivide = 'f'
+	raise       = '^'
+	angle       = 't'
+	hypotenuse  = 'h'
+)
 
 func floatArithmetic(code byte, pole float64) kernel {
 	return func(out *register, left, right, _ *column.Column) {
@@ -68,7 +74,7 @@ func slowArithmetic(code byte, x, y, pole float64) float64 {
 		return x * x
 	case x != x || y != y:
 		return x + y
-	case code == 'h':
+	case code == hypotenuse:
 		scale := 1.0 // keeps the squares in range
 		if size := max(math.Abs(x), math.Abs(y)); size > 0x1p500 {
 			scale = 0x1p-600
@@ -98,8 +104,8 @@ func slowArithmetic(code byte, x, y, pole float64) float64 {
 	return math.Copysign(quotient, x/y)
 }
 
-// intArithmetic is exact: a result that does not fit is missing.
-func intArithmetic(code byte) kernel {
+// intArithmetic is exact: a result that does not fit is missing or, if it wraps, keeps its lowest 64 bits.
+func intArithmetic(code byte, wraps bool) kernel {
 	return func(out *register, left, right, _ *column.Column) {
 		dst := out.I64
 		unsigned := out.Kind == column.Uint64
@@ -120,15 +126,9 @@ func intArithmetic(code byte) kernel {
 			case code == '*':
 				z, ok = multiply(x, y)
 			case code == raise:
-				z = 1
-				if y > 64 {
-					y = 64 + y&1 // only 0, 1 and -1 get so far
-				}
-				for ; y > 0 && ok; y-- {
-					z, ok = multiply(z, x)
-				}
+				z, ok = power(x, y)
 			case y == 0:
-				ok = false
+				out.setMissing(i)
 			default:
 				quotient := x / y
 				rest := x % y
@@ -146,7 +146,7 @@ func intArithmetic(code byte) kernel {
 				}
 			}
 			dst[i] = z
-			if !ok {
+			if !ok && !wraps {
 				out.setMissing(i)
 			}
 		}
@@ -155,9 +155,26 @@ func intArithmetic(code byte) kernel {
 	}
 }
 
-func multiply(x, y int64) (int64, bool) {
-	z := x * y
-	return z, uint64(x+1<<31|(y+1<<31)) < 1<<32 || x == 0 || z/x == y && (x != -1 || y != math.MinInt64)
+func multiply(x, y int64) (z int64, fits bool) {
+	z = x * y
+	bothSmall := uint64(x+1<<31|(y+1<<31)) < 1<<32 // This spares most products a division.
+	return z, bothSmall || x == 0 || z/x == y && (x != -1 || y != math.MinInt64)
+}
+
+// power raises x to an exponent that is not negative, by squaring.
+func power(x, exponent int64) (z int64, fits bool) {
+	z = 1
+	fits = true
+	for mask := int64(1) << bits.Len64(uint64(exponent)>>1); mask > 0; mask >>= 1 {
+		square, squareFits := multiply(z, z)
+		z = square
+		productFits := true
+		if exponent&mask != 0 {
+			z, productFits = multiply(square, x)
+		}
+		fits = fits && squareFits && productFits
+	}
+	return z, fits
 }
 
 func bit(condition bool) (n int) {
@@ -181,7 +198,7 @@ func compare(operator string) kernel {
 			}
 		case column.String:
 			for i := range dst {
-				order := strings.Compare(column.View(a.Bytes(i)), column.View(b.Bytes(i)))
+				order := strings.Compare(textOf(a, i), textOf(b, i))
 				dst[i] = truth[(bit(order <= 0)+2*bit(order >= 0))&3]
 			}
 		default:
@@ -197,50 +214,10 @@ func compare(operator string) kernel {
 	}
 }
 
-func testText(code byte) kernel {
-	test := [...]func(s, part string) bool{strings.Contains, strings.HasPrefix, strings.HasSuffix}[strings.IndexByte("cse", code)]
-	return func(out *register, a, b, _ *column.Column) {
-		for i := range out.F64 {
-			out.F64[i] = float64(bit(test(column.View(a.Bytes(i)), column.View(b.Bytes(i)))))
-		}
-		out.flowMissing(a)
-		out.flowMissing(b)
-	}
-}
-
-func textLength(out *register, a, _, _ *column.Column) {
-	for i := range out.I64 {
-		out.I64[i] = characters(column.View(a.Bytes(i)))
-	}
-	out.flowMissing(a)
-}
-
 func isMissing(out *register, a, _, _ *column.Column) {
 	for i := range out.F64 {
 		out.F64[i] = float64(bit(a.IsMissing(i)))
 	}
-}
-
-// toInt cuts off fractions. A number that does not fit is missing.
-func toInt(out *register, a, _, _ *column.Column) {
-	dst := out.I64
-	if a.Kind == column.Float64 {
-		for i, x := range a.F64[:len(dst)] {
-			if x >= -0x1p63 && x < 0x1p63 {
-				dst[i] = int64(x)
-			} else {
-				out.setMissing(i)
-			}
-		}
-		return
-	}
-	for i, n := range a.I64[:len(dst)] {
-		dst[i] = n
-		if n < 0 && a.Kind == column.Uint64 {
-			out.setMissing(i)
-		}
-	}
-	out.flowMissing(a)
 }
 
 func choose(out *register, condition, yes, no *column.Column) {

@@ -68,13 +68,6 @@ func (e *Expression) fail(at int, hint, format string, args ...any) {
 	e.source.FailWithHint(hint, "at character %d: %s", characters(before)+1, fault.Sprintf(format, args...))
 }
 
-func characters(text string) (n int64) {
-	for range text {
-		n++
-	}
-	return n
-}
-
 type parser struct {
 	*Expression
 	text   string

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/gather"
 	"github.com/skewless/skewless/core/inside/base/matrix"
@@ -22,16 +23,21 @@ type step struct {
 	typ      column.Type
 	shape    int
 	rounds   bool // to float32
+	setsRows bool // it has no values, and only gives a list's rows to the steps of its shape
 	fixed    bool // its values are all one constant, so they last until a chunk needs another number of them
 }
 
-// kernel sets out's values. If they are numbers they have been sized, and none is marked as missing.
+// kernel sets out's values. They have been sized, and none is marked as missing.
 type kernel func(out *register, a, b, c *column.Column)
 
 type register struct {
 	column.Column
-	size   int // of the last chunk
+	size   int // how many values the last chunk had
+	limits Limiter
+
+	// Kernels keep their scratch memory here.
 	index  []int32
+	tags   []batch.Tag
 	joined *column.Column
 }
 
@@ -49,7 +55,8 @@ type Limiter interface {
 // Run computes a chunk into out, whose rows are set. The inputs are of the kinds that [Held] gives.
 func (p *Program) Run(s *State, out *column.Column, in []*column.Column, limits Limiter) {
 	if s.columns == nil {
-		s.registers, s.columns = make([]register, len(p.steps)), make([]*column.Column, p.inputs+len(p.steps))
+		s.registers = make([]register, len(p.steps))
+		s.columns = make([]*column.Column, p.inputs+len(p.steps))
 		for i := range p.steps {
 			s.registers[i].Type = p.steps[i].typ
 			s.columns[p.inputs+i] = &s.registers[i].Column
@@ -61,6 +68,11 @@ func (p *Program) Run(s *State, out *column.Column, in []*column.Column, limits 
 		st := &p.steps[i]
 		r := &s.registers[i]
 		r.Rows = out.Rows
+		r.limits = limits
+		if st.setsRows {
+			st.run(r, s.columns[st.args[0]], s.columns[st.args[1]], nil)
+			continue
+		}
 		if st.typ.Layout == column.List {
 			r.Splits = s.columns[st.shape].Splits
 		}
@@ -78,9 +90,12 @@ func (p *Program) Run(s *State, out *column.Column, in []*column.Column, limits 
 			continue
 		}
 		r.Missing = r.Missing[:0]
-		if r.Kind == column.Float64 {
+		switch r.Kind {
+		case column.Float64:
 			column.Resize(&r.F64, n)
-		} else if r.Kind != column.String {
+		case column.String:
+			column.Resize(&r.Spans, n)
+		default:
 			column.Resize(&r.I64, n)
 		}
 		st.run(r, s.columns[st.args[0]], s.columns[st.args[1]], s.columns[st.args[2]])
@@ -91,12 +106,18 @@ func (p *Program) Run(s *State, out *column.Column, in []*column.Column, limits 
 			}
 		}
 		for i, missing := range r.Missing {
-			if missing && r.Kind != column.String {
+			if missing && r.Kind == column.String {
+				r.Spans[i] = column.Span{}
+			} else if missing {
 				r.I64[i] = 0
 			}
 		}
 	}
-	result := s.columns[p.result]
+	deliver(out, s.columns[p.result])
+}
+
+// deliver lends out the values of the result's register.
+func deliver(out, result *column.Column) {
 	out.Splits = result.Splits
 	switch out.Kind {
 	case column.Float32:
@@ -125,4 +146,4 @@ func (r *register) flowMissing(from *column.Column) {
 }
 
 //go:noinline
-func (r *register) setMissing(i int) { r.MarkMissing(i, len(r.I64)) }
+func (r *register) setMissing(i int) { r.MarkMissing(i, r.size) }

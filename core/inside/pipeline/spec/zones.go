@@ -7,6 +7,7 @@ import (
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/pipeline/zone"
 	"github.com/skewless/skewless/core/inside/read/literal"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // Zones are the time zones whose rules a pipeline stores under "zones".
@@ -85,4 +86,13 @@ func (z *Zones) AppendMeaning(dst []byte) []byte {
 		return dst
 	}
 	return AppendCanonical(dst, z.stored.Value)
+}
+
+// Document returns the root of a pipeline's text with nothing in it checked, or an absent node if the text is not JSON.
+func Document(text string) Node {
+	value, err := json.Parse(text)
+	if err != nil {
+		return Node{}
+	}
+	return Node{Value: value, text: text, offset: value.Offset()}
 }
