@@ -21,6 +21,8 @@ func StoreZones(pipeline string, database ZoneDatabase) (string, error) {
 	return zoning.Store(pipeline, database)
 }
 
+var zoneMethods = []method{{"lackingZones", lackingZones}, {"storeZones", storeZones}}
+
 // lackingZones tells a host outside Go which zones' rules the pipeline in the payload lacks.
 func lackingZones(r *Request) (json.Value, error) {
 	names, err := zoning.Lacking(string(r.Payload))

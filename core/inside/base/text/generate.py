@@ -16,9 +16,9 @@ CHARACTERS = [chr(c) for c in range(0x110000) if not 0xD800 <= c < 0xE000]
 
 
 def classes(c: str) -> int:
-    """The Go constants word, space, cased, ignorable and digit. The third and fourth show in how a sigma is lowered."""
-    cased = (c + "Σ").lower()[-1] == "ς"
-    ignorable = not cased and ("A" + c + "Σ").lower()[-1] == "ς"
+    """The Go constants word, space, cased, ignorable and digit. Python shows two of them only in changing case."""
+    cased = (c + "a").title()[-1] == "a"
+    ignorable = (c + "Σ").lower()[-1] == "σ" and ("A" + c + "Σ").lower()[-1] == "ς"
     return bool(re.match(r"\w", c)) + 2 * c.isspace() + 4 * cased + 8 * ignorable + 16 * c.isdecimal()
 
 

@@ -136,6 +136,14 @@ func (c *compiler) logic(name string, args []value) value {
 		return c.emit(column.Bool, isMissing, args[0])
 	case "and", "or":
 		return c.emit(column.Bool, floatArithmetic(name[0], 0), c.condition(args[0]), c.condition(args[1]))
+	case "coalesce":
+		first := args[0]
+		if first.shape != scalar { // An empty list is missing each of the other list's values.
+			shape := c.pair(first.shape, args[1].shape)
+			first.register = c.place(first, shape)
+			first.shape = shape
+		}
+		return c.formula("where(is_missing(a), b, a)", first, args[1])
 	case "where":
 		yes, no := c.unify(args[1], args[2])
 		v := c.emit(yes.kind, choose, c.condition(args[0]), yes, no)

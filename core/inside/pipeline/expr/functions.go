@@ -97,7 +97,7 @@ var functions = []function{
 	{name: "where", operands: 3, family: logicFamily},
 	{name: "is_missing", operands: 1, family: logicFamily},
 	{name: "not", operands: 1, formula: "(a or false) == false"},
-	{name: "coalesce", operands: 2, formula: "where(is_missing(a), b, a)"},
+	{name: "coalesce", operands: 2, family: logicFamily},
 
 	{name: "int", operands: 1, family: conversionFamily},
 	{name: "float32", operands: 1, family: conversionFamily},

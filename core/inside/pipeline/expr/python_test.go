@@ -2,12 +2,13 @@ package expr_test
 
 import (
 	_ "embed"
+	stdjson "encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/skewless/skewless/core/inside/pipeline/op/optest"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -18,6 +19,13 @@ const pythonInputs = `{
 	"s": {"type": "string"}, "part": {"type": "string"}, "numeral": {"type": "string"}, "date": {"type": "string"},
 	"i": {"type": "int64"}, "j": {"type": "int64"}, "x": {"type": "float64"}, "t": {"type": "timestamp"},
 	"ns": {"type": "int64", "list": true}, "ms": {"type": "int64", "list": true}, "words": {"type": "string", "list": true}}`
+
+func decoded(t *testing.T, text string) (v any) {
+	if err := stdjson.Unmarshal([]byte(text), &v); err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
 
 func TestTextAndListsAgreeWithPython(t *testing.T) {
 	parse := func(text string) json.Value {
@@ -41,7 +49,7 @@ func TestTextAndListsAgreeWithPython(t *testing.T) {
 		}
 		for i, want := range parse(line).Get("expected").Items() {
 			_, alone, _ := optest.Values(pythonInputs, features, rows[i]) // An ASCII row takes a quicker path by itself.
-			if alone[0] != together[i] || string(spec.AppendCanonical(nil, parse(alone[0]))) != string(spec.AppendCanonical(nil, want)) {
+			if alone[0] != together[i] || !reflect.DeepEqual(decoded(t, alone[0]), decoded(t, want.String())) {
 				t.Errorf("%s of %s is %s alone and %s in a batch, want %s", expression, rows[i], alone[0], together[i], want)
 			}
 		}

@@ -94,16 +94,18 @@ func textMembers(section spec.Node, key string) (members []spec.Node) {
 
 // suggest offers the nearest name, also for a city that was given without its continent.
 func suggest(name string, names []string) string {
-	hint := fault.Suggest(name, names)
-	for i := 0; hint == "" && i < len(names); i++ {
-		if fault.Suggest(city(name), []string{city(names[i])}) != "" && len(city(name)) > 4 {
-			hint = fault.Sprintf("Did you mean %q?", names[i])
+	if hint := fault.Suggest(name, names); hint != "" {
+		return hint
+	}
+	given := city(name)
+	for _, candidate := range names {
+		known := city(candidate)
+		isAlike := len(known) == len(given) && len(given) > 4 && known[0]|0x20 == given[0]|0x20
+		if isAlike && fault.Suggest(given, []string{known}) != "" {
+			return fault.Sprintf("Did you mean %q?", candidate)
 		}
 	}
-	if hint == "" {
-		return `Use a name such as "America/Chicago", or an offset such as "+05:30".`
-	}
-	return hint
+	return `Use a name such as "America/Chicago", or an offset such as "+05:30".`
 }
 
 func city(name string) string {
