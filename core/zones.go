@@ -29,11 +29,12 @@ func lackingZones(r *Request) (json.Value, error) {
 	return json.Members("names", names, "horizon", zone.Horizon), err
 }
 
-// storeZones replies with the pipeline in the payload, and in it the "rules" that the host has found, by name.
+// storeZones attaches the pipeline in the payload, with the "rules" that the host has found, by name.
 func storeZones(r *Request) (reply json.Value, err error) {
 	defer spec.Catch(&err)
 	text, err := zoning.Store(string(r.Payload), givenZones{r.Args})
-	return json.Members("text", text), err
+	r.Attachments = append(r.Attachments, []byte(text))
+	return json.Members(), err
 }
 
 // givenZones is the part of a host's database that came with a request.
