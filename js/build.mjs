@@ -30,14 +30,16 @@ function entryPoint(outfile, packaged, options) {
 }
 
 const module = gzipped("../wasm/skewless.wasm");
+const embedding = {
+  define: { EMBEDDED_MODULE: JSON.stringify(module.toString("base64")) },
+  banner: { js: `/*! This file includes a part of fflate.\n${readFileSync(path("../node_modules/fflate/LICENSE"))}\n*/` },
+};
 await Promise.all([
   entryPoint("index.js", "beside"),
   entryPoint("workerd.js", "workerd"),
   entryPoint("edge-light.js", "edge-light"),
-  entryPoint("embedded.js", "embedded", {
-    define: { EMBEDDED_MODULE: JSON.stringify(module.toString("base64")) },
-    banner: { js: `/*! This file includes a part of fflate.\n${readFileSync(path("../node_modules/fflate/LICENSE"))}\n*/` },
-  }),
+  entryPoint("embedded.js", "embedded", embedding),
+  entryPoint("bundled.js", "bundled", embedding),
   entryPoint("commonjs/index.js", "commonjs", { format: "cjs", platform: "node" }),
 ]);
 cpSync(path("../wasm/skewless.wasm"), path("dist/skewless.wasm"));

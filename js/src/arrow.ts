@@ -1,44 +1,12 @@
-// Reads the tables of apache-arrow and flechette by their shape, so that neither is a dependency.
+// Presents a table of apache-arrow or flechette as a batch of columns.
 
-import { type Bits, formatOf, type Part, type Table, type Values } from "./columns.js";
-import { dataError } from "./errors.js";
-import type { ArrowTable, NumberArray } from "./types.js";
+import { readerOf } from "./arrow-cells.js";
+import { type Data, type Field, fixedSizeOf, isList, offsetsOf, TYPE, type Vector, validityOf } from "./arrow-data.js";
+import { holdsStruct, type Leaf, leafOf, leavesOf } from "./arrow-paths.js";
+import { valuesOf } from "./arrow-values.js";
+import type { Part, Table, Values } from "./columns.js";
+import type { ArrowTable } from "./types.js";
 import * as wire from "./wire.js";
-
-/** A Data of apache-arrow or a Batch of flechette. */
-interface Data {
-  type: { typeId: number; unit?: number; precision?: number; listSize?: number; stride?: number };
-  length: number;
-  /** apache-arrow slices values and offsets, but for bitmaps keeps this. */
-  offset?: number;
-  nullCount: number;
-  nullBitmap?: Uint8Array;
-  validity?: Uint8Array;
-  values: NumberArray;
-  valueOffsets?: Int32Array | BigInt64Array;
-  offsets?: Int32Array | BigInt64Array;
-  children: Data[];
-  dictionary?: Vector;
-}
-
-interface Vector {
-  data: Data[];
-  at(index: number): unknown;
-}
-
-// Arrow's ids of types.
-const DICTIONARY = -1;
-const NULL = 1;
-const INT = 2;
-const FLOAT = 3;
-const BOOL = 6;
-const DATE = 8;
-const TIMESTAMP = 10;
-const FIXED_SIZE_LIST = 16;
-const TEXTS = [4, 5, 19, 20];
-const LISTS = [12, 21];
-const UTF8_VIEW = 24;
-const NAMES: Record<number, string> = { 7: "decimal", 9: "time", 11: "interval", 13: "struct", 14: "union", 17: "map", 18: "duration" };
 
 /** A dictionary goes whole with each chunk, so one of more bytes than this is read cell by cell. */
 const LARGEST_DICTIONARY = 16 << 10;
@@ -46,92 +14,45 @@ const LARGEST_DICTIONARY = 16 << 10;
 export const isArrowTable = (batch: object): batch is ArrowTable => typeof (batch as ArrowTable).getChildAt === "function";
 
 export function arrowTable(table: ArrowTable): Table {
-  const names = table.schema.fields.map((field) => field.name);
-  // apache-arrow builds a vector on each request, which takes longer than a few rows do.
+  // apache-arrow builds a vector on each request, which takes longer than a few rows do. A table of one batch needs none.
   const { batches } = table as { batches?: { data: Data }[] };
-  const column = (index: number): Part[] => {
-    const only = batches?.length === 1 ? partOf(batches[0]?.data.children[index] as Data) : undefined;
-    return only ? [only] : partsOf(table.getChildAt(index) as Vector, names[index] as string);
-  };
-  return { names, column, rows: batches?.length === 1 ? (batches[0] as { data: Data }).data.length : table.numRows };
+  const onlyBatch = batches?.length === 1 ? batches[0]?.data : undefined;
+  const rows = onlyBatch?.length ?? table.numRows;
+  const arraysOf = (column: number) => (onlyBatch ? [onlyBatch.children[column] as Data] : (table.getChildAt(column) as Vector).data);
+
+  const fields = table.schema.fields as readonly Field[];
+  if (!fields.some((field) => holdsStruct(field.type))) {
+    const names = fields.map((field) => field.name);
+    return { names, rows, column: (index) => arraysOf(index).map((data) => partOf(data, names[index] as string)) };
+  }
+  const leaves = leavesOf(fields);
+  const partsOf = ({ name, column, steps }: Leaf) => arraysOf(column).map((data) => partOf(leafOf(data, steps), name));
+  return { names: leaves.map((leaf) => leaf.name), rows, column: (index) => partsOf(leaves[index] as Leaf) };
 }
 
-function partsOf(vector: Vector, name: string): Part[] {
-  let first = 0;
-  return vector.data.map((data) => {
-    const start = first;
-    first += data.length;
-    const part = partOf(data);
-    if (part) return part;
-    if (readsAsCells(data)) return { rows: data.length, cell: (row) => vector.at(start + row) };
-    const type = NAMES[data.type.typeId] ?? `id ${data.type.typeId}`;
-    throw dataError(`the column ${JSON.stringify(name)} has the Arrow type ${type}, which skewless does not read`);
-  });
-}
-
-const isList = ({ type }: Data): boolean => LISTS.includes(type.typeId) || type.typeId === FIXED_SIZE_LIST;
-
-/** Whether the library's own getter gives values that mean the same as the buffers. */
-function readsAsCells(data: Data): boolean {
-  const { typeId } = data.type;
-  if (typeId === DICTIONARY) return data.dictionary?.data.every(readsAsCells) ?? false;
-  return isList(data) ? data.children.every(readsAsCells) : [INT, FLOAT, BOOL, 5, 20, UTF8_VIEW].includes(typeId);
-}
-
-function validityOf(data: Data): Bits | undefined {
-  const bytes = data.nullBitmap ?? data.validity;
-  return data.nullCount > 0 && bytes?.length ? { bytes, offset: data.offset ?? 0 } : undefined;
-}
-
-function partOf(data: Data): Part | undefined {
+function partOf(data: Data, name: string): Part {
   const rows = data.length;
   if (rows === 0) return { rows };
-  const values = valuesOf(isList(data) ? (data.children[0] as Data) : data);
-  if (!values) return undefined;
-  if (!isList(data)) return { rows, values };
+  const isOfLists = isList(data.type);
+  const items = isOfLists ? (data.children[0] as Data) : data;
+  const values = items.type.typeId === TYPE.dictionary ? dictionaryOf(items) : valuesOf(items);
+  if (!values) return { rows, cell: readerOf(data, name) };
+  if (!isOfLists) return { rows, values };
   const rowValid = validityOf(data);
-  if (data.type.typeId !== FIXED_SIZE_LIST) return { rows, values, rowValid, splits: (data.valueOffsets ?? data.offsets) as Int32Array };
-  const width = data.type.listSize ?? data.type.stride;
-  return width ? { rows, values, rowValid, width } : undefined;
+  const width = data.type.typeId === TYPE.fixedSizeList ? fixedSizeOf(data.type) : 0;
+  return width > 0 ? { rows, values, rowValid, width } : { rows, values, rowValid, splits: offsetsOf(data) };
 }
 
-function valuesOf(data: Data): Values | undefined {
-  const { typeId, unit = 0, precision } = data.type;
-  const { values } = data;
-  const valid = validityOf(data);
-  if (TEXTS.includes(typeId)) {
-    const offsets = (data.valueOffsets ?? data.offsets) as Int32Array;
-    return { format: wire.FORMAT_TEXT, data: offsets, text: values as Uint8Array, valid };
-  }
-  switch (typeId) {
-    case NULL:
-      return { format: wire.FORMAT_NULLS, data: values };
-    case BOOL:
-      return { format: wire.FORMAT_BITS, data: values, offset: data.offset ?? 0, valid };
-    case INT:
-    case FLOAT:
-      return typeId === FLOAT && precision === 0 ? undefined : { format: formatOf(values) as number, data: values, valid };
-    case DATE:
-      return unit === 0
-        ? { format: wire.FORMAT_DAYS, data: values, valid }
-        : { format: wire.FORMAT_SECONDS + 1, data: asInt64(values), valid };
-    case TIMESTAMP:
-      return { format: wire.FORMAT_SECONDS + unit, data: asInt64(values), valid };
-    case DICTIONARY:
-      return dictionaryOf(data, valid);
-    default:
-      return undefined;
-  }
-}
-
-const asInt64 = (values: NumberArray): BigInt64Array => new BigInt64Array(values.buffer, values.byteOffset, values.byteLength >>> 3);
-
-function dictionaryOf({ dictionary, values: index }: Data, indexValid: Bits | undefined): Values | undefined {
-  const [only, more] = dictionary?.data ?? [];
-  const entries = only && !more ? valuesOf(only) : undefined;
-  if (!only || !entries || entries.index || entries.format === wire.FORMAT_BITS) return undefined;
-  if (only.length === 0 || entries.format === wire.FORMAT_NULLS) return { format: wire.FORMAT_NULLS, data: index };
-  const data = entries.data.subarray(0, only.length + (entries.text ? 1 : 0));
-  if (data.byteLength + (entries.text?.length ?? 0) > LARGEST_DICTIONARY && readsAsCells(only)) return undefined;
-  return { ...entries, data, index, indexValid };
+/** Returns a dictionary with its indexes, or undefined if it is better read cell by cell. */
+function dictionaryOf(data: Data): Values | undefined {
+  const [only, another] = data.dictionary?.data ?? [];
+  const entries = only && !another ? valuesOf(only) : undefined;
+  if (!only || !entries || entries.format === wire.FORMAT_BITS) return undefined;
+  if (only.length === 0 || entries.format === wire.FORMAT_NULLS) return { format: wire.FORMAT_NULLS, data: data.values };
+  const used = entries.data.subarray(0, only.length + (entries.text ? 1 : 0));
+  const { typeId } = only.type;
+  // Bytes that may not be UTF-8 would not survive as a string.
+  const survivesAsCells = !entries.text || typeId === TYPE.utf8 || typeId === TYPE.largeUtf8 || typeId === TYPE.utf8View;
+  if (survivesAsCells && used.byteLength + (entries.text?.length ?? 0) > LARGEST_DICTIONARY) return undefined;
+  return { ...entries, data: used, index: data.values, indexValid: validityOf(data) };
 }

@@ -1,10 +1,28 @@
 import { kindOf, SkewlessError } from "./errors.js";
 import { encoder, type Instance } from "./instance.js";
-import { byteOffsets } from "./utf8.js";
+import { isForm, membersOf } from "./members.js";
+import { byteOffsets, utf8Length } from "./utf8.js";
 import * as wire from "./wire.js";
 
-/** How deep lists and objects are followed. Anything deeper, such as a list that holds itself, is a value of no type. */
-const DEEPEST = 8;
+/** How deep lists and objects are followed. Anything deeper is a value of no type. */
+const DEEPEST = 32;
+
+/** A chunk ends after the row that takes its text and items past about this size, so that the module's memory stays small. */
+export const CHUNK_BYTES = 256 << 10;
+/** An item has a tag of one byte, and eight bytes of bits. */
+export const ITEM_BYTES = 9;
+
+/** A time that is finer than a Date can be. */
+export class Instant {
+  readonly microseconds: bigint;
+
+  /** It rounds down, and a time too far away to count becomes the nearest that can be, as in the core. */
+  constructor(nanoseconds: bigint) {
+    const microseconds = nanoseconds / 1000n - (nanoseconds % 1000n < 0n ? 1n : 0n);
+    const nearest = microseconds < 0n ? -(2n ** 63n) : 2n ** 63n - 1n;
+    this.microseconds = microseconds === BigInt.asIntN(64, microseconds) ? microseconds : nearest;
+  }
+}
 
 const scratch = new Float64Array(1);
 const scratchWords = new Uint32Array(scratch.buffer);
@@ -24,13 +42,17 @@ export class CellWriter {
   stride = 0;
   /** The strings so far. A string's cell holds its range in this, until `finish` turns that into bytes. */
   text = "";
-  /** Set to write the chunk again, if `finish` finds two lone surrogates that joining has made a pair. */
+  /** Set once joining has made a pair of two lone surrogates. The chunk is then written again, with each string mended first. */
   careful = false;
 
+  /** The number of items of lists and objects so far. */
+  items = 0;
+
   private count = 0;
-  private items = 0;
-  private itemTags = new Uint8Array(256);
-  private itemWords = new Uint32Array(512);
+  private itemTags = new Uint8Array(FIRST_ITEMS);
+  private itemWords = new Uint32Array(2 * FIRST_ITEMS);
+  /** The lists and objects that are being written, from the outermost in. */
+  private readonly ancestors: object[] = [];
   private textView: Uint8Array = new Uint8Array();
 
   constructor(private readonly instance: Instance) {}
@@ -47,7 +69,7 @@ export class CellWriter {
     const { words, inboxAt } = instance;
     const head = inboxAt >>> 2;
     words[head + wire.CHUNK_ROWS] = rows;
-    words[head + wire.CHUNK_STRIDE] = this.stride = stride;
+    words[head + wire.CHUNK_STRIDE] = stride;
     words[head + wire.CHUNK_SOURCES] = sources;
     words[head + wire.CHUNK_TAGS] = tags;
     words[head + wire.CHUNK_TAGS + 1] = count;
@@ -55,11 +77,26 @@ export class CellWriter {
     words[head + wire.CHUNK_BITS + 1] = 8 * count;
     this.tagsAt = inboxAt + tags;
     this.bitsAt = (inboxAt + bits) >>> 3;
+    this.stride = stride;
     this.count = count;
     this.items = 0;
     this.text = "";
-    if (count > 128) words.fill(wire.ABSENT, this.tagsAt >>> 2, (this.tagsAt + count + 3) >>> 2);
-    else for (let i = 0; i < count; i += 4) words[(this.tagsAt + i) >>> 2] = wire.ABSENT;
+    // For a few cells, a loop is quicker than a call of fill.
+    if (count > 128) {
+      words.fill(wire.ABSENT, this.tagsAt >>> 2, (this.tagsAt + count + 3) >>> 2);
+    } else {
+      for (let i = 0; i < count; i += 4) words[(this.tagsAt + i) >>> 2] = wire.ABSENT;
+    }
+  }
+
+  /** Whether the chunk's text and items have reached the size at which it should end. */
+  get isFull(): boolean {
+    return this.text.length + ITEM_BYTES * this.items > CHUNK_BYTES;
+  }
+
+  /** Ends the chunk after fewer rows than it was started with. */
+  cut(rows: number): void {
+    this.instance.words[(this.instance.inboxAt >>> 2) + wire.CHUNK_ROWS] = rows;
   }
 
   /** Writes any value as a cell. */
@@ -71,7 +108,7 @@ export class CellWriter {
     words[2 * (this.bitsAt + cell) + 1] = scratchWords[1] as number;
   }
 
-  /** Writes some of an array's values as the cells from the first on. */
+  /** Writes some of an array's values as the cells from `first` on. After the first value, it stops once the chunk is full. */
   setAll(first: number, values: readonly unknown[], from: number, count: number): void {
     const { bytes, words } = this.instance;
     const { tagsAt, bitsAt } = this;
@@ -88,7 +125,7 @@ export class CellWriter {
       text += value;
     }
     this.text = text;
-    for (; i < count; i++) this.set(first + i, values[from + i]);
+    for (; i < count && (i === 0 || !this.isFull); i++) this.set(first + i, values[from + i]);
   }
 
   /** Returns a value's tag, and leaves its bits in the scratch. */
@@ -116,7 +153,15 @@ export class CellWriter {
 
   private describeObject(value: object, depth: number): number {
     if (depth === DEEPEST) return this.addText(wire.OTHER, "nested too deeply");
+    for (let level = 0; level < depth; level++) {
+      if (this.ancestors[level] === value) return this.addText(wire.OTHER, "a value that holds itself");
+    }
+    this.ancestors[depth] = value;
     if (Array.isArray(value)) return this.addItems(wire.LIST, value, depth);
+    if (value instanceof Instant) {
+      scratchBig[0] = value.microseconds;
+      return wire.TIME;
+    }
     const kind = kindOf(value);
     if (kind === "Date") {
       const millis = (value as Date).getTime();
@@ -124,8 +169,7 @@ export class CellWriter {
       scratchBig[0] = BigInt(millis) * 1000n;
       return wire.TIME;
     }
-    if (kind === "Object") return this.addItems(wire.OBJECT, Object.entries(value).flat(), depth);
-    if (kind === "Map") return this.addItems(wire.OBJECT, [...(value as Map<unknown, unknown>)].flat(), depth);
+    if (kind === "Object" || isForm(value)) return this.addItems(wire.OBJECT, membersOf(value), depth);
     if (Symbol.iterator in value && kind !== "String") return this.addItems(wire.LIST, [...(value as Iterable<unknown>)], depth);
     return this.addText(wire.OTHER, `a ${kind}`);
   }
@@ -166,13 +210,18 @@ export class CellWriter {
   }
 
   private growItems(size: number): void {
-    if (size > MOST_ITEMS)
-      throw new SkewlessError({ code: "limit", message: `the lists of a few rows have more than ${MOST_ITEMS} values` });
+    if (size > MOST_ITEMS) throw new SkewlessError({ code: "limit", message: `the lists of a row have more than ${MOST_ITEMS} values` });
     const { itemTags, itemWords } = this;
-    this.itemTags = new Uint8Array(2 * size);
-    this.itemWords = new Uint32Array(4 * size);
+    const room = Math.max(size, 2 * itemTags.length);
+    this.itemTags = new Uint8Array(room);
+    this.itemWords = new Uint32Array(2 * room);
     this.itemTags.set(itemTags);
     this.itemWords.set(itemWords);
+  }
+
+  private freeItems(): void {
+    this.itemTags = new Uint8Array(FIRST_ITEMS);
+    this.itemWords = new Uint32Array(2 * FIRST_ITEMS);
   }
 
   /** Writes the items and the text, and returns where in the inbox they end, or -1 if the chunk must be written again. */
@@ -182,11 +231,15 @@ export class CellWriter {
     const itemTags = itemBits + 8 * items;
     const textAt = wire.align(itemTags + items);
     const tags = this.tagsAt - instance.inboxAt;
-    instance.reserve(textAt + 3 * text.length + wire.TEXT_SLACK, itemBits);
+    // A unit of text takes up to three bytes. Long text is measured, so that the inbox grows no more than it must.
+    const textBytes = text.length > CHUNK_BYTES ? utf8Length(text) : 3 * text.length;
+    instance.reserve(textAt + textBytes + wire.TEXT_SLACK, itemBits);
     const { bytes, words, inboxAt } = instance;
     if (items > 0) {
       words.set(this.itemWords.subarray(0, 2 * items), (inboxAt + itemBits) >>> 2);
       bytes.set(this.itemTags.subarray(0, items), inboxAt + itemTags);
+      this.ancestors.length = 0;
+      if (this.itemTags.length > MOST_KEPT_ITEMS) this.freeItems();
     }
     let written = 0;
     if (text !== "") {
@@ -228,6 +281,9 @@ export class CellWriter {
 }
 
 const FEW_ITEMS = 16;
+const FIRST_ITEMS = 256;
+/** Room for more items than this is given back after its chunk. */
+const MOST_KEPT_ITEMS = 1 << 17;
 const MOST_ITEMS = 1 << 24;
 
 function allStrings(values: readonly unknown[]): values is string[] {

@@ -3,8 +3,8 @@ import { checkOptions, usageError } from "./errors.js";
 import { decoder, Instance } from "./instance.js";
 import { Job } from "./job.js";
 import { compile, type WasmSource } from "./module.js";
-import { specBytes } from "./pipeline.js";
 import { stringsOf } from "./results.js";
+import { specBytes } from "./spec.js";
 import type { Batch, Column, Feature, Features, NumberArray } from "./types.js";
 
 /** What a feature means to a model, and so how it is stored. */

@@ -1,4 +1,3 @@
-import { dataError } from "./errors.js";
 import type { NumberArray } from "./types.js";
 import * as wire from "./wire.js";
 
@@ -6,6 +5,21 @@ import * as wire from "./wire.js";
 export interface Bits {
   bytes: Uint8Array;
   offset: number;
+}
+
+/** Returns a bit of a bitmap. Where there is no bitmap, every bit is set. */
+export function isSet(bits: Bits | undefined, index: number): boolean {
+  if (bits === undefined) return true;
+  const bit = bits.offset + index;
+  return (((bits.bytes[bit >>> 3] as number) >>> (bit & 7)) & 1) === 1;
+}
+
+export function bitsWhere(length: number, holds: (index: number) => boolean): Bits {
+  const bytes = new Uint8Array((length + 7) >>> 3);
+  for (let i = 0; i < length; i++) {
+    if (holds(i)) bytes[i >>> 3] = (bytes[i >>> 3] as number) | (1 << (i & 7));
+  }
+  return { bytes, offset: 0 };
 }
 
 /** Values in Arrow's layout. */
@@ -17,7 +31,7 @@ export interface Values {
   offset?: number;
   text?: Uint8Array;
   valid?: Bits | undefined;
-  /** If given, the rest is a dictionary, of which these are the entries used. */
+  /** If this is given, the other fields are a dictionary, and this says which of its entries each value is. */
   index?: NumberArray;
   indexValid?: Bits | undefined;
 }
@@ -29,7 +43,7 @@ export interface Part {
   splits?: Int32Array | BigInt64Array;
   width?: number;
   rowValid?: Bits | undefined;
-  /** The cells, or else how to get each. */
+  /** Without typed values, a part has an array of cells, or a function that gives each. */
   cells?: readonly unknown[];
   cell?: (row: number) => unknown;
 }
@@ -48,49 +62,3 @@ FORMATS.set("Uint8ClampedArray", wire.FORMAT_BYTES);
 
 export const formatOf = (array: unknown): number | undefined =>
   ArrayBuffer.isView(array) ? FORMATS.get((array as Uint8Array)[Symbol.toStringTag]) : undefined;
-
-/** An object of columns: arrays, typed arrays, or the matrices and ragged lists that `transform` returns. */
-export function objectTable(columns: Record<string, unknown>): Table {
-  const names = Object.keys(columns).filter((name) => columns[name] !== undefined);
-  return { names, column: (index) => [partOf(names[index] as string, columns[names[index] as string])] };
-}
-
-interface Shaped {
-  data?: ArrayLike<unknown>;
-  shape?: readonly number[];
-  values?: ArrayLike<unknown>;
-  rowSplits?: ArrayLike<number | bigint>;
-  indices?: unknown;
-}
-
-function partOf(name: string, column: unknown): Part {
-  if (Array.isArray(column)) return { rows: column.length, cells: column };
-  const format = formatOf(column);
-  if (format) return { rows: (column as NumberArray).length, values: { format, data: column as NumberArray } };
-  return shapedPartOf(name, column);
-}
-
-function shapedPartOf(name: string, column: unknown): Part {
-  const { data, shape, values, rowSplits, indices } = (column ?? {}) as Shaped;
-  const wrong = (what: string) => dataError(`the column ${JSON.stringify(name)} ${what}`);
-  if (data && shape) {
-    const [rows = 0, ...rest] = shape;
-    const width = rest.reduce((a, b) => a * b, 1);
-    if (!shape.every((size) => Number.isInteger(size) && size >= 0) || rows * width !== data.length) {
-      throw wrong(`has ${data.length} values, which is not its shape of [${shape}]`);
-    }
-    const typed = formatOf(data);
-    if (typed && width > 0) return { rows, width: width > 1 ? width : 0, values: { format: typed, data: data as NumberArray } };
-    return { rows, cell: (row) => (width === 1 ? data[row] : Array.prototype.slice.call(data, row * width, (row + 1) * width)) };
-  }
-  if (values && rowSplits && !indices) {
-    const splits = Int32Array.from(rowSplits, Number);
-    if (splits[0] !== 0 || splits.at(-1) !== values.length || splits.some((at, i) => i > 0 && at < (splits[i - 1] as number))) {
-      throw wrong(`has rowSplits that do not rise from 0 to its ${values.length} values`);
-    }
-    const typed = formatOf(values);
-    if (typed) return { rows: splits.length - 1, splits, values: { format: typed, data: values as NumberArray } };
-    return { rows: splits.length - 1, cell: (row) => Array.prototype.slice.call(values, splits[row], splits[row + 1]) };
-  }
-  throw wrong("is not an array, a typed array, { data, shape } or { values, rowSplits }. To give one row, put it in an array.");
-}

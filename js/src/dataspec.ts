@@ -100,7 +100,7 @@ export class DataSpec {
 
   #instance(): Instance {
     const instance = sharedInstance(this.#module);
-    if (instance.busy) throw usageError("skewless was called while it was reading a batch");
+    instance.checkIdle();
     return instance;
   }
 

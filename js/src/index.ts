@@ -1,7 +1,9 @@
 export { type ErrorCode, SkewlessError } from "./errors.js";
 export * from "./foundations.js";
 export type { WasmSource } from "./module.js";
-export { type BatchOf, type LoadOptions, load, Pipeline, type Spec, type TransformOptions, type ValidateOptions } from "./pipeline.js";
+export type { TransformOptions, ValidateOptions } from "./options.js";
+export { type BatchOf, type LoadOptions, load, Pipeline } from "./pipeline.js";
+export type { Spec } from "./spec.js";
 export { type StreamBatch, type StreamOptions, type StreamSource, transformStream } from "./stream.js";
 export * from "./training.js";
 export type * from "./types.js";

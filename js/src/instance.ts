@@ -19,7 +19,7 @@ export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 const INBOX_BYTES = 64 << 10;
 const LARGEST_INBOX = 1 << 30;
 /** Linear memory never shrinks, so an instance that has grown by this much more than its pipelines need is replaced. */
-const SWOLLEN_BYTES = 64 << 20;
+const SWOLLEN_BYTES = 32 << 20;
 
 /** One instance of the module. Its views and its inbox move when its memory grows, so they are read afresh after each call. */
 export class Instance {
@@ -28,8 +28,8 @@ export class Instance {
   floats = new Float64Array();
   inboxAt = 0;
   inboxSize = 0;
-  /** Set once the instance has died or swollen. Those who can then move to a new one. */
-  spent = false;
+  /** Called once, when the instance dies or swells. Each lets go of it, so that its memory is freed even if they stay idle. */
+  readonly onSpent = new Set<() => void>();
   /** The index in `words` of the last result. */
   result = 0;
   /** Set during a batch, whose rows' getters must not start another. */
@@ -37,7 +37,9 @@ export class Instance {
 
   private readonly exports: Exports;
   private views: NumberArray[] = [];
+  /** The size of the memory that the module and its pipelines need between batches. */
   private settled = 0;
+  private loading = true;
   private dead = false;
   private lastWords = "";
 
@@ -55,13 +57,15 @@ export class Instance {
     }
     this.reserve(INBOX_BYTES);
     this.settled = this.bytes.length;
+    this.loading = false;
   }
 
   /** Makes the inbox hold that many bytes, keeping the first `keep` of those that it has. */
   reserve(size: number, keep = 0): void {
     if (size <= this.inboxSize) return;
-    if (size > LARGEST_INBOX)
+    if (size > LARGEST_INBOX) {
       throw new SkewlessError({ code: "limit", message: `${size} bytes are more than the module can be given at once` });
+    }
     this.resizeInbox(wire.align(Math.max(size, this.inboxSize + (this.inboxSize >> 1))), keep);
   }
 
@@ -98,12 +102,16 @@ export class Instance {
   load<T>(method: string, args: object, payload: Uint8Array): T {
     if (payload.length > INBOX_BYTES) this.call("checkSpec", { ...args, bytes: payload.length });
     const before = this.bytes.length;
-    const spent = this.spent;
-    const reply = this.call<T>(method, args, payload);
-    if (this.inboxSize > 16 * INBOX_BYTES) this.resizeInbox(INBOX_BYTES, 0);
-    this.settled += this.bytes.length - before;
-    this.spent = spent;
-    return reply;
+    this.loading = true;
+    try {
+      const reply = this.call<T>(method, args, payload);
+      if (this.inboxSize > 16 * INBOX_BYTES) this.resizeInbox(INBOX_BYTES, 0);
+      this.settled += this.bytes.length - before;
+      return reply;
+    } finally {
+      this.loading = false;
+      this.checkSwelling();
+    }
   }
 
   /** Frees objects. In an instance that has died, they are gone already. */
@@ -175,11 +183,26 @@ export class Instance {
     this.bytes = new Uint8Array(buffer);
     this.words = new Uint32Array(buffer);
     this.floats = new Float64Array(buffer);
-    if (this.settled > 0 && buffer.byteLength > 2 * this.settled + SWOLLEN_BYTES) this.spent = true;
+    if (!this.loading) this.checkSwelling();
+  }
+
+  private checkSwelling(): void {
+    if (this.bytes.length > 2 * this.settled + SWOLLEN_BYTES) this.spend();
+  }
+
+  private spend(): void {
+    for (const letGo of this.onSpent) letGo();
+    this.onSpent.clear();
+  }
+
+  /** Refuses a call that a row's getter makes while its batch is being read. */
+  checkIdle(): void {
+    if (this.busy) throw usageError("skewless was called while it was reading a batch");
   }
 
   private died(cause: unknown): SkewlessError {
-    this.dead = this.spent = true;
+    this.dead = true;
+    this.spend();
     if (this.lastWords.includes("out of memory")) return new SkewlessError({ code: "limit", message: "the module ran out of memory" });
     return new SkewlessError({ code: "internal", message: `the module stopped: ${this.lastWords.split("\n")[0] || cause}` });
   }
@@ -190,8 +213,9 @@ const shared = new WeakMap<WebAssembly.Module, Instance>();
 /** The instance that all pipelines of a module share. One that is spent is replaced. */
 export function sharedInstance(module: WebAssembly.Module): Instance {
   let instance = shared.get(module);
-  if (instance === undefined || instance.spent) {
+  if (instance === undefined) {
     instance = new Instance(module);
+    instance.onSpent.add(() => shared.delete(module));
     shared.set(module, instance);
   }
   return instance;

@@ -1,10 +1,11 @@
 import { arrowTable, isArrowTable } from "./arrow.js";
 import { CellWriter } from "./cells.js";
-import { objectTable, type Table } from "./columns.js";
+import type { Table } from "./columns.js";
 import { dataError, kindOf, usageError } from "./errors.js";
 import { decoder, type Instance } from "./instance.js";
+import { objectTable } from "./object-table.js";
 import { type ResultLayout, Results } from "./results.js";
-import { type Row, RowWriter } from "./rows.js";
+import { type Row, RowWriter, UNKNOWN_KEY } from "./rows.js";
 import { ColumnWriter } from "./sources.js";
 import { copyText, type Text, textOf } from "./text.js";
 import type { Batch, NumberArray } from "./types.js";
@@ -73,7 +74,7 @@ export class Job {
   /** Takes a batch through the job. */
   run(batch: Batch, context?: Row, into?: Record<string, NumberArray>): void {
     const { instance } = this;
-    if (instance.busy) throw usageError("skewless was called while it was reading a batch");
+    instance.checkIdle();
     if (typeof batch !== "object" || batch === null) throw notABatch(batch);
     instance.busy = true;
     this.context = context;
@@ -172,20 +173,21 @@ export class Job {
     let step = this.begin(session, rows.length);
     session.rows.tidy();
     for (let start = 0; ; ) {
-      const end = Math.min(start + session.chunkRows, rows.length);
-      cells.start(end - start, session.reads.length, 0);
-      if (!session.rows.write(instance, cells, rows, start, end)) {
-        const wanted = this.sortKeys(session, session.rows.unknownKeys(rows, start, end));
-        if (wanted.length > 0) {
-          // The rows supply a feature, or have a training input: that takes another plan, from the first row on.
-          session = this.session("rows", [...session.names, ...wanted]);
-          session.rows.ignore(session.names);
-          step = this.begin(session, rows.length);
-          start = 0;
-        }
+      const limit = Math.min(start + session.chunkRows, rows.length);
+      cells.start(limit - start, session.reads.length, 0);
+      const end = session.rows.write(instance, cells, rows, start, limit);
+      if (end === UNKNOWN_KEY) {
+        const wanted = this.sortKeys(session, session.rows.unknownKeys(rows, start, limit));
+        if (wanted.length === 0) continue;
+        // The rows have a training input, or spell a key in another way. That takes another plan, from the first row on.
+        session = this.session("rows", [...session.names, ...wanted]);
+        session.rows.ignore(session.names);
+        step = this.begin(session, rows.length);
+        start = 0;
       } else if (cells.finish() >= 0) {
-        this.gather(instance.feed(session.handle, end === rows.length ? step | wire.END : step, rows.length), rows.length);
-        if (end === rows.length) return;
+        const isLast = end === rows.length;
+        this.gather(instance.feed(session.handle, isLast ? step | wire.END : step, rows.length), rows.length);
+        if (isLast) return;
         start = end;
         step = 0;
       }

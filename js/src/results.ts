@@ -18,7 +18,7 @@ interface OutputLayout {
 export interface ResultLayout {
   outputs: OutputLayout[];
   marks: number;
-  /** That the limit on outputs allows. */
+  /** The most rows that the limit on outputs allows. */
   mostRows: number;
 }
 
@@ -44,7 +44,7 @@ const CLASSES: Record<DataType, ArrayClass> = {
 class Gathered {
   array: NumberArray | undefined;
   length = 0;
-  /** The array is the caller's own, and cannot grow. */
+  /** The output's name if the array is the caller's own, which cannot grow. */
   lent = "";
   /** The module's memory, as this type. */
   private memory: NumberArray;
@@ -59,7 +59,8 @@ class Gathered {
   /** Appends what the module has written. Expected is the most rows that the batch is thought to have. */
   append(instance: Instance, at: number, bytes: number, expected: number): void {
     const size = this.type.BYTES_PER_ELEMENT;
-    const [start, count] = [at / size, bytes / size];
+    const start = at / size;
+    const count = bytes / size;
     if (this.memory.length === 0) this.memory = new this.type(instance.bytes.buffer);
     if (this.array === undefined && count >= expected * this.perRow) {
       this.array = this.memory.slice(start, start + count);
@@ -102,8 +103,9 @@ export class Results {
   ) {
     for (const { type, rowBytes, buffers } of layout.outputs) {
       this.buffers[buffers.values] = new Gathered(CLASSES[type], rowBytes / CLASSES[type].BYTES_PER_ELEMENT);
-      for (const at of [buffers.offsets, buffers.splits, buffers.width])
+      for (const at of [buffers.offsets, buffers.splits, buffers.width]) {
         if (at !== undefined) this.buffers[at] = new Gathered(Int32Array, 0);
+      }
       if (buffers.indices !== undefined) this.buffers[buffers.indices] = new Gathered(BigInt64Array, 0);
       if (buffers.missing !== undefined) this.buffers[buffers.missing] = new Gathered(Uint8Array, 0);
     }
@@ -125,8 +127,9 @@ export class Results {
       const buffer = this.buffers[output.buffers.values] as Gathered;
       buffer.array = into[name];
       buffer.lent = name;
-      if (buffer.array?.[Symbol.toStringTag] !== buffer.type.name)
+      if (buffer.array?.[Symbol.toStringTag] !== buffer.type.name) {
         throw usageError(`the array given for ${name} must be a ${buffer.type.name}`);
+      }
     }
   }
 
@@ -153,19 +156,29 @@ export class Results {
     return (this.buffers[index as number] as Gathered).take();
   }
 
-  private feature({ layout, width: fixedWidth, buffers }: OutputLayout, rows: number): Feature {
-    let values: NumberArray | (string | null)[] = this.take(buffers.values);
+  private feature(output: OutputLayout, rows: number): Feature {
+    const { buffers } = output;
+    const values = this.take(buffers.values);
     const missing = buffers.missing === undefined ? undefined : (this.take(buffers.missing) as Uint8Array);
-    if (buffers.offsets !== undefined) values = stringsOf(values as Uint8Array, this.take(buffers.offsets) as Int32Array, missing);
+    if (buffers.offsets !== undefined) {
+      return this.shaped(output, rows, stringsOf(values as Uint8Array, this.take(buffers.offsets) as Int32Array, missing));
+    }
+    const feature = this.shaped(output, rows, values);
+    if (missing) feature.missing = missing;
+    if (output.type === "timestamp") feature.unit = "us";
+    return feature;
+  }
+
+  private shaped({ layout, width: fixedWidth, buffers }: OutputLayout, rows: number, values: Feature["values"]): Feature {
     const width = buffers.width === undefined ? fixedWidth : (this.take(buffers.width)[0] as number);
     const shape: [number, number] = [rows, width];
-    if (layout === "dense")
-      return (missing && !Array.isArray(values) ? { data: values, shape, missing } : { data: values, shape }) as Feature;
+    if (layout === "dense") return { data: values, shape } as Feature;
     if (layout === "coo") return { indices: this.take(buffers.indices), values, shape } as Feature;
     const rowSplits = this.take(buffers.splits) as Int32Array;
     if (layout === "ragged") return { values, rowSplits } as Feature;
     if (layout === "sparse") return { indices: this.take(buffers.indices), values, rowSplits, shape } as Feature;
-    return { data: values, shape, lengths: rowSplits.slice(1).map((end, row) => end - (rowSplits[row] as number)) } as Feature;
+    const lengths = rowSplits.slice(1).map((end, row) => end - (rowSplits[row] as number));
+    return { data: values, shape, lengths } as Feature;
   }
 }
 

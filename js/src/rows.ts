@@ -1,42 +1,63 @@
-import type { CellWriter } from "./cells.js";
-import { dataError } from "./errors.js";
+import { type CellWriter, CHUNK_BYTES, ITEM_BYTES } from "./cells.js";
+import { dataError, kindOf } from "./errors.js";
 import type { Instance } from "./instance.js";
+import { isForm, keysOf, memberOf } from "./members.js";
 import * as wire from "./wire.js";
 
 export type Row = Record<string, unknown>;
 
-/** The column of a key that is not read, and of one that the core has not been asked about. */
+/** Stands for the column of a key that is not read. */
 const IGNORED = -1;
-const UNKNOWN = -2;
+/** Stands for the column of a key that the core has not been asked about. `write` returns it on meeting one. */
+export const UNKNOWN_KEY = -2;
+
+/** The core may read a column of this name. It gets the keys of each row that has none of the other columns. */
+const KEYS_COLUMN = "\0keys";
+
+/** Objects that are passed in place of a row by mistake. Their members, such as a response's `status`, are never data. */
+const NOT_ROWS = new Set(["Response", "Request", "Blob", "File", "ReadableStream", "Set", "Date", "ArrayBuffer", "Error", "URL", "String"]);
 
 /** How many keys that are not read are remembered. Rows can have any number of them. */
 const MOST_IGNORED = 10_000;
 
-/** Writes row objects as cells, for one selection of keys. */
+/** Writes row objects as cells, for one selection of keys. The core decides which keys those are. */
 export class RowWriter {
   private readonly columns = new Map<string, number>();
-  /** The keys of the last row, and their columns. Most rows have the same, in the same order. */
+  /** The keys of the last row, and their columns. Most rows have the same keys, in the same order. */
   private readonly order: string[] = [];
   private readonly orderColumns: number[] = [];
+  private readonly keysColumn: number;
+  /** The number of columns that a row's own keys can fill. */
+  private readonly keyCount: number;
 
   constructor(private readonly reads: readonly string[]) {
+    this.keysColumn = reads.indexOf(KEYS_COLUMN);
+    this.keyCount = this.keysColumn < 0 ? reads.length : reads.length - 1;
     this.forget();
   }
 
   private forget(): void {
     this.columns.clear();
     for (const [column, key] of this.reads.entries()) this.columns.set(key, column);
+    this.columns.set(KEYS_COLUMN, IGNORED);
   }
 
-  /** The keys of some rows that have not been met before. */
+  /** Returns the keys of some rows that have not been met before. */
   unknownKeys(rows: readonly Row[], start: number, end: number): string[] {
-    const keys = new Set<string>();
-    for (let i = start; i < end; i++) for (const key in rows[i]) if (!this.columns.has(key)) keys.add(key);
-    return [...keys];
+    const unknown = new Set<string>();
+    for (const row of rows.slice(start, end)) {
+      if (typeof row !== "object" || row === null) continue;
+      for (const key in row) unknown.add(key);
+      if (Object.getPrototypeOf(row) === Object.prototype) continue;
+      for (const key of keysOf(row)) unknown.add(key);
+    }
+    return [...unknown].filter((key) => !this.columns.has(key));
   }
 
   ignore(keys: readonly string[]): void {
-    for (const key of keys) if (!this.columns.has(key)) this.columns.set(key, IGNORED);
+    for (const key of keys) {
+      if (!this.columns.has(key)) this.columns.set(key, IGNORED);
+    }
   }
 
   /** Forgets the ignored keys if they have become too many. */
@@ -45,27 +66,30 @@ export class RowWriter {
   }
 
   /**
-   * Writes rows into a chunk that has been started, unless one has an unknown key.
-   * It walks each row with for-in, in which engines read a value without looking up its key.
+   * Writes rows into a chunk that has been started. It returns the row that it stopped before, which is
+   * `end` unless the chunk is full sooner, or else UNKNOWN_KEY.
+   *
+   * This is the hottest loop of the package. It walks each row with for-in, in which engines read
+   * a value without looking up its key, and it writes numbers and strings itself.
    */
-  write(instance: Instance, cells: CellWriter, rows: readonly Row[], start: number, end: number): boolean {
+  write(instance: Instance, cells: CellWriter, rows: readonly Row[], start: number, end: number): number {
     const { bytes, words, floats } = instance;
     const { tagsAt, bitsAt, stride } = cells;
-    const { order, orderColumns } = this;
+    const { order, orderColumns, keyCount } = this;
     const quickText = !cells.careful;
     let text = "";
     let length = 0;
-    for (let i = 0; i < end - start; i++) {
+    let i = 0;
+    for (; i < end - start && length + ITEM_BYTES * cells.items <= CHUNK_BYTES; i++) {
       const row = rows[start + i] as Row;
-      if (typeof row !== "object" || row === null)
-        throw dataError(`row ${start + i} is ${row === null ? "null" : typeof row}, expected an object`);
+      if (typeof row !== "object" || row === null) throw notARow(start + i, row === null ? "null" : typeof row);
       let place = 0;
       let found = 0;
       for (const key in row) {
         const column = place < order.length && key === order[place] ? (orderColumns[place] as number) : this.learn(key, place);
         place++;
         if (column < 0) {
-          if (column === UNKNOWN) return false;
+          if (column === UNKNOWN_KEY) return UNKNOWN_KEY;
           continue;
         }
         found++;
@@ -83,6 +107,8 @@ export class RowWriter {
           text += value;
         } else if (value === null) {
           bytes[tagsAt + cell] = wire.NULL;
+        } else if (value === undefined) {
+          found--;
         } else {
           cells.text = text;
           cells.set(cell, value);
@@ -90,36 +116,55 @@ export class RowWriter {
           length = text.length;
         }
       }
-      if (found < this.reads.length && Object.getPrototypeOf(row) !== Object.prototype) {
+      if (found === 0 || (found < keyCount && Object.getPrototypeOf(row) !== Object.prototype)) {
         cells.text = text;
-        this.writeHidden(cells, row, start + i, i, stride);
+        if (!this.writeUnusual(cells, row, start + i, i)) return UNKNOWN_KEY;
         text = cells.text;
         length = text.length;
       }
     }
     cells.text = text;
-    return true;
+    cells.cut(i);
+    return start + i;
   }
 
   private learn(key: string, place: number): number {
-    const column = this.columns.get(key) ?? UNKNOWN;
-    if (column !== UNKNOWN && place <= this.order.length) {
+    const column = this.columns.get(key) ?? UNKNOWN_KEY;
+    if (column !== UNKNOWN_KEY && place <= this.order.length) {
       this.order[place] = key;
       this.orderColumns[place] = column;
     }
     return column;
   }
 
-  /** Reads what for-in does not show: the getters of a class, the entries of a Map or a form. */
-  private writeHidden(cells: CellWriter, row: Row, index: number, cell: number, stride: number): void {
-    if (Array.isArray(row)) throw dataError(`row ${index} is an array, expected an object`);
-    if (typeof row.then === "function") throw dataError(`row ${index} is a Promise, expected an object`);
-    const form = typeof row.get === "function" && typeof row.has === "function" ? (row as unknown as Map<string, unknown>) : undefined;
-    for (const [column, key] of this.reads.entries()) {
-      // A form may repeat a name, as a group of checkboxes does, and `get` has only the first value.
-      const all = typeof row.getAll === "function" ? (row.getAll(key) as unknown[]) : [];
-      if (form?.has(key)) cells.set(column * stride + cell, all.length > 1 ? all : form.get(key));
-      else if (!form && !Object.hasOwn(row, key) && !(key in Object.prototype)) cells.set(column * stride + cell, row[key]);
+  /**
+   * Writes a row again whose keys for-in may not have shown, such as a Map, a form or an instance with
+   * getters, or one that had none of the columns. It returns false at a key that has not been met before.
+   */
+  private writeUnusual(cells: CellWriter, row: Row, index: number, place: number): boolean {
+    if (Array.isArray(row)) throw notARow(index, "an array");
+    if (typeof row.then === "function") throw notARow(index, "a Promise");
+    const kind = kindOf(row);
+    const isRow = !NOT_ROWS.has(kind) && !ArrayBuffer.isView(row);
+    if (!isRow || isForm(row)) {
+      for (let column = 0; column < this.reads.length; column++) cells.set(column * cells.stride + place, undefined);
     }
+    const strangers = isRow ? [] : [`(a ${kind})`];
+    let found = 0;
+    for (const key of isRow ? keysOf(row) : []) {
+      const column = this.columns.get(key);
+      if (column === undefined) return false;
+      if (column === IGNORED) {
+        strangers.push(key);
+        continue;
+      }
+      const value = memberOf(row, key);
+      cells.set(column * cells.stride + place, value);
+      if (value !== undefined) found++;
+    }
+    if (found === 0 && strangers.length > 0 && this.keysColumn >= 0) cells.set(this.keysColumn * cells.stride + place, strangers);
+    return true;
   }
 }
+
+const notARow = (index: number, found: string) => dataError(`row ${index} is ${found}, expected an object`);

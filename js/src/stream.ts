@@ -2,18 +2,18 @@ import { CellWriter } from "./cells.js";
 import { checkOptions, SkewlessError, usageError } from "./errors.js";
 import { TextFeeder } from "./feeder.js";
 import { decoder, encoder } from "./instance.js";
-import { type Pipeline, type TransformOptions, transformRequestOf } from "./pipeline.js";
+import { CALL_OPTIONS, requestOf, type TransformOptions } from "./options.js";
+import { type Pipeline, reportOf } from "./pipeline.js";
 import { type ResultLayout, Results } from "./results.js";
 import { utf16Decoder } from "./text.js";
-import type { Features, TextBatch } from "./types.js";
+import type { CSVOptions, Features, Report } from "./types.js";
+import { isHighSurrogate } from "./utf8.js";
 import * as wire from "./wire.js";
 
 /** Pieces of a file, as bytes or strings that may end anywhere, or else row objects. */
 export type StreamSource = ReadableStream<object | string> | AsyncIterable<object | string> | Iterable<object | string>;
 
-export interface StreamOptions
-  extends Omit<TransformOptions, "into">,
-    Pick<TextBatch, "separator" | "columns" | "headerLine" | "verbatim"> {
+export interface StreamOptions extends Omit<TransformOptions, "into">, CSVOptions {
   /** Of a stream of bytes or strings. Without it the stream is of rows. */
   format?: "csv" | "jsonl" | undefined;
   /** A batch is given once it has this many rows: 4,096 by default. One from a file may have more. */
@@ -29,22 +29,12 @@ export interface StreamBatch {
   rows: number;
   /** If invalid rows are skipped: the indexes of the others, counted from `firstRow`. */
   kept?: Int32Array;
+  /** With the option `warnings`: the rules that the batch broke. Its rows are counted from `firstRow`. */
+  report?: Report;
 }
 
-const OPTIONS = [
-  "format",
-  "batchRows",
-  "separator",
-  "columns",
-  "headerLine",
-  "verbatim",
-  "outputs",
-  "context",
-  "onInvalid",
-  "layout",
-  "ids",
-  "allowMissing",
-];
+const CSV_OPTIONS = ["separator", "columns", "headerLine", "verbatim", "emptyRows", "quoting"];
+const OPTIONS = ["format", "batchRows", ...CSV_OPTIONS, ...CALL_OPTIONS.filter((option) => option !== "into")];
 
 /**
  * Transforms an input of any length in bounded memory, reading it only as fast as batches are taken.
@@ -56,13 +46,14 @@ export async function* transformStream<In extends object, Out>(
   options: StreamOptions = {},
 ): AsyncGenerator<StreamBatch, void> {
   checkOptions(options, OPTIONS, "transformStream");
-  const { format, batchRows = 4096, separator, columns, headerLine, verbatim, ...transform } = options;
+  const { format, batchRows = 4096, separator, columns, headerLine, verbatim, emptyRows, quoting, envelope, ...transform } = options;
   if (!Number.isInteger(batchRows) || batchRows < 1) throw usageError('"batchRows" must be a whole number from 1');
   if (format !== undefined && format !== "csv" && format !== "jsonl") throw usageError('"format" must be "csv" or "jsonl"');
+  if (envelope !== undefined && format === undefined) throw usageError('a stream with an "envelope" needs the format "jsonl"');
   const items = itemsOf(source);
   const untyped = pipeline as unknown as Pipeline;
   const batches = format
-    ? textBatches(untyped, items, batchRows, transform, { format, separator, columns, headerLine, verbatim })
+    ? textBatches(untyped, items, batchRows, transform, { format, separator, columns, headerLine, verbatim, emptyRows, quoting, envelope })
     : rowBatches(untyped, items, batchRows, transform);
   let firstRow = 0;
   try {
@@ -80,8 +71,9 @@ type Items = AsyncIterable<object | string> | Iterable<object | string>;
 type Batches = AsyncGenerator<Omit<StreamBatch, "firstRow">>;
 
 function itemsOf(source: StreamSource): Items {
-  if (typeof source !== "object" || source === null || ArrayBuffer.isView(source))
+  if (typeof source !== "object" || source === null || ArrayBuffer.isView(source)) {
     throw usageError("a stream is a ReadableStream or an iterable of pieces or rows");
+  }
   return "getReader" in source ? readAll(source) : source;
 }
 
@@ -97,15 +89,22 @@ async function* readAll<T>(stream: ReadableStream<T>): AsyncGenerator<T> {
 
 async function* rowBatches(pipeline: Pipeline, items: Items, batchRows: number, options: TransformOptions): Batches {
   const transform = (rows: object[]) => {
-    if (options.onInvalid !== "skip") return { features: pipeline.transform(rows, options), rows: rows.length };
-    const { kept, ...features } = pipeline.transform(rows, { ...options, onInvalid: "skip" });
-    return { features, kept, rows: rows.length };
+    const features = pipeline.transform(rows, options);
+    const batch: Record<string, unknown> = { features, rows: rows.length };
+    const beside = [...(options.onInvalid === "skip" ? ["kept"] : []), ...(options.warnings ? ["report"] : [])];
+    for (const name of beside) {
+      batch[name] = features[name];
+      delete features[name];
+    }
+    return batch as Omit<StreamBatch, "firstRow">;
   };
   let rows: object[] = [];
   for await (const row of items) {
-    if (typeof row === "string" || ArrayBuffer.isView(row))
+    if (typeof row === "string" || ArrayBuffer.isView(row)) {
       throw usageError('a stream of bytes or strings needs the option "format": "csv" or "jsonl"');
-    if (rows.push(row) === batchRows) {
+    }
+    rows.push(row);
+    if (rows.length === batchRows) {
       yield transform(rows);
       rows = [];
     }
@@ -114,21 +113,26 @@ async function* rowBatches(pipeline: Pipeline, items: Items, batchRows: number, 
 }
 
 async function* bytesOf(pieces: Items): AsyncGenerator<Uint8Array> {
-  let half = ""; // of a pair of surrogates that a piece has ended within
+  // A piece may end within a pair of surrogates, whose first half then waits here for the second.
+  let half = "";
   for await (const piece of pieces) {
-    if (ArrayBuffer.isView(piece)) yield new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength);
-    else if (typeof piece === "string") {
+    if (ArrayBuffer.isView(piece)) {
+      yield new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength);
+    } else if (typeof piece === "string") {
       const text = half + piece;
-      half = (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800 ? text.slice(-1) : "";
+      half = isHighSurrogate(text.charCodeAt(text.length - 1)) ? text.slice(-1) : "";
       yield encoder.encode(text.slice(0, text.length - half.length));
-    } else throw usageError('a stream that has a "format" must give bytes or strings');
+    } else {
+      throw usageError('a stream that has a "format" must give bytes or strings');
+    }
   }
   yield encoder.encode(half);
 }
 
 /** Passes UTF-8 on, and converts UTF-16 that starts with its byte order mark. */
 async function* asUTF8(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  let start: Uint8Array | undefined = new Uint8Array(); // until it is as long as a mark
+  // The first bytes are held back until there are enough to tell whether they are a mark.
+  let start: Uint8Array | undefined = new Uint8Array();
   let utf16: ReturnType<typeof utf16Decoder>;
   for await (let piece of pieces) {
     if (start) {
@@ -144,7 +148,7 @@ async function* asUTF8(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8A
 /** Keeps one decoder for the whole file, and ends the core's batch whenever it has enough rows. */
 async function* textBatches(pipeline: Pipeline, items: Items, batchRows: number, options: TransformOptions, decode: object): Batches {
   const { instance, handle } = pipeline.loaded();
-  const { session } = instance.call<{ session: number }>("transform", { ...transformRequestOf(options), pipeline: handle });
+  const { session } = instance.call<{ session: number }>("transform", { ...requestOf(options, "transform"), pipeline: handle });
   const cells = new CellWriter(instance);
   const feeder = new TextFeeder(instance, session);
   let results: Results | undefined;
@@ -173,7 +177,8 @@ async function* textBatches(pipeline: Pipeline, items: Items, batchRows: number,
   };
   const take = (rows: number) => {
     const kept = options.onInvalid === "skip" ? ((results as Results).marks() as Int32Array) : undefined;
-    return { features: (results as Results).features(kept?.length ?? rows), rows, ...(kept && { kept }) };
+    const report = options.warnings ? reportOf({ reply: instance.reply(), rows }) : undefined;
+    return { features: (results as Results).features(kept?.length ?? rows), rows, ...(kept && { kept }), ...(report && { report }) };
   };
 
   try {

@@ -1,6 +1,7 @@
 import { whole } from "./dataspec.js";
 import { checkOptions, usageError } from "./errors.js";
-import type { Pipeline, TransformOptions } from "./pipeline.js";
+import type { TransformOptions } from "./options.js";
+import type { Pipeline } from "./pipeline.js";
 import type { Batch, Feature, Layout, NumberArray } from "./types.js";
 
 interface Checked<Values> {
@@ -145,11 +146,11 @@ function* examplesOf(lists: CheckedLists, start: number, end: number): IterableI
 export function transformToTensors(
   pipeline: Pipeline,
   batch: Batch,
-  options: Pick<TransformOptions, "outputs" | "context" | "onInvalid" | "allowMissing"> & {
+  options: Pick<TransformOptions, "outputs" | "supplied" | "context" | "envelope" | "onInvalid" | "allowMissing" | "allowInfinite"> & {
     layout?: Readonly<Record<string, Layout>>;
   } = {},
 ): Tensors {
-  checkOptions(options, ["outputs", "context", "onInvalid", "allowMissing", "layout"], "transformToTensors");
+  checkOptions(options, ["outputs", "supplied", "context", "envelope", "onInvalid", "allowMissing", "allowInfinite", "layout"], "transformToTensors");
   const { instance, handle } = pipeline.loaded();
   const layouts = instance.call<Record<string, Layout>>("tensorLayouts", {
     pipeline: handle,

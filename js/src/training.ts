@@ -3,7 +3,9 @@ import type { Drift, Note, SavedStatistics, Summary } from "./figures.js";
 import { decoder, Instance } from "./instance.js";
 import { Job } from "./job.js";
 import { compile } from "./module.js";
-import { type LoadOptions, Pipeline, type Spec, specBytes } from "./pipeline.js";
+import { skipsInvalid } from "./options.js";
+import { type LoadOptions, Pipeline } from "./pipeline.js";
+import { type Spec, specBytes } from "./spec.js";
 import type { Batch, Report } from "./types.js";
 
 export type * from "./figures.js";
@@ -92,7 +94,7 @@ export class Statistics {
 
   private open(): Job {
     if (this.job === undefined) throw usageError("the statistics have been disposed of");
-    if (this.job.instance.busy) throw usageError("skewless was called while it was reading a batch");
+    this.job.instance.checkIdle();
     return this.job;
   }
 
@@ -167,11 +169,11 @@ export async function infer(data: TrainingData, options: InferOptions & LoadOpti
 /** Learns a spec's missing parameters. It goes through the data once for each learned feature in the longest chain of them. */
 export async function fit(spec: Spec, data: TrainingData, options: FitOptions = {}): Promise<Fitted> {
   checkOptions(options, ["onInvalid", "statistics", "wasm", "limits"], "fit");
-  const { onInvalid = "fail", statistics, limits } = options;
-  if (onInvalid !== "fail" && onInvalid !== "skip") throw usageError('onInvalid is "fail" or "skip"');
+  const { statistics, limits } = options;
+  const skipInvalid = skipsInvalid(options.onInvalid);
   const text = specBytes(spec);
   const instance = new Instance(await compile(options.wasm));
-  const handle = instance.load<{ fit: number }>("fit", { skipInvalid: onInvalid === "skip", statistics, limits }, text);
+  const handle = instance.load<{ fit: number }>("fit", { skipInvalid, statistics, limits }, text);
   for (;;) {
     let skippedRows = 0;
     for await (const batch of batchesOf(data)) {

@@ -20,8 +20,8 @@ export type Layout = "dense" | "ragged" | "padded" | "coo" | "sparse";
 /** A column of a batch: a value for each row, a matrix, or lists. */
 export type Column =
   | ArrayLike<unknown>
-  | { data: ArrayLike<unknown>; shape: readonly number[] }
-  | { values: ArrayLike<unknown>; rowSplits: ArrayLike<number | bigint> };
+  | { data: ArrayLike<unknown>; shape: readonly number[]; lengths?: ArrayLike<number | bigint>; missing?: ArrayLike<number | boolean> }
+  | { values: ArrayLike<unknown>; rowSplits: ArrayLike<number | bigint>; missing?: ArrayLike<number | boolean> };
 
 /** A Table or RecordBatch of apache-arrow, or a Table of flechette. */
 export interface ArrowTable {
@@ -31,12 +31,16 @@ export interface ArrowTable {
 }
 
 /** The contents of a file, or serialized tf.Example messages. */
-export interface TextBatch {
+export interface TextBatch extends CSVOptions {
   csv?: string | Uint8Array | ArrayBuffer;
   /** Objects one after another, or one array of them. */
   jsonl?: string | Uint8Array | ArrayBuffer;
   examples?: readonly Uint8Array[];
-  /** Of CSV cells. By default it is found from the header. */
+}
+
+/** How to read CSV. */
+export interface CSVOptions {
+  /** What stands between CSV cells: one character, or "spaces" for runs of them. By default it is found from the header. */
   separator?: string;
   /** The names of CSV columns, if there is no header. */
   columns?: readonly string[];
@@ -44,6 +48,10 @@ export interface TextBatch {
   headerLine?: number;
   /** Keeps the spaces around CSV cells. */
   verbatim?: boolean;
+  /** What to do with a CSV row of only separators between other rows. By default it is an error. */
+  emptyRows?: "keep" | "skip";
+  /** With false, a quote in CSV is a plain character. With true, a quoted cell is trusted even if it seems to hold rows. */
+  quoting?: boolean;
 }
 
 /** Some rows, in any form that a pipeline reads. It is never changed. */
@@ -52,7 +60,7 @@ export type Batch = readonly object[] | { readonly [name: string]: Column | unde
 /**
  * An output. Which fields it has follows from its layout:
  *
- * - dense: `data`, `shape`, and `missing` if integers may be missing
+ * - dense: `data`, `shape`
  * - ragged: `values`, `rowSplits`
  * - padded: `data`, `shape`, `lengths`
  * - coo: `indices` (a row and a slot for each value), `values`, `shape`
@@ -65,7 +73,10 @@ export interface Feature<Values = NumberArray | (string | null)[]> {
   rowSplits: Int32Array;
   indices: BigInt64Array;
   lengths: Int32Array;
+  /** If integers or bools may be missing, this has a 1 for each value that is. */
   missing?: Uint8Array;
+  /** Timestamps have this, so that they are still times when they are passed back in. */
+  unit?: "us";
 }
 
 /** The outputs of a batch, by name. They are the caller's to keep. */
@@ -133,6 +144,8 @@ export interface NodeInfo {
 export interface Description {
   /** Covers the pipeline's meaning and not its formatting. */
   fingerprint: string;
+  /** A second fingerprint, of the computation alone. A changed warning or description leaves it as it was. */
+  computation: string;
   fitted: boolean;
   unfitted: string[];
   inputs: (NodeInfo & { column: string; required: boolean; training: boolean; default?: unknown })[];

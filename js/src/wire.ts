@@ -62,11 +62,16 @@ export const OTHER = 13;
 /** The formats of sources. */
 export const FORMAT_NULLS = 1;
 export const FORMAT_INT32 = 4;
+export const FORMAT_INT64 = 5;
 export const FORMAT_BYTES = 6;
+export const FORMAT_FLOAT32 = 10;
+export const FORMAT_FLOAT64 = 11;
 export const FORMAT_BITS = 12;
 export const FORMAT_TEXT = 13;
 export const FORMAT_DAYS = 14;
 export const FORMAT_SECONDS = 15;
+export const FORMAT_MICROS = 17;
+export const FORMAT_NANOS = 18;
 
 /** The class of array that holds each format. Bits are in bytes, and text has offsets. */
 export const FORMAT_ARRAYS = [

@@ -70,8 +70,8 @@ test("Arrow tables and columns give what the same values do as rows", async () =
 
 test("an Arrow column of another type is refused by name, and only if it is needed", async () => {
   const pipeline = await load({ skewless: 1, inputs: { v: { type: "float32" }, w: { type: "float32" } }, outputs: ["v", "w"] });
-  const table = new arrow.Table({ v: arrow.vectorFromArray([{ a: 1 }]), w: arrow.vectorFromArray([1]) });
-  assert.throws(() => pipeline.transform(table), /the column "v" has the Arrow type struct/);
+  const table = new arrow.Table({ v: arrow.vectorFromArray([1], new arrow.TimeSecond()), w: arrow.vectorFromArray([1]) });
+  assert.throws(() => pipeline.transform(table), /the column "v" has the Arrow type time/);
   assert.deepEqual([...pipeline.transform(table, { outputs: ["w"] }).w.data], [1]);
 });
 

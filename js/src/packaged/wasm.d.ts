@@ -7,3 +7,7 @@ declare module "*.wasm?module" {
   const module: WebAssembly.Module;
   export default module;
 }
+
+interface ImportMeta {
+  readonly env?: { readonly SSR?: boolean };
+}

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import * as arrow from "apache-arrow";
+import { load } from "../dist/index.js";
+
+const wasm = await WebAssembly.compile(readFileSync(new URL("../dist/skewless.wasm", import.meta.url)));
+const MIB = 1 << 20;
+const hashing = (input, features = {}) => ({
+  skewless: 1,
+  inputs: { text: { type: "string", ...input } },
+  features: { ...features, id: { op: "hash", input: Object.keys(features).at(-1) ?? "text", buckets: 1000 } },
+  outputs: ["id"],
+});
+
+/** Returns the memory that an instance of its own has after a batch, in MiB, and the result. */
+async function afterBatch(spec, batch) {
+  const pipeline = await load(spec, { wasm: structuredClone(wasm) });
+  const { instance } = pipeline.loaded();
+  const { id } = pipeline.transform(batch);
+  return [instance.bytes.length / MIB, id];
+}
+
+test("idle pipelines keep no swollen instance alive", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const pipelines = [];
+  const memories = [];
+  for (let i = 0; i < 3; i++) {
+    pipelines.push(await load(hashing({}), { wasm }));
+    memories.push(
+      ((pipeline) => {
+        const { instance } = pipeline.loaded();
+        pipeline.transform([{ text: "x".repeat(80 * MIB) }]);
+        return new WeakRef(instance.bytes.buffer);
+      })(pipelines[i]),
+    );
+  }
+  await setImmediate();
+  collect();
+  assert.deepEqual(
+    memories.map((memory) => memory.deref()?.byteLength),
+    [undefined, undefined, undefined],
+  );
+  for (const pipeline of pipelines) assert.equal(pipeline.transform([{ text: "a" }]).id.data.length, 1);
+});
+
+test("long documents go through in small chunks, in every form", async () => {
+  const documents = Array.from({ length: 238 }, (_, i) => `wörd${i} `.repeat(5000));
+  const spec = hashing({}, { words: { op: "split", input: "text" } });
+  const words = documents.map((text) => text.trim().split(" "));
+  const table = (values, type) => new arrow.Table({ text: arrow.vectorFromArray(values, type) });
+  const [, want] = await afterBatch(spec, { jsonl: documents.map((text) => JSON.stringify({ text })).join("\n") });
+  for (const [pipeline, batch] of [
+    [spec, documents.map((text) => ({ text }))],
+    [spec, { text: documents }],
+    [spec, table(documents, new arrow.Utf8())],
+    [hashing({ list: true }), words.map((text) => ({ text }))],
+    [hashing({ list: true }), { text: words }],
+  ]) {
+    const [mebibytes, id] = await afterBatch(pipeline, batch);
+    assert.ok(mebibytes < 24, `${mebibytes} MiB`);
+    assert.deepEqual(id, want);
+  }
+});
