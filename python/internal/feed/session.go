@@ -1,0 +1,260 @@
+package feed
+
+import (
+	"errors"
+	"time"
+
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// Form says which fields of a [Batch] hold its rows.
+type Form int
+
+// The forms, in the order of skewless.h.
+const (
+	Rows Form = iota
+	Columns
+	Text
+)
+
+// Batch is the memory that Python lends for one call.
+type Batch struct {
+	Form Form
+	// Cells has Python's own objects as its items.
+	Cells   batch.Cells
+	Context int // the item that is the context, or -1
+
+	RowsCell int // the item that lists the rows
+	Rows     int // of the columns
+	Columns  []Column
+	Text     []byte
+}
+
+// Process is what a session needs of the Python process.
+type Process interface {
+	// Reserve returns empty memory for one of the result's buffers, which Python can then keep without a copy.
+	Reserve(buffer, buffers, size int) []byte
+	// Interrupted reports whether a signal has ended the call.
+	Interrupted() bool
+}
+
+// Outcome is what a batch gave. Buffers that were not reserved are valid until the session's next batch.
+type Outcome struct {
+	Rows    int
+	Reply   string // JSON, or empty
+	Layout  string // JSON, or empty if it is as before
+	Buffers [][]byte
+}
+
+// ErrInterrupted ends a call that a signal has stopped.
+var ErrInterrupted = errors.New("interrupted")
+
+const (
+	signalInterval = 50 * time.Millisecond
+	largestKept    = 1 << 20 // of a buffer that serves the next batch too
+)
+
+// Session takes batches of one form through a job of the core. It serves one thread at a time.
+type Session struct {
+	core   *core.Session
+	engine core.Engine
+	handle int
+
+	chunkRows int
+	layout    string // that Python has yet to be told
+	rowBytes  []int  // by buffer; 0 if its size does not follow from the rows
+	filled    [][]byte
+
+	chunk   batch.Chunk
+	keys    keys
+	columns []cursor
+	copies  batch.Cells
+
+	process    Process
+	lastSignal time.Time
+	reply      core.Reply
+}
+
+func newSession(inner *core.Session) *Session {
+	s := &Session{core: inner}
+	s.handle = s.engine.Keep(inner)
+	return s
+}
+
+// Call implements [Callee], for the methods that choose a session's columns or its decoder.
+func (s *Session) Call(method, arguments string, _ []byte) (Answer, error) {
+	args, err := json.Parse(arguments)
+	if err != nil {
+		return Answer{}, err
+	}
+	reply, err := s.call(method, args)
+	return Answer{Reply: reply.String()}, err
+}
+
+func (s *Session) call(method string, args json.Value) (json.Value, error) {
+	reply, _, err := s.engine.Call(method, args.With("session", s.handle), nil)
+	if chunkRows, selected := reply.Get("chunkRows").Int(); selected {
+		s.chunkRows = int(chunkRows)
+		s.setLayout(reply.Get("layout"))
+	}
+	return reply, err
+}
+
+func (s *Session) setLayout(layout json.Value) {
+	if !layout.Exists() {
+		return
+	}
+	s.layout = layout.String()
+	s.rowBytes = make([]int, len(s.core.Buffers()))
+	for _, output := range layout.Get("outputs").Items() {
+		buffer, _ := output.Get("buffers").Get("values").Int()
+		size, _ := output.Get("rowBytes").Int()
+		s.rowBytes[buffer] = int(size)
+	}
+}
+
+// Run takes a batch through the job.
+func (s *Session) Run(b *Batch, process Process) (outcome Outcome, err error) {
+	s.process = process
+	s.lastSignal = time.Time{}
+	s.reply = nil
+	defer s.reclaimBuffers()
+	switch b.Form {
+	case Rows:
+		err = s.runRows(b)
+	case Columns:
+		err = s.runColumns(b)
+	case Text:
+		err = s.runText(b)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	s.filled = s.filled[:0]
+	for _, buffer := range s.core.Buffers() {
+		s.filled = append(s.filled, *buffer)
+	}
+	outcome = Outcome{Rows: s.core.Rows, Layout: s.layout, Buffers: s.filled}
+	s.layout = ""
+	if s.reply != nil {
+		outcome.Reply = s.reply.JSON().String()
+	}
+	return outcome, nil
+}
+
+// reclaimBuffers leaves the job with empty buffers, none of which is Python's.
+func (s *Session) reclaimBuffers() {
+	for i, buffer := range s.core.Buffers() {
+		reserved := i < len(s.rowBytes) && s.rowBytes[i] > 0
+		if reserved || cap(*buffer) > largestKept {
+			*buffer = nil
+		}
+		*buffer = (*buffer)[:0]
+	}
+}
+
+// begin starts a batch, which lets the core refuse its size, and only then reserves room for its results.
+func (s *Session) begin(b *Batch, rows int) error {
+	s.chunk.Rows = 0
+	s.chunk.Sources = s.chunk.Sources[:0]
+	step := core.Begin
+	if b.Context >= 0 {
+		step |= core.Context
+		s.fillContext(b)
+	}
+	if _, err := s.core.Feed(step, rows, &s.chunk); err != nil {
+		return err
+	}
+	buffers := s.core.Buffers()
+	for i, size := range s.rowBytes {
+		if rows*size > 0 {
+			*buffers[i] = s.process.Reserve(i, len(buffers), rows*size)
+		}
+	}
+	return nil
+}
+
+// fillContext makes the chunk one row of the context's values, which are in the order of the session's names for them.
+func (s *Session) fillContext(b *Batch) {
+	start, end := b.Cells.Item(b.Context).Range()
+	s.startChunk(&b.Cells, 1, end-start)
+	copy(s.chunk.Cells.Tags, b.Cells.ItemTags[start:end])
+	copy(s.chunk.Cells.Bits, b.Cells.ItemBits[start:end])
+}
+
+// startChunk gives the chunk room for its cells, which will point into the text and the items of others.
+func (s *Session) startChunk(others *batch.Cells, rows, columns int) {
+	s.chunk.Rows = rows
+	s.chunk.Stride = rows
+	cells := &s.chunk.Cells
+	cells.Tags = resized(cells.Tags, rows*columns)
+	cells.Bits = resized(cells.Bits, rows*columns)
+	s.pointInto(others)
+}
+
+func (s *Session) pointInto(others *batch.Cells) {
+	cells := &s.chunk.Cells
+	cells.Text = others.Text
+	cells.ItemTags = others.ItemTags
+	cells.ItemBits = others.ItemBits
+}
+
+func resized[T any](values []T, size int) []T {
+	if cap(values) < size {
+		return make([]T, size)
+	}
+	return values[:size]
+}
+
+// feed gives the job the chunk, of a batch of that many rows.
+func (s *Session) feed(rows int, isLast bool) (err error) {
+	if isLast {
+		s.reply, err = s.core.Feed(core.End, rows, &s.chunk)
+		return err
+	}
+	if _, err := s.core.Feed(0, rows, &s.chunk); err != nil {
+		return err
+	}
+	return s.checkSignals()
+}
+
+// checkSignals asks Python only now and then, since that takes its global lock.
+func (s *Session) checkSignals() error {
+	if s.lastSignal.IsZero() {
+		s.lastSignal = time.Now()
+	}
+	if time.Since(s.lastSignal) < signalInterval {
+		return nil
+	}
+	if s.process.Interrupted() {
+		return ErrInterrupted
+	}
+	s.lastSignal = time.Now()
+	return nil
+}
+
+func (s *Session) runText(b *Batch) error {
+	step := core.Begin
+	if b.Context >= 0 {
+		step = 0
+		if err := s.begin(b, 0); err != nil {
+			return err
+		}
+	}
+	for text := b.Text; ; step = 0 {
+		used, done, reply, err := s.core.FeedText(step|core.End, text)
+		if s.core.Replanned {
+			s.setLayout(s.core.Layout())
+		}
+		if done || err != nil {
+			s.reply = reply
+			return err
+		}
+		text = text[used:]
+		if err := s.checkSignals(); err != nil {
+			return err
+		}
+	}
+}

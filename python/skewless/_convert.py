@@ -1,0 +1,135 @@
+"""From a live, fitted object to a pipeline that has been proved against it."""
+
+from __future__ import annotations
+
+import json
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from skewless import _library
+from skewless._errors import ConversionError, InvalidError, MismatchError, SkewlessError
+from skewless._export import Json, Source, source_of
+from skewless._pipeline import Pipeline
+from skewless._probes import Evidence, gather_evidence
+from skewless._records import Record
+
+_NO_LIMITS = {"spec_bytes": 2**31 - 1}
+
+
+def convert(
+    fitted: Any,
+    sample: Any,
+    *,
+    keep_sample: bool = False,
+    tolerance: float | None = None,
+    weights: Mapping[str, Any] | None = None,
+    feed: str = "example",
+) -> Pipeline:
+    """Makes a pipeline of a fitted model or transformer, and proves it on the sample and on rows made from that.
+
+    Args:
+        fitted: Anything that `save` takes. A final predictor is kept.
+        sample: Some rows, as the object takes them.
+        keep_sample: Leaves the rows of the proof in the pipeline, for `verify`. They hold your data.
+        tolerance: How far a float may be from the object's, relative to its size or to 1 if it is smaller.
+        weights: As for `save`.
+        feed: As for `save`.
+
+    Raises:
+        ConversionError: Something cannot be reproduced. If a row came out differently, it is a MismatchError.
+    """
+    if isinstance(getattr(fitted, "pipeline_", None), Pipeline):
+        return fitted.pipeline_  # type: ignore[no-any-return]
+    with tempfile.TemporaryDirectory() as scratch:
+        directory = Path(scratch)
+        source = source_of(fitted, sample, keep_predictor=True, weights=weights, feed=feed, beside=directory / "source")
+        description = source.describe()
+        evidence = gather_evidence(source, sample, import_description(description, directory))
+        if tolerance is not None:
+            evidence.sample["tolerance"] = tolerance
+        try:
+            pipeline = import_description(description | {"sample": evidence.sample}, directory, keep_sample)
+        except MismatchError as error:
+            raise MismatchError(_explained(str(error), fitted, sample, evidence)) from None
+    pipeline.notes = [*pipeline.notes, *(Record(message=note) for note in evidence.notes)]
+    return pipeline
+
+
+def import_description(description: Json, directory: Path | None = None, keep_sample: bool = False) -> Pipeline:
+    """Runs the importer, which also compares the pipeline with the description's sample if it has one."""
+    text = json.dumps(description, allow_nan=False).encode()
+    try:
+        reply, file = _library.new_engine().call_for_file(
+            "import", text, dir=directory and str(directory), keepSample=keep_sample
+        )
+    except InvalidError as error:
+        raise MismatchError(str(error)) from None
+    except SkewlessError as error:
+        raise ConversionError(str(error)) from None
+    pipeline = Pipeline(file, _NO_LIMITS)
+    pipeline.notes = [Record(message=note) for note in reply.notes or ()]
+    return pipeline
+
+
+def recorded_sample(source: Source, sample: Any, directory: Path) -> Json:
+    """Returns the rows that `convert` would prove a pipeline on, with the source's outputs for them."""
+    try:
+        draft = import_description(source.describe(), directory)
+    except (ConversionError, ImportError):
+        # With no pipeline there is nothing to probe. Importing the file will say what is wrong.
+        return source.record(sample)
+    return gather_evidence(source, sample, draft).sample
+
+
+def _explained(difference: str, fitted: Any, sample: Any, evidence: Evidence) -> str:
+    """Adds to the importer's message where its first row is from, and which step is to blame."""
+    found = re.search(r"\brow (\d+)", difference)
+    if found is None:
+        return difference
+    row = int(found[1])
+    origin, rows = evidence.origin_of(row)
+    step = _first_step_that_differs(fitted, sample, rows) or _label(fitted)
+    values = json.dumps(evidence.sample["rows"][row], ensure_ascii=False)
+    return f"{step} differs from its pipeline on {origin}: {values[:600]}\n{difference}"
+
+
+def _label(step: Any, name: str | None = None) -> str:
+    kind = getattr(step, "__name__", type(step).__name__)
+    return kind if name is None else f'the step "{name}" ({kind})'
+
+
+def _first_step_that_differs(fitted: Any, sample: Any, rows: Any) -> str | None:
+    """Proves longer and longer beginnings of a scikit-learn Pipeline, and looks into a ColumnTransformer."""
+    if hasattr(fitted, "steps"):
+        for count, (name, step) in enumerate(fitted.steps, 1):
+            if count == len(fitted.steps) or _differs(fitted[:count], sample, rows):
+                inner = _first_step_that_differs(step, sample, rows) if count == 1 else None
+                return _label(step, name) if inner is None else f'{inner} in "{name}"'
+    for name, step, selection in getattr(fitted, "transformers_", ()):
+        if isinstance(step, str) or name == "remainder":
+            continue
+        part_of_sample, part_of_rows = _select(sample, selection), _select(rows, selection)
+        if _differs(step, part_of_sample, part_of_rows):
+            inner = _first_step_that_differs(step, part_of_sample, part_of_rows)
+            return _label(step, name) if inner is None else f'{inner} in "{name}"'
+    return None
+
+
+def _select(rows: Any, selection: Any) -> Any:
+    from sklearn.utils import _safe_indexing  # despite its name, it is public
+
+    return _safe_indexing(rows, selection, axis=1)
+
+
+def _differs(step: Any, sample: Any, rows: Any) -> bool:
+    try:
+        source = source_of(step, sample)
+        import_description(source.describe() | {"sample": source.record(rows)})
+    except MismatchError:
+        return True
+    except (ValueError, TypeError):  # a step that gives text, say, cannot be compared by itself
+        return False
+    return False

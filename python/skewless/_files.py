@@ -1,0 +1,53 @@
+"""Reads and writes pipelines and statistics."""
+
+import json
+import math
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from skewless._errors import UsageError
+
+
+def read_json(source: Any) -> tuple[bytes, Path | None]:
+    """Returns the JSON text of a path, of a text or of a dict, and the path if it is one."""
+    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n")[:1] in ("{", "[", ""):
+        return source.encode(errors="replace"), None
+    if isinstance(source, (str, os.PathLike)):
+        return Path(source).read_bytes(), Path(source)
+    if isinstance(source, (bytes, bytearray, memoryview)):
+        return bytes(source), None
+    if isinstance(source, Mapping):
+        return json.dumps(_spelled(source)).encode(), None
+    raise UsageError(f"expected a path, JSON text or a dict, but this is of the type {type(source).__name__}")
+
+
+def _spelled(value: Any) -> Any:
+    """Spells NumPy's values, and the floats that JSON lacks, as the core reads them."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return json.dumps(value)
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _spelled(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple, range)):
+        return [_spelled(item) for item in value]
+    if hasattr(value, "tolist"):
+        return _spelled(value.tolist())
+    raise UsageError(f"a value of the type {type(value).__name__} cannot stand in a pipeline")
+
+
+def write_file(path: str | os.PathLike[str], contents: bytes) -> None:
+    """Replaces a file in one step, so that a reader finds the old one or the new one, whole."""
+    target = Path(path).resolve()
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        draft = Path(scratch, "draft")
+        with draft.open("wb") as file:
+            file.write(contents)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
