@@ -3,7 +3,7 @@
 .PHONY: python wheel
 
 # Builds in place, for PYTHONPATH=python.
-python: wasm python-peers
+python: python-peers
 	$(PYTHON) -B python/build_backend.py
 
 wheel: wasm

@@ -7,6 +7,7 @@ import (
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/importer"
 	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/zones"
 )
 
 // The methods here are not the core's, since they read files.
@@ -22,10 +23,10 @@ func importDescription(args json.Value, description []byte) (Answer, error) {
 }
 
 
-// embed attaches a pipeline with the tables that lie in its directory, if it has one.
+// embed attaches a pipeline with the rules of its time zones, and the tables that lie in its directory if it has one.
 func embed(args json.Value, pipeline []byte) (Answer, error) {
-	var err error
-	if dir := args.Get("dir"); dir.Exists() {
+	pipeline, err := zones.Embed(pipeline)
+	if dir := args.Get("dir"); err == nil && dir.Exists() {
 		specBytes, _ := args.Get("limits").Get("specBytes").Int()
 		pipeline, err = host.EmbedTables(pipeline, directory(dir.Text()), host.Limits{SpecBytes: int(specBytes)})
 	}
