@@ -4,24 +4,14 @@ package importer
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/verify"
-	"github.com/skewless/skewless/importer/internal/columns"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/importer/internal/keras"
 	"github.com/skewless/skewless/importer/internal/schema"
-	"github.com/skewless/skewless/importer/internal/sklearn"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -99,119 +89,4 @@ func Import(data []byte, options Options) (*Result, error) {
 		return nil, err
 	}
 	return &Result{Pipeline: pipeline, Notes: notes}, nil
-}
-
-func importDescription(d *draft.Draft, source json.Value, options Options) (*Result, error) {
-	if err := setTypes(d, source.Get("types"), options.Types); err != nil {
-		return nil, err
-	}
-	switch class := source.Get("class").Text(); {
-	case source.Get("skewless").Exists() && class == "":
-		return nil, errors.New("this is already a pipeline")
-	case source.Kind() == json.Array || class == "FeatureColumns":
-		if err := importColumns(d, source, options); err != nil {
-			return nil, err
-		}
-	case len(options.Weights) > 0 || options.Feed != "":
-		return nil, errors.New("weights and a feed apply only to feature columns")
-	case class == "":
-		return nil, errors.New("this JSON is neither a list of feature columns nor a fitted object with a \"class\". " + useExporter)
-	case class == "Functional" || class == "FeatureSpace":
-		keras.Import(d, source)
-	default:
-		sklearn.Import(d, source)
-	}
-	pipeline, err := d.Pipeline()
-	if err != nil {
-		return nil, err
-	}
-	notes := append(d.Notes, unreadKeys(pipeline.Get("inputs"), options.Types)...)
-	return finish(pipeline, source.Get("sample"), notes, options.KeepSample)
-}
-
-// unreadKeys notes the typed keys that no input has: columns that the source drops, or else misspellings.
-func unreadKeys(inputs json.Value, types []string) (notes []string) {
-	var keys []string
-	for c := inputs.Walk(); c.Next(); {
-		keys = append(keys, cmp.Or(c.Value.Get("column").Text(), c.Key.Text()))
-	}
-	for _, entry := range types {
-		if key := entry[:strings.LastIndex(entry, "=")]; !slices.Contains(keys, key) {
-			notes = append(notes, strings.TrimSpace(fmt.Sprintf("a type is given for %q, which is not read. %s", key, fault.Suggest(key, keys))))
-		}
-	}
-	return notes
-}
-
-// finish proves that a pipeline loads, and that it gives the outputs of its source's sample.
-func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Result, error) {
-	limits := limit.Default
-	limits.SpecBytes = math.MaxInt32
-	withSample := pipeline.With("sample", sample)
-	loaded, err := graph.Load(withSample.String(), limits)
-	if failure, ok := errors.AsType[*fault.Error](err); ok {
-		failure.Line = 0
-		failure.Column = 0 // of a file that nobody will see
-		return nil, fmt.Errorf("this gives a pipeline that does not load: %w", err)
-	} else if err != nil {
-		return nil, err
-	}
-	if sample.Exists() {
-		checked, err := verify.Run(loaded)
-		if err != nil {
-			return nil, err
-		}
-		notes = append(notes, fmt.Sprintf("the sample agrees with its source (rows: %s, cells: %s)", checked.Get("rows"), checked.Get("cells")))
-	}
-	if keepSample && !sample.Exists() {
-		return nil, errors.New("there is no sample to keep. Give the exporter one")
-	} else if keepSample {
-		pipeline = withSample
-	}
-	text := json.Indent(pipeline)
-	if len(text) > limit.Default.SpecBytes {
-		notes = append(notes, fmt.Sprintf("the pipeline has %d bytes: raise the limit specBytes to load it", len(text)))
-	}
-	return &Result{Pipeline: []byte(text), Notes: notes}, nil
-}
-
-func importColumns(d *draft.Draft, file json.Value, options Options) (err error) {
-	source := columns.Source{Columns: file, Weights: file.Get("weights"), Feed: cmp.Or(options.Feed, file.Get("feed").Text(), "example"), Dir: options.Dir}
-	if file.Kind() == json.Object {
-		source.Columns = file.Get("columns")
-	}
-	if !slices.Contains(columns.Feeds, source.Feed) {
-		return fmt.Errorf("the feed is %q, expected one of %s", source.Feed, strings.Join(columns.Feeds, ", "))
-	}
-	if options.Weights != nil {
-		source.Weights, err = json.Parse(string(options.Weights))
-		if err != nil {
-			return fmt.Errorf("in the weights: %w", err)
-		}
-		if !source.Weights.Get("embeddings").Exists() && !source.Weights.Get("linear").Exists() {
-			return errors.New(`the weights have neither "embeddings" nor "linear"`)
-		}
-	}
-	columns.Import(d, source)
-	return nil
-}
-
-// setTypes takes the types that the exporter recorded, then those of the options, which win.
-func setTypes(d *draft.Draft, recorded json.Value, given []string) error {
-	var all []string
-	for c := recorded.Walk(); c.Next(); {
-		all = append(all, c.Key.Text()+"="+c.Value.Text())
-	}
-	for _, entry := range append(all, given...) {
-		at := strings.LastIndex(entry, "=")
-		if at < 0 {
-			return fmt.Errorf("the type %q is not of the form KEY=TYPE", entry)
-		}
-		t, err := draft.ParseType(entry[at+1:])
-		if err != nil {
-			return err
-		}
-		d.SetType(entry[:at], t)
-	}
-	return nil
 }

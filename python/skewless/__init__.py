@@ -1,5 +1,5 @@
 """skewless: one pipeline file, and the same bits in Python, browsers, edge workers and Go."""
 
-from skewless._export import save
+from skewless._save import save
 
 __all__ = ["save"]

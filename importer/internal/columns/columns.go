@@ -138,7 +138,7 @@ func Import(d *draft.Draft, source Source) {
 		if !isDense(c) || c.class == "BucketizedColumn" {
 			m.outputIDs(c)
 		} else {
-			d.Output(c.name, dense[c.name].feature, "allow_missing", json.If(dense[c.name].mayBeNaN, true))
+			d.Output(c.name, dense[c.name].feature, "allow_missing", json.If(dense[c.name].mayBeNaN, true), "allow_infinite", json.If(dense[c.name].mayBeNaN, true))
 		}
 	}
 	m.inputLayer(dense)
@@ -154,7 +154,7 @@ func (m *importer) outputIDs(c *column) {
 	ids := m.categorical(c)
 	m.Output(c.name, ids.feature)
 	if ids.weights != "" {
-		m.Output(c.name+"_weights", ids.weights, "allow_missing", true)
+		m.Output(c.name+"_weights", ids.weights, "allow_missing", true, "allow_infinite", true)
 	}
 }
 

@@ -102,7 +102,7 @@ func (m *importer) inputLayer(dense map[string]denseColumn) {
 		mayBeNaN = mayBeNaN || dense[name].mayBeNaN
 	}
 	if len(features) > 0 {
-		m.Output("all_features", m.Feature("all_features", "concat", "inputs", features), "allow_missing", json.If(mayBeNaN, true))
+		m.Output("all_features", m.Feature("all_features", "concat", "inputs", features), "allow_missing", json.If(mayBeNaN, true), "allow_infinite", json.If(mayBeNaN, true))
 	}
 }
 
@@ -145,5 +145,5 @@ func (m *importer) linearModel(columns map[string]*column, dense map[string]dens
 	}
 	feature := m.Feature("linear_score", "linear", "inputs", inputs, "weights", json.If(slices.ContainsFunc(weights, json.Value.Exists), weights),
 		"combiner", m.combiner("linear_score", model.Get("sparse_combiner"), "sum"), "bias", bias, "tables", tables)
-	m.Output("linear_score", feature, "allow_missing", json.If(mayBeNaN, true))
+	m.Output("linear_score", feature, "allow_missing", json.If(mayBeNaN, true), "allow_infinite", json.If(mayBeNaN, true))
 }

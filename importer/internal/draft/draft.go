@@ -95,12 +95,12 @@ func (d *Draft) unique(base string) string {
 }
 
 // Rule adds a rule across columns, unless an earlier one has the same condition.
-func (d *Draft) Rule(name, expr string) {
+func (d *Draft) Rule(name, expr string, params ...any) {
 	if _, ok := d.defined[expr]; !ok {
 		name = d.unique(name)
 		d.taken[name] = true
 		d.defined[expr] = name
-		d.rules.Add(name, json.Members("expr", expr))
+		d.rules.Add(name, json.Members(append([]any{"expr", expr}, params...)...))
 	}
 }
 
@@ -115,6 +115,14 @@ func (d *Draft) Count(place string, params json.Value, key string) int64 {
 
 // Table adds a table that features may share by its name.
 func (d *Draft) Table(name string, table json.Value) { d.tables.Add(name, table) }
+
+// UniqueTable adds a table and returns its name, which is the one given if that is free.
+func (d *Draft) UniqueTable(name string, table json.Value) string {
+	name = d.unique(name)
+	d.taken[name] = true
+	d.Table(name, table)
+	return name
+}
 
 // Output adds an output, with keys such as "allow_missing".
 func (d *Draft) Output(name, from string, params ...any) {

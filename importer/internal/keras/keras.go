@@ -143,7 +143,8 @@ func (m *importer) functional(model json.Value) {
 }
 
 func (m *importer) output(name string, v value) {
-	m.Output(name, v.name, "allow_missing", json.If(v.IsFloat() && !v.finite, true))
+	anyFloat := json.If(v.IsFloat() && !v.finite, true)
+	m.Output(name, v.name, "allow_missing", anyFloat, "allow_infinite", anyFloat)
 }
 
 func (m *importer) featureSpace(space json.Value) {

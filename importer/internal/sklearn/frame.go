@@ -92,6 +92,10 @@ func (b block) mayBeMissing() bool {
 	return b.undefined || slices.ContainsFunc(b.gaps, func(in *input) bool { return !in.required })
 }
 
+func (b block) mayBeInfinite() bool {
+	return b.infinite || b.raw != nil && b.raw.IsFloat() && !b.raw.finite
+}
+
 // then returns the block as an op of one input transforms it.
 func (m *mapper) then(b block, suffix, op string, params ...any) block {
 	b.use()
@@ -207,12 +211,50 @@ func (s *step) scalars(blocks []block) (columns []block) {
 			return nil
 		}
 		for slot := range b.width {
-			one := s.computed(b, strconv.Itoa(slot), "%s["+strconv.Itoa(slot)+"]")
-			one.stem, one.width, one.vector, one.slots, one.infinite = one.feature, 1, false, []string{b.name(slot)}, b.infinite || b.raw != nil
-			columns = append(columns, one)
+			columns = append(columns, s.slot(b, slot))
 		}
 	}
 	return columns
+}
+
+// blockAt returns the block that has a column, which is in range, and the column's place in that block.
+func (f frame) blockAt(column int) (block, int) {
+	for _, b := range f.blocks {
+		if column < b.width {
+			return b, column
+		}
+		column -= b.width
+	}
+	return block{}, 0
+}
+
+// slot returns one of a block's columns as a scalar.
+func (m *mapper) slot(b block, slot int) block {
+	if !b.vector {
+		return b
+	}
+	one := m.computed(b, strconv.Itoa(slot), "%s["+strconv.Itoa(slot)+"]")
+	one.stem = one.feature
+	one.width = 1
+	one.vector = false
+	one.slots = []string{b.name(slot)}
+	one.infinite = b.infinite || b.raw != nil
+	return one
+}
+
+// inOwnKind returns the block with its feature in the source's own type, so that arithmetic on it is the source's.
+func (m *mapper) inOwnKind(b block) block {
+	switch {
+	case b.held == b.kind:
+	case b.kind == "int64":
+		b = m.computed(b, "int", "int(%s)")
+	case b.kind == "bool":
+		b = m.computed(b, "bool", "%s != 0")
+	default:
+		b = m.cast(b, b.kind)
+	}
+	b.held = b.kind
+	return b
 }
 
 // take returns the columns at those places, which are in range.

@@ -38,6 +38,9 @@ func firstStep(s *step) *step {
 func (m *mapper) readInputs(root *step, typed []string) (in frame) {
 	first := firstStep(root)
 	keys := first.fitted.Get("feature_names_in_").Texts()
+	if columns := m.source.Get("columns"); columns.Exists() {
+		keys = columns.Texts()
+	}
 	switch n, counted := first.fitted.Get("n_features_in_").Int(); {
 	case len(keys) > 0:
 	case len(typed) > 0:

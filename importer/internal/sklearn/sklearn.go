@@ -15,6 +15,7 @@ import (
 // mapper follows the columns of a frame through the steps that transform it.
 type mapper struct {
 	*draft.Draft
+	source  json.Value // the whole description
 	inputs  []*input
 	stated  map[string]draft.Type
 	implied map[string]draft.Type // by the steps that read them
@@ -36,14 +37,16 @@ func init() {
 		"CountVectorizer": countVectorizer, "TfidfVectorizer": tfidfVectorizer, "TfidfTransformer": tfidfTransformer,
 		"HashingVectorizer": hashingVectorizer, "FeatureHasher": featureHasher, "DictVectorizer": dictVectorizer,
 		"PCA": projection, "IncrementalPCA": projection, "TruncatedSVD": projection,
+		"Features": readyMade,
 	}
 	for class := range selectorTakesNaN {
 		translations[class] = selector
 	}
 }
 
-// Import adds a fitted transformer to the draft, with its matrix as the output "all_features".
-func Import(d *draft.Draft, fitted json.Value) {
+// Import adds a fitted transformer to the draft, with its matrix as the output "all_features". If the description
+// has a "predictor", predict is given that matrix instead.
+func Import(d *draft.Draft, fitted json.Value, predict Predict) {
 	none := "(None)"
 	for strings.Contains(fitted.String(), none) {
 		none += "~" + none
@@ -51,9 +54,14 @@ func Import(d *draft.Draft, fitted json.Value) {
 	// A column's type may show only in a late step, such as the categories of an encoder: a first pass finds them all.
 	implied := map[string]draft.Type{}
 	for _, target := range []*draft.Draft{draft.New(), d} {
-		m := &mapper{Draft: target, stated: d.Types, implied: implied, none: none}
+		m := &mapper{Draft: target, source: fitted, stated: d.Types, implied: implied, none: none}
 		root := m.newStep(fitted, "")
-		m.finish(root, root.apply(m.readInputs(root, d.Keys)))
+		out := root.apply(m.readInputs(root, d.Keys))
+		if predictor := fitted.Get("predictor"); predictor.Exists() {
+			predict(Matrix{Draft: target, step: root, frame: out}, predictor)
+		} else {
+			m.finish(root, out)
+		}
 		m.declareInputs(fitted.Get("none_is_missing").Texts())
 	}
 }
@@ -62,7 +70,7 @@ func Import(d *draft.Draft, fitted json.Value) {
 func (s *step) apply(in frame) frame {
 	translate, known := translations[s.class]
 	switch {
-	case s.Text() == "passthrough" || !s.Exists():
+	case s.class == "passthrough" || !s.Exists():
 		return in
 	case !known:
 		s.refuse("this class is not known", instead(s.class))
@@ -105,10 +113,12 @@ func (m *mapper) finish(root *step, out frame) {
 	}
 	kind := root.floatKind(out)
 	missing := false
+	infinite := false
 	for _, b := range out.blocks {
 		missing = missing || b.mayBeMissing()
+		infinite = infinite || b.mayBeInfinite()
 	}
 	matrix := m.Feature("all_features", "concat", "inputs", out.features(), "type", kind)
-	m.Output("all_features", matrix, "allow_missing", json.If(missing, true),
+	m.Output("all_features", matrix, "allow_missing", json.If(missing, true), "allow_infinite", json.If(infinite, true),
 		"slots", json.If(out.width() <= graph.MaxNamedSlots, out.names()))
 }

@@ -1,0 +1,191 @@
+package sklearn
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/importer/internal/draft"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// This file has the class "Features": a step that comes as ready-made features, such as a traced function. Its names
+// are local, and are made unique in the pipeline.
+//
+//	"inputs"    a name for each column that it is given. In place of a name, an object with a "name" and the keys of
+//	            a pipeline's input reads that column of the data in its own way.
+//	"features"  as in a pipeline, each after those that it reads. An entry may instead have "estimator", "inputs",
+//	            "types" and "outputs", which apply a fitted transformer and name each column of its result.
+//	"rules", "tables"  as in a pipeline.
+//	"outputs"   for each column, its "name", "from" and "type", and "present": true if it is never missing or
+//	            infinite. A vector has "slots", a name for each of its columns, in place of "name".
+
+// references lists, by op, the parameters that name features, other than "input" and "inputs".
+var references = map[string][]string{
+	"one_hot": {"weights"}, "embed": {"weights"}, "adaptive_embed": {"mask", "weights"}, "linear": {"weights"},
+	"hash_counts": {"weights"}, "like": {"feature"}, "target_encode": {"label", "fold_by"}, "aggregate": {"value"},
+}
+
+// scope holds the local names of a step. A column is made only when something reads it.
+type scope struct {
+	*step
+	blocks map[string]func() block
+	tables map[string]string
+}
+
+func readyMade(s *step, in frame) frame {
+	local := scope{step: s, blocks: map[string]func() block{}, tables: map[string]string{}}
+	inputs := s.Get("inputs").Items()
+	if in.unknown {
+		in = placeholders(len(inputs))
+	}
+	if len(inputs) != in.width() {
+		s.mismatch(fault.Sprintf("it reads %d columns, but is given %d", len(inputs), in.width()), "Convert it again.")
+		return frame{unknown: true}
+	}
+	for place, entry := range inputs {
+		local.addInput(entry, in, place)
+	}
+	for c := s.Get("tables").Walk(); c.Next(); {
+		local.tables[c.Key.Text()] = s.UniqueTable(c.Key.Text(), c.Value)
+	}
+	for c := s.Get("features").Walk(); c.Next(); {
+		if c.Value.Get("estimator").Exists() {
+			local.addEstimator(c.Key.Text(), c.Value)
+		} else {
+			local.addFeature(c.Key.Text(), c.Value)
+		}
+	}
+	for c := s.Get("rules").Walk(); c.Next(); {
+		s.Rule(c.Key.Text(), local.expression(c.Value.Get("expr").Text()), membersExcept(c.Value, "expr")...)
+	}
+	out := frame{sparse: s.Get("sparse").True()}
+	for _, entry := range s.Get("outputs").Items() {
+		out.blocks = append(out.blocks, local.output(entry))
+	}
+	return out
+}
+
+func (l scope) addInput(entry json.Value, in frame, place int) {
+	if entry.Kind() == json.String {
+		l.blocks[entry.Text()] = sync.OnceValue(func() block { return l.inOwnKind(l.slot(in.blockAt(place))) })
+		return
+	}
+	name := entry.Get("name").Text()
+	l.blocks[name] = sync.OnceValue(func() block {
+		b, _ := in.blockAt(place)
+		if b.raw == nil || b.feature != b.raw.key {
+			l.mismatch(fault.Sprintf("%q is not a column of the data, but is read as one", name), "Make this the first step.")
+			return b
+		}
+		kind := draft.Type{Kind: entry.Get("type").Text()}
+		return block{feature: l.AnotherInput(b.raw.key, b.raw.key, kind, membersExcept(entry, "name", "type", "column")...)}
+	})
+}
+
+func (l scope) addFeature(name string, definition json.Value) {
+	op := definition.Get("op").Text()
+	var params []any
+	for c := definition.Walk(); c.Next(); {
+		switch key := c.Key.Text(); {
+		case key == "op":
+		case key == "expr":
+			params = append(params, key, l.expression(c.Value.Text()))
+		case key == "input" || key == "inputs" || slices.Contains(references[op], key):
+			params = append(params, key, l.renamed(c.Value))
+		case l.tables[c.Value.Text()] != "" && (key == "table" || key == "key_table" || key == "matrix"):
+			params = append(params, key, l.tables[c.Value.Text()])
+		default:
+			params = append(params, key, c.Value)
+		}
+	}
+	feature := l.Feature(name, op, params...)
+	l.blocks[name] = func() block { return block{feature: feature} }
+}
+
+func (l scope) addEstimator(name string, entry json.Value) {
+	var in frame
+	types := entry.Get("types").Texts()
+	for i, input := range entry.Get("inputs").Texts() {
+		if i < len(types) {
+			in.blocks = append(in.blocks, l.output(json.Members("name", input, "from", input, "type", types[i])))
+		}
+	}
+	out := l.child(name, entry.Get("estimator")).apply(in)
+	outputs := entry.Get("outputs").Texts()
+	if out.width() != len(outputs) {
+		l.mismatch(fault.Sprintf("%q gives %d columns, but %d are named", name, out.width(), len(outputs)), "Convert it again.")
+		out = placeholders(len(outputs))
+	}
+	for place, output := range outputs {
+		l.addInput(json.Of(output), out, place)
+	}
+}
+
+// output returns the block that an entry of "outputs" describes. A column that is only passed on stays what it was.
+func (l scope) output(entry json.Value) block {
+	b := l.find(entry.Get("from").Text())
+	if b.kind == "" {
+		kind := entry.Get("type").Text()
+		mayLack := !entry.Get("present").True()
+		isFloat := draft.Type{Kind: kind}.IsFloat()
+		b = block{feature: b.feature, stem: b.feature, kind: kind, held: kind, width: 1, undefined: mayLack, infinite: mayLack && isFloat}
+	}
+	b.slots = []string{entry.Get("name").Text()}
+	if slots := entry.Get("slots"); slots.Exists() {
+		b.slots = slots.Texts()
+		b.width = len(b.slots)
+		b.vector = true
+	}
+	return b
+}
+
+func (l scope) find(name string) block {
+	made, ok := l.blocks[name]
+	if !ok {
+		l.refuse(fault.Sprintf("nothing before this is named %q", name), "Name one of the step's columns, or an earlier feature.")
+		return block{feature: name}
+	}
+	return made()
+}
+
+// read returns the pipeline's name for a local one.
+func (l scope) read(name string) string {
+	b := l.find(name)
+	b.use()
+	return b.feature
+}
+
+// renamed takes a name, or a list of names and nulls.
+func (l scope) renamed(names json.Value) json.Value {
+	if names.Kind() == json.String {
+		return json.Of(l.read(names.Text()))
+	}
+	if names.Kind() != json.Array {
+		return names
+	}
+	items := names.Items()
+	for i, item := range items {
+		items[i] = l.renamed(item)
+	}
+	return json.Of(items)
+}
+
+func (l scope) expression(text string) string {
+	renamed, err := core.RenameInExpression(text, l.read)
+	if err != nil {
+		l.refuse(fault.Sprintf("the expression %q cannot be read: %s", text, err.Error()), "Correct it.")
+	}
+	return renamed
+}
+
+// membersExcept returns the other keys and values of an object, in turn.
+func membersExcept(object json.Value, keys ...string) (members []any) {
+	for c := object.Walk(); c.Next(); {
+		if !slices.Contains(keys, c.Key.Text()) {
+			members = append(members, c.Key.Text(), c.Value)
+		}
+	}
+	return members
+}
