@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/verify"
 	"github.com/skewless/skewless/importer/internal/columns"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/importer/internal/keras"
@@ -64,10 +63,8 @@ func unreadKeys(inputs json.Value, types []string) (notes []string) {
 
 // finish proves that a pipeline loads, and that it gives the outputs of its source's sample.
 func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Result, error) {
-	limits := limit.Default
-	limits.SpecBytes = math.MaxInt32
 	withSample := pipeline.With("sample", sample)
-	loaded, err := graph.Load(withSample.String(), limits)
+	loaded, err := core.Load([]byte(withSample.String()), core.Limits{SpecBytes: math.MaxInt32})
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		failure.Line = 0
 		failure.Column = 0 // of a file that nobody will see
@@ -76,11 +73,11 @@ func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Resu
 		return nil, err
 	}
 	if sample.Exists() {
-		checked, err := verify.Run(loaded)
+		checked, err := loaded.Verify()
 		if err != nil {
 			return nil, err
 		}
-		notes = append(notes, fmt.Sprintf("the sample agrees with its source (rows: %s, cells: %s)", checked.Get("rows"), checked.Get("cells")))
+		notes = append(notes, fmt.Sprintf("the sample agrees with its source (rows: %d, cells: %d)", checked.Rows, checked.Cells))
 	}
 	if keepSample && !sample.Exists() {
 		return nil, errors.New("there is no sample to keep. Give the exporter one")
@@ -88,7 +85,7 @@ func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Resu
 		pipeline = withSample
 	}
 	text := json.Indent(pipeline)
-	if len(text) > limit.Default.SpecBytes {
+	if len(text) > batch.DefaultLimits.SpecBytes {
 		notes = append(notes, fmt.Sprintf("the pipeline has %d bytes: raise the limit specBytes to load it", len(text)))
 	}
 	return &Result{Pipeline: []byte(text), Notes: notes}, nil

@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/importer"
 	"github.com/skewless/skewless/importer/internal/conformance"
 	"github.com/skewless/skewless/internal/json"
@@ -77,7 +76,7 @@ func FuzzImport(f *testing.F) {
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if result, err := importer.Import(data, importer.Options{Dir: dir}); err == nil {
-			if _, err := graph.Load(string(result.Pipeline), limit.Default); err != nil {
+			if _, err := core.Load(result.Pipeline, core.Limits{}); err != nil {
 				t.Errorf("the imported pipeline does not load: %v", err)
 			}
 		}

@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/host"
 )
 
@@ -32,7 +31,7 @@ which it gives. Pass them to load, as in: await load<Row, Outputs>(spec).`,
 		if err := refuseOverwrite(*output, args[0]); err != nil {
 			return err
 		}
-		text, err := readPipeline(args[0], limit.Default)
+		text, err := readPipeline(args[0], batch.DefaultLimits)
 		if err != nil {
 			return err
 		}
@@ -48,11 +47,11 @@ which it gives. Pass them to load, as in: await load<Row, Outputs>(spec).`,
 			return &host.Error{Code: host.CodeUsage, File: args[0], Hint: `Run "skewless fit" first.`,
 				Message: "the outputs' types are not known until these are fitted: " + listed(description.Unfitted)}
 		}
-		file, err := spec.Parse(string(text), limit.Default)
+		loaded, err := core.Load(text, core.Limits{})
 		if err != nil {
 			return err
 		}
-		return writeResult(*output, fmt.Appendf(nil, typesFile, description.Fingerprint, rowMembers(file.Inputs), outputMembers(description.Outputs)))
+		return writeResult(*output, fmt.Appendf(nil, typesFile, description.Fingerprint, rowMembers(loaded.Inputs()), outputMembers(description.Outputs)))
 	}
 	return cmd
 }
@@ -80,7 +79,7 @@ var typeScript = map[string]struct{ value, array string }{
 	"string":    {"string", "(string | null)[]"},
 }
 
-func rowMembers(inputs []*spec.Input) string {
+func rowMembers(inputs []core.Input) string {
 	// Several inputs may read one column, which is then required if any of them is.
 	required := map[string]bool{}
 	for _, in := range inputs {
@@ -96,18 +95,18 @@ func rowMembers(inputs []*spec.Input) string {
 	return members.String()
 }
 
-func inputType(in *spec.Input, required bool) string {
-	t := typeScript[in.Type.Kind.String()].value
+func inputType(in core.Input, required bool) string {
+	t := typeScript[in.Type.Name].value
 	if in.Coerce {
 		t += " | number | bigint | boolean"
 	}
 	switch {
-	case in.Part != spec.NoPart:
+	case in.Dictionary:
 		t = "Readonly<Record<string, number | string | boolean | null>>"
-	case in.Type.Layout != column.Scalar:
+	case !in.Type.Scalar:
 		t = "readonly (" + t + " | null)[]"
-		if in.Type.Kind != column.String {
-			t += " | " + typeScript[in.Type.Kind.String()].array
+		if in.Type.Name != "string" {
+			t += " | " + typeScript[in.Type.Name].array
 		}
 		if in.Separator != "" {
 			t += " | string"

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/op"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -36,7 +36,7 @@ func (m *importer) dense(c *column) denseColumn {
 
 func (m *importer) indicator(name string, source *column) denseColumn {
 	ids := m.inRange(source, false)
-	if ids.buckets > op.MaxWidth {
+	if ids.buckets > core.MaxWidth {
 		m.refuse(source, "Use an embedding.", "its indicator would have %d slots", ids.buckets)
 	}
 	weighted := ids.weights != ""
@@ -83,7 +83,7 @@ func (m *importer) table(place string, v json.Value, rows, width int64) json.Val
 		m.Refuse(place, "it is not given", `Pass --weights with a file that has it under "embeddings".`)
 		return json.Value{}
 	}
-	t, err := draft.ReadTable(v)
+	t, err := core.ReadTable(core.RawJSON(v.String()))
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		m.Refuse(place, failure.Message, "")
 		return json.Value{}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -26,7 +26,7 @@ func readInside(dir, name string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }() // it was only read
-	if info, err := root.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > int64(limit.Default.SpecBytes)) {
+	if info, err := root.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > int64(batch.DefaultLimits.SpecBytes)) {
 		return nil, errors.New("it is not a plain file of at most 64 MiB")
 	}
 	data, err := root.ReadFile(name)

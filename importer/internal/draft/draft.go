@@ -4,7 +4,7 @@ package draft
 import (
 	"strconv"
 
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -140,6 +140,6 @@ func (d *Draft) Pipeline() (json.Value, error) {
 	}
 	tables := d.tables.Object()
 	rules := d.rules.Object()
-	return json.Members("skewless", spec.Version, "inputs", d.inputs.Object(), "features", d.features.Object(),
+	return json.Members("skewless", core.FormatVersion, "inputs", d.inputs.Object(), "features", d.features.Object(),
 		"rules", json.If(rules.Len() > 0, rules), "outputs", d.outputs, "tables", json.If(tables.Len() > 0, tables)), nil
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core"
 )
 
 // Type is the type of an input.
@@ -26,8 +26,8 @@ var typeSyntax = regexp.MustCompile(`^(\w+)(\[([1-9]\d{0,5})?\])?$`)
 // ParseType reads "int64", "float32[3]", "string[]", or "dictionary", which is no input's own kind.
 func ParseType(text string) (Type, error) {
 	m := typeSyntax.FindStringSubmatch(cmp.Or(synonyms[text], text))
-	if m == nil || !slices.Contains(column.KindNames, m[1]) && text != "dictionary" {
-		return Type{}, fmt.Errorf("%q is not a type: expected one of %s, then [N] for a vector or [] for a list", text, strings.Join(column.KindNames, ", "))
+	if m == nil || !slices.Contains(core.TypeNames(), m[1]) && text != "dictionary" {
+		return Type{}, fmt.Errorf("%q is not a type: expected one of %s, then [N] for a vector or [] for a list", text, strings.Join(core.TypeNames(), ", "))
 	}
 	width, _ := strconv.Atoi(m[3])
 	return Type{Kind: m[1], Width: width, List: m[2] == "[]"}, nil

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/importer/internal/conformance"
 	"github.com/skewless/skewless/importer/internal/draft"
@@ -32,6 +31,10 @@ func closeEnough(a, b json.Value) bool {
 	x, _ := a.Float()
 	y, _ := b.Float()
 	return math.Abs(x-y) <= 1e-6*max(math.Abs(y), 1)
+}
+
+func sameToken(a, b json.Value) bool {
+	return a.String() == b.String() || a.Kind() == json.String && a.Text() == b.Text()
 }
 
 func TestFitLearnsWhatAdaptDid(t *testing.T) {
@@ -62,7 +65,7 @@ func TestFitLearnsWhatAdaptDid(t *testing.T) {
 				same := slices.EqualFunc(draft.Flatten(got), draft.Flatten(want), closeEnough)
 				compared[param]++
 				if param == "vocabulary" {
-					same = slices.Equal(spec.AppendCanonical(nil, got), spec.AppendCanonical(nil, want))
+					same = slices.EqualFunc(got.Items(), want.Items(), sameToken)
 				}
 				if !same {
 					t.Errorf("%s: the %s of %s:\n got %s\nwant %s", filepath.Base(dir), param, c.Key, got, want)

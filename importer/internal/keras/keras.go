@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -97,8 +97,8 @@ func (m *importer) functional(model json.Value) {
 	m.declareInputs(layers, isKey)
 	var visit func(l *layer, path []*layer) value
 	visit = func(l *layer, path []*layer) value {
-		if len(path) > graph.MaxDepth {
-			m.refuse(path[0], "", "it ends a chain of more than %d layers", graph.MaxDepth)
+		if len(path) > core.MaxDepth {
+			m.refuse(path[0], "", "it ends a chain of more than %d layers", core.MaxDepth)
 			return value{}
 		}
 		if slices.Contains(path, l) {

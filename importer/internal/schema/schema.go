@@ -11,10 +11,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
-	"github.com/skewless/skewless/core/inside/tensors/dataspec"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -50,12 +49,14 @@ func reader(data []byte) func(*draft) error {
 }
 
 // Recognize reports whether data looks like one of the formats, as text or as a binary protocol buffer.
-func Recognize(data []byte) bool { return len(data) <= limit.Default.SpecBytes && reader(data) != nil }
+func Recognize(data []byte) bool {
+	return len(data) <= batch.DefaultLimits.SpecBytes && reader(data) != nil
+}
 
 // Import returns a pipeline file with an input for each column, and notes on what it leaves
 // out. If some columns cannot be inputs, the error lists them all.
 func Import(data []byte) (pipeline []byte, notes []string, err error) {
-	if most := limit.Default.SpecBytes; len(data) > most {
+	if most := batch.DefaultLimits.SpecBytes; len(data) > most {
 		return nil, nil, fault.New(fault.Limit, "the schema has %d bytes, over the limit of %d", len(data), most)
 	}
 	read := reader(data)
@@ -71,10 +72,10 @@ func Import(data []byte) (pipeline []byte, notes []string, err error) {
 		return nil, nil, fault.New(fault.Spec, "the schema cannot be imported:\n  %s", strings.Join(d.refusals, "\n  "))
 	case len(d.names) == 0:
 		return nil, nil, fault.New(fault.Spec, "the schema has no column that is in use")
-	case len(d.names) > limit.Default.Columns:
-		return nil, nil, fault.New(fault.Limit, "the schema has %d columns, over the limit of %d", len(d.names), limit.Default.Columns)
+	case len(d.names) > batch.DefaultLimits.Columns:
+		return nil, nil, fault.New(fault.Limit, "the schema has %d columns, over the limit of %d", len(d.names), batch.DefaultLimits.Columns)
 	}
-	text := json.Indent(json.Members("skewless", spec.Version, "inputs", d.inputs.Object()))
+	text := json.Indent(json.Members("skewless", core.FormatVersion, "inputs", d.inputs.Object()))
 	return []byte(strings.TrimSuffix(text, "\n") + "\n"), d.notes, nil
 }
 
@@ -95,7 +96,8 @@ func (d *draft) refuse(name, format string, args ...any) {
 
 // add takes an input, if a pipeline would.
 func (d *draft) add(name string, input json.Value) {
-	_, err := spec.Parse(json.Members("skewless", spec.Version, "inputs", json.Members(name, input)).String(), limit.Default)
+	alone := json.Members("skewless", core.FormatVersion, "inputs", json.Members(name, input))
+	_, err := core.Load([]byte(alone.String()), core.Limits{})
 	switch e, failed := errors.AsType[*fault.Error](err); {
 	case name == "" || !utf8.ValidString(name):
 		d.refuse(name, "a column needs a name in UTF-8")
@@ -128,12 +130,12 @@ func (d *draft) addText(m message, text []byte, add func(message)) error {
 }
 
 func (d *draft) addTensorForest(text string) error {
-	layout, err := dataspec.Parse(text)
+	layout, err := core.ParseDataSpec(text)
 	if err != nil {
 		return err
 	}
-	typed := func(c dataspec.Column) json.Value {
-		if c.OriginalType == dataspec.Float {
+	typed := func(c core.DataSpecColumn) json.Value {
+		if c.OriginalType == core.OriginalFloat {
 			return json.Members("type", "float32")
 		}
 		// The spec does not say whether categories were strings or integers, and this takes both.
@@ -143,7 +145,7 @@ func (d *draft) addTensorForest(text string) error {
 		d.add(c.Name, typed(c).With("shape", json.If(c.Size != 1, []int{c.Size})).With("required", true))
 	}
 	for _, c := range layout.Sparse().Columns() {
-		bounded := c.Size != dataspec.UnknownSize && c.Size <= dataspec.MaxDenseSlots
+		bounded := c.Size != core.UnknownSize && c.Size <= core.MaxDenseSlots
 		d.add(c.Name, typed(c).With("list", true).With("max_items", json.If(bounded, c.Size)))
 	}
 	return nil

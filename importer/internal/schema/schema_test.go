@@ -10,10 +10,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/read/decode"
-	"github.com/skewless/skewless/core/inside/read/validate"
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -133,20 +131,12 @@ func shared(t *testing.T, name string) []byte {
 	return must(data, err)
 }
 
-func validateCSV(t *testing.T, schema, data []byte) (inputs json.Value, report *validate.Report) {
+func validateCSV(t *testing.T, schema, data []byte) (inputs json.Value, report *host.Report) {
 	t.Helper()
 	pipeline, _, err := Import(schema)
-	run := must(must(graph.Load(string(must(pipeline, err)), limit.Default)).NewRun(graph.Request{Mode: graph.Validate}))
-	must(0, run.Begin(0))
-	for d, done := decode.New(decode.Options{Limits: limit.Default}, run), false; !done; {
-		var used int
-		used, done, err = d.Step(data, true)
-		data = data[must(used, err):]
-	}
-	report = must(run.End())
-	if report == nil {
-		report = &validate.Report{}
-	}
+	p := must(host.Load(t.Context(), must(pipeline, err), host.Native()))
+	defer func() { _ = p.Close(t.Context()) }()
+	report = must(p.ValidateBatch(t.Context(), host.CSV(data)))
 	return must(json.Parse(string(pipeline))).Get("inputs"), report
 }
 
@@ -193,7 +183,7 @@ func FuzzImport(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if pipeline, _, err := Import(data); err == nil {
-			if _, err := graph.Load(string(pipeline), limit.Default); err != nil {
+			if _, err := core.Load(pipeline, core.Limits{}); err != nil {
 				t.Fatalf("%v in %s", err, pipeline)
 			}
 		}

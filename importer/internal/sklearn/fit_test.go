@@ -7,9 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core/inside/learn/fit"
-	"github.com/skewless/skewless/core/inside/learn/fit/fittest"
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/importer/internal/conformance"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -97,17 +95,17 @@ func TestFitGivesTheSourcesParameters(t *testing.T) {
 				}
 				spec = spec.With("inputs", inputs)
 			}
-			f, err := fittest.Fit(spec.With("features", features).String(), fit.Options{}, decode.JSONLines, string(conformance.Read(t, dir, "train.jsonl")))
-			if err != nil || len(names) == 0 {
-				t.Fatal(err, names)
+			if len(names) == 0 {
+				t.Fatal("no feature has this op")
 			}
+			fitted := fitOn(t, dir, spec.With("features", features))
 			within := 1e-14
 			if r.op == "power" {
 				within = 1e-6 // both searches stop where the likelihood is flat to rounding
 			}
 			for _, name := range names {
 				for _, param := range learned[r.op] {
-					got := parse(t, f.Text()).Get("features").Get(name).Get(param)
+					got := fitted.Get("features").Get(name).Get(param)
 					want := source.Get("features").Get(name).Get(param)
 					if !agree(got, want, within) {
 						t.Errorf("%s.%s is %s, expected %s", name, param, got, want)
@@ -116,6 +114,30 @@ func TestFitGivesTheSourcesParameters(t *testing.T) {
 			}
 		})
 	}
+}
+
+// fitOn fits a pipeline on a case's training rows.
+func fitOn(t *testing.T, dir string, pipeline json.Value) json.Value {
+	train := []host.Batch{host.JSON(conformance.Read(t, dir, "train.jsonl"))}
+	result, err := host.Fit(t.Context(), []byte(pipeline.String()), train, host.FitOptions{}, host.Native())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parse(t, string(result.Pipeline))
+}
+
+// matrixOf returns what a pipeline makes of a case's test rows.
+func matrixOf(t *testing.T, dir string, pipeline json.Value) []float64 {
+	p, err := host.Load(t.Context(), []byte(pipeline.String()), host.Native())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = p.Close(t.Context()) }()
+	features, err := p.TransformBatch(t.Context(), host.JSON(conformance.Read(t, dir, "rows.jsonl")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return slices.Clone(features.Get("all_features").Float64s)
 }
 
 func agree(got, want json.Value, within float64) bool {
@@ -138,13 +160,8 @@ func TestFittedScalersGiveTheSourcesResults(t *testing.T) {
 				features = features.With(c.Key.Text(), json.Members("op", "rescale", "input", c.Value.Get("input"), "fit", json.Members("method", method)))
 			}
 		}
-		f, err := fittest.Fit(source.With("features", features).String(), fit.Options{}, decode.JSONLines, string(conformance.Read(t, dir, "train.jsonl")))
-		if err != nil {
-			t.Fatal(err)
-		}
-		rows := string(conformance.Read(t, dir, "rows.jsonl"))
-		got := fittest.Matrix(t, f.Text(), decode.JSONLines, rows)
-		want := fittest.Matrix(t, source.String(), decode.JSONLines, rows)
+		got := matrixOf(t, dir, fitOn(t, dir, source.With("features", features)))
+		want := matrixOf(t, dir, source)
 		if !agree(json.Of(got), json.Of(want), 1e-14) {
 			t.Errorf("%s: got %v, expected %v", step, got, want)
 		}

@@ -5,9 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/expr"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -66,7 +65,7 @@ func (b block) name(slot int) string {
 
 // names returns those of the columns, or none if they are too many to be worth having.
 func (f frame) names() (names []string) {
-	if f.width() > graph.MaxNamedSlots {
+	if f.width() > core.MaxNamedSlots {
 		return nil
 	}
 	for _, b := range f.blocks {
@@ -113,7 +112,7 @@ func (m *mapper) computed(b block, suffix, formula string, params ...any) block 
 }
 
 func (b block) fill(formula string) string {
-	return strings.NewReplacer("%%", "%", "%s", expr.Quote(b.feature)).Replace(formula)
+	return strings.NewReplacer("%%", "%", "%s", core.NameInExpression(b.feature)).Replace(formula)
 }
 
 func (b block) use() {

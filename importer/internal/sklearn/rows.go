@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -99,7 +99,7 @@ func appendProducts(names []string, prefix string, factors []string, degree int,
 		return append(names, prefix[1:])
 	}
 	for i, factor := range factors {
-		if len(names) > graph.MaxNamedSlots || distinct && len(factors)-i < degree {
+		if len(names) > core.MaxNamedSlots || distinct && len(factors)-i < degree {
 			break
 		}
 		for power := degree; power > 1 && !distinct; power-- {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -120,5 +120,5 @@ func (m *mapper) finish(root *step, out frame) {
 	}
 	matrix := m.Feature("all_features", "concat", "inputs", out.features(), "type", kind)
 	m.Output("all_features", matrix, "allow_missing", json.If(missing, true), "allow_infinite", json.If(infinite, true),
-		"slots", json.If(out.width() <= graph.MaxNamedSlots, out.names()))
+		"slots", json.If(out.width() <= core.MaxNamedSlots, out.names()))
 }

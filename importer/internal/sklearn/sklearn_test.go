@@ -7,8 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/importer"
 	"github.com/skewless/skewless/importer/internal/conformance"
 )
@@ -48,7 +47,7 @@ func TestCorpus(t *testing.T) {
 
 func TestSlotsHaveTheSourcesNames(t *testing.T) {
 	for _, dir := range conformance.Dirs(t, "sklearn") {
-		p, err := graph.Load(string(imported(t, dir, nil)), limit.Default)
+		p, err := core.Load(imported(t, dir, nil), core.Limits{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,8 +3,8 @@ package sklearn
 import (
 	"strings"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/op"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -71,7 +71,7 @@ const mostColumns = 1 << 22
 
 func (s *step) count(v json.Value, name string) int {
 	n, ok := v.Int()
-	if !ok || n < 0 || n > op.MaxWidth {
+	if !ok || n < 0 || n > core.MaxWidth {
 		s.malformed(name)
 		return 0
 	}

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/op"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -148,7 +148,7 @@ func (s *step) tfidf(b block) frame {
 // hashed returns the vector of a list of strings.
 func (s *step) hashed(b block, signed bool, params ...any) block {
 	width, _ := s.params.Get("n_features").Int()
-	if width < 1 || width > op.MaxWidth {
+	if width < 1 || width > core.MaxWidth {
 		s.refuseOption("n_features", "Use from 1 to 2**30.")
 		width = 1
 	}
