@@ -12,58 +12,100 @@ var projectDef = &Def{
 }
 
 func buildProject(b *Builder) Op {
-	b.Require(0, b.KeepSparse(0).Layout != column.List, "a fixed width")
-	t := b.Floats(0)
-	matrix := b.Get("matrix").Table(column.Float64)
-	if matrix.Rows != t.Width {
-		b.Get("matrix").Fail("this has %d rows, but %q is %s", matrix.Rows, b.In[0].Name, t)
-	}
+	in := readMatrix(b)
+	weights := readWeights(b, "matrix", in)
 	b.As(0, column.Float64)
-	// The columns are taken four at a time, with their sums in registers.
-	width := matrix.Width
-	blocks := make([][4]float64, (width+3)/4*t.Width)
-	for i, w := range matrix.F64 {
-		blocks[i%width/4*t.Width+i/width][i%width%4] = w
-	}
-	return Op{Type: column.VectorOf(t.Kind, width), Run: func(c *Call) {
-		in := c.In[0]
-		dst := column.Resize(&c.Out.F64, c.Out.Len()+3)
-		for row := range in.Rows {
-			start, end := in.Row(row)
-			for j := 0; j < width; j += 4 {
-				var a, b, c, d float64
-				block := blocks[j/4*t.Width:][:t.Width]
-				if in.Layout != column.Sparse {
-					for i, x := range in.F64[start:][:len(block)] {
-						w := &block[i]
-						a = a + float64(x*w[0])
-						b = b + float64(x*w[1])
-						c = c + float64(x*w[2])
-						d = d + float64(x*w[3])
-					}
-				}
-				for i := start; i < end && in.Layout == column.Sparse; i++ {
-					slot := uint64(in.I64[i])
-					x := 1.0
-					if slot < uint64(len(block)) {
-						if len(in.F64) > 0 {
-							x = in.F64[i]
-						}
-						w := &block[slot]
-						a = a + float64(x*w[0])
-						b = b + float64(x*w[1])
-						c = c + float64(x*w[2])
-						d = d + float64(x*w[3])
-					}
-				}
-				sums := (*[4]float64)(dst[row*width+j:]) // the next row overwrites any that are spare
-				sums[0] = a
-				sums[1] = b
-				sums[2] = c
-				sums[3] = d
-			}
-		}
-		c.Out.F64 = dst[:len(dst)-3]
+	blocks := newWeightBlocks(weights)
+	return Op{Type: column.VectorOf(in.Kind, weights.Width), Run: func(c *Call) {
+		blocks.multiply(&c.Out, c.In)
 		narrow(&c.Out)
 	}}
+}
+
+// readWeights reads a table with a row for each slot of the input.
+func readWeights(b *Builder, name string, in column.Type) *column.Column {
+	weights := b.Get(name).Table(column.Float64)
+	if weights.Rows != in.Width {
+		b.Get(name).Fail("this has %d rows, but %q is %s", weights.Rows, b.In[0].Name, in)
+	}
+	return weights
+}
+
+// weightBlocks is a matrix cut into blocks of four columns, whose sums stay in registers.
+type weightBlocks struct {
+	// rows has all the rows of the first block, then those of the next.
+	rows           [][4]float64
+	slots, columns int
+}
+
+func newWeightBlocks(weights *column.Column) *weightBlocks {
+	m := &weightBlocks{slots: weights.Rows, columns: weights.Width}
+	m.rows = make([][4]float64, (m.columns+3)/4*m.slots)
+	for i, weight := range weights.F64 {
+		slot := i / m.columns
+		output := i % m.columns
+		m.rows[output/4*m.slots+slot][output%4] = weight
+	}
+	return m
+}
+
+// multiply leaves in out.F64 the product of the parts, which are floats that lie side by side, with the matrix.
+func (m *weightBlocks) multiply(out *column.Column, parts []*column.Column) {
+	// A row's last block may run into the next row, which then overwrites it.
+	dst := column.Resize(&out.F64, out.Len()+3)
+	for row := range out.Rows {
+		for output := 0; output < m.columns; output += 4 {
+			sums := (*[4]float64)(dst[row*m.columns+output:])
+			*sums = [4]float64{}
+			block := m.rows[output/4*m.slots:]
+			for _, part := range parts {
+				switch {
+				case part.Layout == column.Sparse:
+					addSparseProducts(sums, part, row, block[:part.Width])
+				case part.Kind == column.Float32:
+					addProducts(sums, part.F32[row*part.Width:], block[:part.Width])
+				default:
+					addProducts(sums, part.F64[row*part.Width:], block[:part.Width])
+				}
+				block = block[part.Width:]
+			}
+		}
+	}
+	out.F64 = dst[:out.Len()]
+}
+
+func addProducts[F float32 | float64](sums *[4]float64, values []F, block [][4]float64) {
+	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
+	for i, value := range values[:len(block)] {
+		x := float64(value)
+		weights := &block[i]
+		a += float64(x * weights[0])
+		b += float64(x * weights[1])
+		c += float64(x * weights[2])
+		d += float64(x * weights[3])
+	}
+	*sums = [4]float64{a, b, c, d}
+}
+
+func addSparseProducts(sums *[4]float64, part *column.Column, row int, block [][4]float64) {
+	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
+	start, end := part.Row(row)
+	for i := start; i < end; i++ {
+		slot := uint64(part.I64[i])
+		if slot >= uint64(len(block)) {
+			continue
+		}
+		x := 1.0
+		if len(part.F64) > 0 {
+			x = part.F64[i]
+		} else if len(part.F32) > 0 {
+			x = float64(part.F32[i])
+		}
+		weights := &block[slot]
+		a += float64(x * weights[0])
+		b += float64(x * weights[1])
+		c += float64(x * weights[2])
+		d += float64(x * weights[3])
+	}
+	*sums = [4]float64{a, b, c, d}
 }

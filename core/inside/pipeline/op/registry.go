@@ -11,5 +11,9 @@ func All() []*Def {
 func modelDefs() []*Def {
 	return []*Def{
 		linearDef,
+		denseDef,
+		forestDef,
+		interpolateDef,
+		classDef,
 	}
 }

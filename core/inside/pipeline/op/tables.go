@@ -6,6 +6,7 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/inside/pipeline/forest"
 	"github.com/skewless/skewless/core/inside/pipeline/spec"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -15,6 +16,9 @@ type Tables struct {
 	named   spec.Fields
 	keys    hashtable.Strings // numbered as decoded
 	decoded []*column.Column
+
+	forestPaths hashtable.Strings // numbered as forests
+	forests     []*forest.Trees
 }
 
 // NewTables reads an object of tables, which may be absent.
@@ -24,7 +28,8 @@ func NewTables(n spec.Node) *Tables { return &Tables{named: n.Fields()} }
 func (t *Tables) Link(b *Builder) *Builder {
 	b.tables = t
 	for i, n := range b.Values {
-		if at := paramIndex(b.Def.Params, b.Keys[i]); at < 0 || b.Def.Params[at].Type != Table || n.Kind() != json.String {
+		at := paramIndex(b.Def.Params, b.Keys[i])
+		if at < 0 || b.Def.Params[at].Type != Table || n.Kind() != json.String {
 			continue
 		}
 		b.Values[i] = t.named.Get(n.Text())
@@ -33,6 +38,15 @@ func (t *Tables) Link(b *Builder) *Builder {
 		}
 	}
 	return b
+}
+
+// trees decodes a table of trees once, however many features use it.
+func (t *Tables) trees(n spec.Node) *forest.Trees {
+	at, added := t.forestPaths.Add([]byte(n.Path))
+	if added {
+		t.forests = append(t.forests, forest.Read(n))
+	}
+	return t.forests[at]
 }
 
 // clipped returns a table of float32 whose rows are no longer than maxNorm, unless that is 0.

@@ -1,0 +1,214 @@
+package forest
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"math"
+
+	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// MaxOutputs is the most scores that a forest gives a row.
+const MaxOutputs = 1 << 16
+
+// Read decodes and checks a table of trees, which docs/models.md describes. It fails as a [spec.Node] does.
+// The nodes are in preorder and name no children, so no file can describe a cycle.
+func Read(n spec.Node) *Trees {
+	f := n.Fields().Allow("tests", "nodes", "values", "outputs", "left_shares")
+	t := new(Trees)
+	var testSplits []split
+	for _, item := range f.Get("tests").List() {
+		testSplits = t.readGroup(item, testSplits)
+	}
+	values := f.Get("values").Table(column.Float64)
+	t.values = values.F64
+	t.valueWidth = values.Width
+	for _, x := range t.values {
+		f.Get("values").Expect(x*0 == 0, "finite numbers")
+	}
+	t.readNodes(f.Get("nodes"), testSplits, values.Rows)
+	t.readOutputs(f.Get("outputs"))
+	t.readShares(f.Get("left_shares"))
+	return t
+}
+
+// readGroup adds the tests of one slot, and appends to testSplits a split without children for each.
+func (t *Trees) readGroup(n spec.Node, testSplits []split) []split {
+	f := n.Fields().Allow("slot", "thresholds", "sets", "missing")
+	g := group{
+		slot:          int(f.Get("slot").Integer(int64(max(0, t.HighestSlot())), math.MaxInt32)),
+		firstTest:     int32(len(t.thresholds)),
+		firstBucket:   int32(t.buckets),
+		firstRegister: int32(len(t.registers)),
+	}
+	n.Expect(f.Get("thresholds").Exists() != f.Get("sets").Exists(), `either "thresholds" or "sets"`)
+	if f.Get("sets").Exists() {
+		t.readSets(&g, f.Get("sets"))
+	} else {
+		t.readThresholds(&g, f.Get("thresholds"))
+	}
+
+	const expected = `"l" or "r" for each test`
+	sides := f.Get("missing").Word()
+	f.Get("missing").Expect(len(sides) == int(g.tests), expected)
+	for i, side := range []byte(sides) {
+		if side != 'l' && side != 'r' {
+			f.Get("missing").Expect(false, expected)
+		}
+		t.missingGoesRight = append(t.missingGoesRight, side == 'r')
+		if g.categories == nil {
+			testSplits = append(testSplits, split{register: g.firstRegister + bit(side == 'r'), rank: int32(i)})
+		} else {
+			testSplits = append(testSplits, split{register: g.firstRegister + int32(i)})
+		}
+	}
+
+	if _, added := t.slots.Add(int64(g.slot)); added {
+		t.firstGroup = append(t.firstGroup, int32(len(t.groups)))
+	}
+	t.groups = append(t.groups, g)
+	t.buckets += int(g.buckets)
+	return testSplits
+}
+
+func (t *Trees) readThresholds(g *group, n spec.Node) {
+	thresholds := n.Table(column.Float64).F64
+	previous := math.Inf(-1)
+	for _, x := range thresholds {
+		if !(x >= previous) {
+			n.Expect(false, "numbers in rising order")
+		}
+		previous = x
+	}
+	g.tests = int32(len(thresholds))
+	g.buckets = g.tests + 2
+	t.thresholds = append(t.thresholds, thresholds...)
+	r := register{group: int32(len(t.groups)), firstTest: g.firstTest}
+	t.registers = append(t.registers, r, r)
+}
+
+func (t *Trees) readSets(g *group, n spec.Node) {
+	g.categories = new(hashtable.Ints)
+	for _, set := range n.List() {
+		for _, category := range set.Constants(column.Int32).I64 {
+			set.Expect(category >= 0, "categories that are not negative")
+			number, added := g.categories.Add(category)
+			if added {
+				g.setsWith = append(g.setsWith, nil)
+			}
+			g.setsWith[number] = append(g.setsWith[number], g.tests)
+		}
+		t.thresholds = append(t.thresholds, 0)
+		t.registers = append(t.registers, register{group: int32(len(t.groups)), firstTest: g.firstTest + g.tests})
+		g.tests++
+	}
+	g.buckets = int32(len(g.setsWith)) + 2
+}
+
+// packedNodes returns the nodes as varints, which is how all but the smallest files have them.
+func packedNodes(n spec.Node) []byte {
+	if n.Kind() == json.String {
+		packed, err := base64.StdEncoding.DecodeString(n.Text())
+		n.Expect(err == nil, "base64 text")
+		return packed
+	}
+	var packed []byte
+	for _, code := range n.Constants(column.Uint64).I64 {
+		packed = binary.AppendUvarint(packed, uint64(code))
+	}
+	return packed
+}
+
+// opening is a place for a child that has yet to be read.
+type opening struct {
+	parent, side, depth int32
+}
+
+func (t *Trees) readNodes(n spec.Node, testSplits []split, valueRows int) {
+	packed := packedNodes(n)
+	count := 0
+	for _, b := range packed {
+		count += int(^b >> 7)
+	}
+	t.splits = make([]split, 0, count/2)
+
+	var open []opening
+	var leaves, leafDepths int
+	for index := 0; len(packed) > 0; index++ {
+		code, size := binary.Uvarint(packed)
+		if size <= 0 {
+			n.Fail("node %d is damaged", index)
+		}
+		packed = packed[size:]
+
+		number := code / 2
+		current := node(len(t.splits))
+		switch {
+		case code%2 == 1 && number < uint64(len(testSplits)):
+			t.splits = append(t.splits, testSplits[number])
+		case code%2 == 0 && number < uint64(valueRows):
+			current = ^node(number)
+		default:
+			n.Fail("node %d names a test or a value that is not there: there are %d tests and %d values", index, len(testSplits), valueRows)
+		}
+
+		var place opening
+		if len(open) == 0 {
+			t.trees = append(t.trees, tree{root: current})
+			leaves = 0
+			leafDepths = 0
+		} else {
+			place = open[len(open)-1]
+			open = open[:len(open)-1]
+			t.splits[place.parent].next[place.side] = current
+		}
+		if !current.isLeaf() {
+			open = append(open, opening{int32(current), 1, place.depth + 1}, opening{int32(current), 0, place.depth + 1})
+			continue
+		}
+		leaves++
+		leafDepths += int(place.depth)
+		if len(open) == 0 {
+			t.mostLeaves = max(t.mostLeaves, leaves)
+			t.meanSteps += float64(leafDepths) / float64(leaves)
+		}
+	}
+	n.Expect(len(t.trees) > 0, "at least one tree")
+	if len(open) > 0 {
+		n.Fail("the last tree is cut short")
+	}
+}
+
+func (t *Trees) readOutputs(n spec.Node) {
+	t.Outputs = t.valueWidth
+	if t.Outputs > MaxOutputs {
+		n.Fail("the trees have %d outputs, expected at most %d", t.Outputs, MaxOutputs)
+	}
+	if !n.Exists() {
+		return
+	}
+	outputs := n.List()
+	if len(outputs) != len(t.trees) {
+		n.Fail("these are %d outputs, but there are %d trees", len(outputs), len(t.trees))
+	}
+	for i, item := range outputs {
+		first := item.Integer(0, int64(MaxOutputs-t.valueWidth))
+		t.trees[i].output = int32(first)
+		t.Outputs = max(t.Outputs, int(first)+t.valueWidth)
+	}
+}
+
+func (t *Trees) readShares(n spec.Node) {
+	if !n.Exists() {
+		return
+	}
+	t.leftShares = n.Table(column.Float32).F32
+	valid := t.HasShares()
+	for _, share := range t.leftShares {
+		valid = valid && share >= 0 && share <= 1
+	}
+	n.Expect(valid, "a number from 0 to 1 for each split")
+}
