@@ -16,6 +16,7 @@ import (
 	"github.com/skewless/skewless/importer/internal/keras"
 	"github.com/skewless/skewless/importer/internal/sklearn"
 	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/zones"
 )
 
 // importDescription imports what the Python exporter wrote, or the same form made from another file.
@@ -63,6 +64,10 @@ func unreadKeys(inputs json.Value, types []string) (notes []string) {
 
 // finish proves that a pipeline loads, and that it gives the outputs of its source's sample.
 func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Result, error) {
+	pipeline, err := withZones(pipeline)
+	if err != nil {
+		return nil, err
+	}
 	withSample := pipeline.With("sample", sample)
 	loaded, err := core.Load([]byte(withSample.String()), core.Limits{SpecBytes: math.MaxInt32})
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
@@ -89,6 +94,15 @@ func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Resu
 		notes = append(notes, fmt.Sprintf("the pipeline has %d bytes: raise the limit specBytes to load it", len(text)))
 	}
 	return &Result{Pipeline: []byte(text), Notes: notes}, nil
+}
+
+// withZones stores the rules of the time zones that a pipeline names.
+func withZones(pipeline json.Value) (json.Value, error) {
+	text, err := zones.Embed([]byte(pipeline.String()))
+	if err != nil {
+		return json.Value{}, err
+	}
+	return json.Parse(string(text))
 }
 
 func importColumns(d *draft.Draft, file json.Value, options Options) (err error) {
