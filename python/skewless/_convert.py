@@ -6,6 +6,8 @@ import json
 import re
 import tempfile
 from collections.abc import Mapping
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +25,7 @@ def convert(
     fitted: Any,
     sample: Any,
     *,
+    replace: Mapping[str, Any] | None = None,
     keep_sample: bool = False,
     tolerance: float | None = None,
     weights: Mapping[str, Any] | None = None,
@@ -33,6 +36,7 @@ def convert(
     Args:
         fitted: Anything that `save` takes. A final predictor is kept.
         sample: Some rows, as the object takes them.
+        replace: Features written by hand, by the name of the step that they stand for. They are proved too.
         keep_sample: Leaves the rows of the proof in the pipeline, for `verify`. They hold your data.
         tolerance: How far a float may be from the object's, relative to its size or to 1 if it is smaller.
         weights: As for `save`.
@@ -43,6 +47,8 @@ def convert(
     """
     if isinstance(getattr(fitted, "pipeline_", None), Pipeline):
         return fitted.pipeline_  # type: ignore[no-any-return]
+    if find_spec("skewless._trace"):
+        fitted = import_module("skewless._trace").traced(fitted, sample, replace)
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
         source = source_of(fitted, sample, keep_predictor=True, weights=weights, feed=feed, beside=directory / "source")

@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -37,17 +36,3 @@ def _spelled(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return _spelled(value.tolist())
     raise UsageError(f"a value of the type {type(value).__name__} cannot stand in a pipeline")
-
-
-def write_file(path: str | os.PathLike[str], contents: bytes) -> None:
-    """Replaces a file in one step, so that a reader finds the old one or the new one, whole."""
-    target = Path(path).resolve()
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        draft = Path(scratch, "draft")
-        with draft.open("wb") as file:
-            file.write(contents)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)

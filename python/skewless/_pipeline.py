@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -13,7 +14,8 @@ from skewless import _html, _library
 from skewless._batches import open_envelope, prepare
 from skewless._errors import SkewlessError
 from skewless._features import Features, Layout
-from skewless._files import read_json, write_file
+from skewless._export.files import write_atomically
+from skewless._files import read_json
 from skewless._frames import frame_like
 from skewless._options import Options, arguments_of, limits_of
 from skewless._records import Record, Report, parse
@@ -84,7 +86,7 @@ class Pipeline:
         return dict(json.loads(self._text))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_file(path, self._text)
+        write_atomically(Path(path), self._text)
 
     def transform(self, batch: Any, **options: Unpack[Options]) -> Features:
         """Computes the outputs of a batch. An invalid row raises an InvalidError, unless `on_invalid` is "skip"."""

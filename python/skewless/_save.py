@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from skewless._convert import recorded_sample
 from skewless._export import source_of
 from skewless._export.files import write_atomically
 
@@ -25,8 +26,8 @@ def save(
         fitted: A scikit-learn transformer or pipeline (a final predictor is left out); a Keras model, layer or
             FeatureSpace; or a list of TensorFlow feature columns.
         path: The file to write.
-        sample: Some rows, as the source takes them. The file then holds their types, the rows themselves, and the
-            source's outputs for them, which the import must reproduce.
+        sample: Some rows, as the source takes them. The file then holds their types, the rows themselves, the
+            probes that `convert` would make of them, and the source's outputs, which the import must reproduce.
         weights: For feature columns: {"embeddings": {column: table}, "linear": {"units", "sparse_combiner", "bias",
             "weights": {column: table}}}.
         feed: For feature columns, how rows become tensors: "example", "sparse" or "dense".
@@ -36,7 +37,7 @@ def save(
     source = source_of(fitted, sample, weights=weights, feed=feed, beside=target)
     description = source.describe()
     if sample is not None:
-        description["sample"] = source.record(sample)
+        description["sample"] = recorded_sample(source, sample, target.parent)
         if tolerance is not None:
             description["sample"]["tolerance"] = tolerance
     write_atomically(target, json.dumps(description, allow_nan=False).encode() + b"\n")

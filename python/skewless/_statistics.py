@@ -7,11 +7,13 @@ import threading
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, Literal
 
 from skewless import _html, _library
 from skewless._batches import prepare
-from skewless._files import read_json, write_file
+from skewless._export.files import write_atomically
+from skewless._files import read_json
 from skewless._options import limits_of
 from skewless._pipeline import Pipeline, Spec, load
 from skewless._records import Record
@@ -110,7 +112,7 @@ class Statistics:
             return engine.call_for_text("saveStatistics", statistics=self._handle, compact=compact).decode()
 
     def save(self, path: str | os.PathLike[str], *, compact: bool = False) -> None:
-        write_file(path, self.to_json(compact=compact).encode())
+        write_atomically(Path(path), self.to_json(compact=compact).encode())
 
     def drift(self, baseline: Statistics | Spec | None = None, *, threshold: float | None = None) -> Drift:
         """Compares with a baseline, by default the pipeline's. The threshold is the least distance that counts."""
