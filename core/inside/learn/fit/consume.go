@@ -1,8 +1,6 @@
 package fit
 
 import (
-	"slices"
-
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
@@ -23,43 +21,34 @@ type reading struct {
 
 // Select implements [batch.Consumer].
 func (f *Fit) Select(names []string, keyed bool) (reads []string, err error) {
-	var given, selected hashtable.Strings
-	// A column under a feature's name would stand in for it. What is fitted must be what is computed.
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		n := f.pipeline.Node(name)
-		return n != nil && n.Input == nil && !slices.Contains(f.Columns(), name)
-	})
-	for _, name := range names {
-		given.Add([]byte(name))
-	}
 	if f.run == nil || !keyed || !f.keyed {
 		f.keyed = keyed
-		request := graph.Request{Mode: graph.Observe, Outputs: f.observe(&given, keyed), SkipInvalid: f.options.SkipInvalid, Warnings: f.options.Warnings && f.Pass == 0}
+		request := graph.Request{
+			Mode:        graph.Observe,
+			Outputs:     f.observe(f.pipeline.Has(names), keyed),
+			SkipInvalid: f.options.SkipInvalid,
+			Warnings:    f.options.Warnings && f.Pass == 0,
+		}
+		if f.profile != nil {
+			for _, c := range f.profile.Columns {
+				request.AlsoBound = append(request.AlsoBound, c.Name)
+			}
+		}
 		f.run, err = f.pipeline.NewRun(request)
 		if err != nil {
 			return nil, err
 		}
 	}
 	reads, err = f.run.Select(names, keyed)
-	if err != nil || f.profile == nil {
-		return reads, err
+	if err == nil && f.profile != nil {
+		f.profile.Watch(f.run.BoundColumns())
 	}
-	reads = slices.Clone(reads)
-	for _, name := range reads {
-		selected.Add([]byte(name))
-	}
-	for _, c := range f.profile.Columns {
-		if name := []byte(c.Name); selected.Find(name) < 0 && (keyed || given.Find(name) >= 0) {
-			reads = append(reads, c.Name)
-		}
-	}
-	f.profile.Watch(reads)
-	return reads, nil
+	return reads, err
 }
 
 // observe lists what the learners read, and the other inputs that can make a row
 // invalid. So a fit refuses or skips the rows that a transform would.
-func (f *Fit) observe(given *hashtable.Strings, keyed bool) []string {
+func (f *Fit) observe(has func(column string) bool, keyed bool) []string {
 	f.observed = hashtable.Strings{}
 	f.operands = make([][]int, len(f.learners))
 	names := []string{}
@@ -91,7 +80,7 @@ func (f *Fit) observe(given *hashtable.Strings, keyed bool) []string {
 	}
 	strict := keyed || f.options.SkipInvalid || len(f.pipeline.File.Rules.Keys) > 0
 	for i, in := range f.pipeline.File.Inputs {
-		isGiven := given.Find([]byte(in.Column)) >= 0
+		isGiven := has(in.Column)
 		takesAnyText := in.Type.Kind == column.String && in.Type.Layout != column.Vector && !in.Required && !in.Errors.Any
 		if used[i] && (!in.Training || isGiven || keyed && !in.Required) && (strict || !takesAnyText || !isGiven) {
 			add(f.pipeline.Nodes[i])
@@ -110,7 +99,7 @@ func markUsed(n *graph.Node, used []bool) {
 }
 
 // Wants implements [batch.Consumer].
-func (f *Fit) Wants(string) bool { return false }
+func (f *Fit) Wants(name string) bool { return f.run != nil && f.run.Wants(name) }
 
 // ChunkRows implements [batch.Consumer].
 func (f *Fit) ChunkRows() int {
@@ -160,7 +149,7 @@ func (f *Fit) Consume(chunk *batch.Chunk) error {
 		f.serve(i)
 	}
 	if f.profile != nil {
-		return f.profile.Consume(chunk)
+		return f.profile.Consume(f.run.Bound())
 	}
 	return nil
 }

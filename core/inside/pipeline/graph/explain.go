@@ -1,12 +1,10 @@
 package graph
 
 import (
-	"slices"
-
 	"github.com/skewless/skewless/internal/json"
 )
 
-// Explain describes the plan of a request for a batch that has those columns besides the inputs.
+// Explain describes the plan of a request.
 // For each input and feature it gives a status:
 //
 //	read      an input that is read and checked
@@ -17,18 +15,21 @@ import (
 //	skipped   not needed
 //
 // and says which nodes and outputs use it, and whether it depends on the context alone.
-func (p *Pipeline) Explain(req Request, more ...[]string) (json.Value, error) {
-	supplied := slices.Concat(append(more, req.Supplied)...)
+func (p *Pipeline) Explain(req Request) (json.Value, error) {
 	outputs, err := p.resolveOutputs(&req)
 	if err != nil {
 		return json.Value{}, err
 	}
-	for _, name := range append(supplied[:len(supplied):len(supplied)], req.Context...) {
-		if !p.knows(name) {
+	names, err := newNames(p, &req)
+	if err != nil {
+		return json.Value{}, err
+	}
+	for _, name := range req.Context {
+		if columns, _ := names.held(name); len(columns) == 0 {
 			return json.Value{}, p.unknownOutput(name, nil)
 		}
 	}
-	pl := emptyPlan(p, &req, supplied)
+	pl := emptyPlan(p, &req, req.Supplied, names.contextColumns)
 	needed := make([]bool, len(p.Nodes))
 	usedBy := make([][]string, len(p.Nodes))
 	outputsOf := make([][]string, len(p.Nodes))
@@ -71,7 +72,8 @@ func (pl *plan) addStatus(node json.Value, n *Node, needed bool) json.Value {
 	case s.input != nil:
 		status = "supplied"
 	case s.node != n:
-		status, node = "twin", node.With("twinOf", s.node.Name)
+		status = "twin"
+		node = node.With("twinOf", s.node.Name)
 	}
 	return node.With("status", status).With("context", s != nil && s.context)
 }

@@ -1,6 +1,6 @@
 package graph
 
-// This file works out what a node needs, given the names in a batch.
+// This file works out what a node needs, given the columns in a batch.
 
 // presumeTrainingInputs takes as given those that the outputs cannot do without. They will be read from
 // every row, so the plan must be the one that a table with those columns gets, whatever keys came first.
@@ -17,39 +17,37 @@ func (pl *plan) presumeTrainingInputs(outputs []wanted) {
 	clear(pl.lacks)
 }
 
-// knows reports whether a name means anything in a batch.
-func (p *Pipeline) knows(name string) bool { return p.Node(name) != nil || p.isColumn(name) }
-
+// isGiven reports whether the batch or its context has a column.
 func (pl *plan) isGiven(name string) bool { return has(pl.given, name) || has(pl.context, name) }
 
-// isSupplied reports whether the batch holds a feature, which is then read and not computed.
+// isSupplied reports whether the call says that the batch holds a feature, which is then read and not computed.
 func (pl *plan) isSupplied(n *Node) bool {
-	return n.Builder != nil && !n.IsRule && n.Unfitted == nil && pl.isGiven(n.Name) && !pl.pipeline.isColumn(n.Name)
+	return n.isFeature() && n.Unfitted == nil && has(pl.supplied, n.Name)
 }
-
-// isColumn reports whether an input reads that column.
-func (p *Pipeline) isColumn(name string) bool { return has(&p.columns, name) }
 
 // answers remembers a yes or no about each node, so that asking it of all takes linear time.
 type answers []struct{ known, yes bool }
 
 // anyInput reports whether the test holds for any input that a node is computed from.
 func (pl *plan) anyInput(n *Node, memory answers, test func(*Node) bool) bool {
-	a := &memory[n.Order-1]
-	if !a.known && !pl.isSupplied(n) {
-		a.known, a.yes = true, n.Input != nil && test(n)
-		for _, parent := range pl.parents(n) {
-			a.yes = a.yes || pl.anyInput(parent, memory, test)
-		}
+	answer := &memory[n.Order-1]
+	if answer.known || pl.isSupplied(n) {
+		return answer.yes
 	}
-	return a.yes
+	answer.known = true
+	answer.yes = n.Input != nil && test(n)
+	for _, parent := range pl.parents(n) {
+		answer.yes = answer.yes || pl.anyInput(parent, memory, test)
+	}
+	return answer.yes
 }
 
 func (pl *plan) lacksTrainingInput(n *Node) bool {
-	return n.training && pl.anyInput(n, pl.lacks, func(in *Node) bool { return in.training && !pl.isGiven(in.Input.Column) })
+	isLacking := func(in *Node) bool { return in.training && !pl.isGiven(in.Input.Column) }
+	return n.training && pl.anyInput(n, pl.lacks, isLacking)
 }
 
-// parents returns those of a node that it is computed from in this plan.
+// parents returns the nodes that a node is computed from in this plan.
 func (pl *plan) parents(n *Node) []*Node {
 	if n.Builder != nil && n.Builder.Def.TrainingReferences {
 		for _, parent := range n.Parents[n.Builder.Inputs:] {
@@ -67,9 +65,10 @@ func (pl *plan) need(n *Node, needed []bool) {
 		return
 	}
 	needed[n.Order-1] = true
-	if !pl.isSupplied(n) {
-		for _, parent := range pl.parents(n) {
-			pl.need(parent, needed)
-		}
+	if pl.isSupplied(n) {
+		return
+	}
+	for _, parent := range pl.parents(n) {
+		pl.need(parent, needed)
 	}
 }

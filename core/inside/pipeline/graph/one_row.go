@@ -146,7 +146,7 @@ func (o *oneRow) addWindowCall() {
 	}})
 }
 
-// tryOneRow computes a chunk and prepares the writers. It gives up if a missing number reaches an
+// tryOneRow computes a chunk and prepares the writers. It gives up if a missing or an infinite number reaches an
 // output, since saying where that came from takes each step's own column.
 func (r *Run) tryOneRow(chunk *batch.Chunk) bool {
 	if chunk.Rows != 1 || len(chunk.Sources) > 0 || len(r.rules) > 0 || len(r.req.Context) > 0 || r.req.Mode == Observe || r.req.plain {
@@ -164,7 +164,7 @@ func (r *Run) tryOneRow(chunk *batch.Chunk) bool {
 	}
 	o.run(chunk)
 	for i, w := range r.writers {
-		if w.Prepare(1, o.from[i]) && w.HasMissing(0) >= 0 {
+		if w.Prepare(1, o.from[i]) && (w.MissingPart(0) >= 0 || w.InfinitePart(0) >= 0) {
 			for _, prepared := range r.writers[:i+1] {
 				prepared.Discard()
 			}

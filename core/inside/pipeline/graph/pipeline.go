@@ -46,11 +46,15 @@ type Node struct {
 
 	IsRule, IsWarning bool
 	training          bool // it needs an input that only training data has
+	infinite          bool // it is computed from an expression that asks for infinities
+	aligned           bool // it is a list with a value for each element of a nested list, so its gaps must stay
 
 	depth    int // of the longest chain that ends here; 0 before it is resolved, and -1 meanwhile
 	meaning  uint64
 	meanings sync.Once
 }
+
+func (n *Node) isFeature() bool { return n.Input == nil && !n.IsRule }
 
 // Load reads a pipeline file, and checks all of it that can be checked before it is fitted.
 func Load(text string, limits limit.Limits) (p *Pipeline, err error) {
@@ -61,7 +65,7 @@ func Load(text string, limits limit.Limits) (p *Pipeline, err error) {
 	defer spec.Catch(&err)
 	loaded := &Pipeline{File: file, Limits: limits}
 	for _, in := range file.Inputs {
-		loaded.add(in.Name, in.Fields.Node, &Node{Input: in, Type: in.Type, training: in.Training, depth: 1})
+		loaded.add(in.Name, in.Fields.Node, &Node{Input: in, Type: in.Type, training: in.Training, aligned: in.IsGathered(), depth: 1})
 		loaded.columns.Add([]byte(in.Column))
 	}
 	loaded.tables = op.NewTables(file.Root.Get("tables"))
@@ -144,7 +148,8 @@ func (p *Pipeline) resolve(n *Node, path []*Node) {
 	}
 	b := n.Builder
 	depth := 1
-	n.depth, path = -1, append(path, n)
+	n.depth = -1
+	path = append(path, n)
 	for i, in := range b.In {
 		parent := p.find(in.Name, in.Place)
 		if parent.depth < 0 {
@@ -159,6 +164,8 @@ func (p *Pipeline) resolve(n *Node, path []*Node) {
 		}
 		n.Parents = append(n.Parents, parent)
 		n.training = n.training || parent.training && (i < b.Inputs || !b.Def.TrainingReferences)
+		n.infinite = n.infinite || parent.infinite
+		n.aligned = n.aligned || parent.aligned
 		if n.Unfitted == nil {
 			n.Unfitted = parent.Unfitted
 		}
@@ -173,11 +180,15 @@ func (p *Pipeline) resolve(n *Node, path []*Node) {
 		n.Builder = b.Imitate(n.Parents[len(n.Parents)-1].Builder)
 		n.Parents = nil
 		n.training = false
+		n.infinite = false
+		n.aligned = false
 		n.depth = 0
 		p.resolve(n, path[:len(path)-1])
 	default:
 		n.Op = b.Def.Build(b)
 		n.Type = n.Op.Type
+		n.aligned = n.aligned && n.Type.Layout == column.List
+		n.infinite = n.infinite || b.Def.Name == "expr" && b.Get("infinite").Flag()
 		if n.IsRule && n.Type != column.ScalarOf(column.Bool) {
 			b.Get("expr").Fail("this gives %s, expected a condition that is true or false", n.Type)
 		}

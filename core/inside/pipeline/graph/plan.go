@@ -18,12 +18,15 @@ type plan struct {
 	rules   []plannedRule
 	stepOf  []*step // by a node's index; nil if it is not needed
 
+	outputSteps int // how many of the steps the outputs need
+
 	pipeline       *Pipeline
 	req            *Request
-	given, context *hashtable.Strings // the names in the batch and in its context
-	keys           hashtable.Strings  // what features compute, numbered as candidates
-	candidates     []*step            // features that may have twins
-	lacks          answers            // see lacksTrainingInput
+	given, context *hashtable.Strings // the columns that the batch and its context hold
+	supplied       *hashtable.Strings
+	keys           hashtable.Strings // what features compute, numbered as candidates
+	candidates     []*step           // features that may have twins
+	lacks          answers           // see lacksTrainingInput
 }
 
 // step reads or computes one column.
@@ -73,42 +76,36 @@ func distinct(names []string) []string {
 
 func has(names *hashtable.Strings, name string) bool { return names.Find(column.ViewBytes(name)) >= 0 }
 
-func emptyPlan(p *Pipeline, req *Request, names []string) *plan {
+func emptyPlan(p *Pipeline, req *Request, given, context []string) *plan {
 	return &plan{
-		pipeline: p, req: req, given: indexOf(names), context: indexOf(req.Context),
+		pipeline: p, req: req, given: indexOf(given), context: indexOf(context), supplied: indexOf(req.Supplied),
 		stepOf: make([]*step, len(p.Nodes)), lacks: make(answers, len(p.Nodes)),
 	}
 }
 
-// newPlan plans a request for a batch with the given column names.
-func newPlan(p *Pipeline, req *Request, names []string, keyed bool) (pl *plan, err error) {
+// newPlan plans a request for a batch and a context that hold those columns.
+func newPlan(p *Pipeline, req *Request, given, context []string, keyed bool) (pl *plan, err error) {
 	outputs, err := p.resolveOutputs(req)
 	if err != nil {
 		return nil, err
 	}
 	defer spec.Catch(&err)
-	pl = emptyPlan(p, req, names)
-	for i, name := range req.Context {
-		if pl.context.Find([]byte(name)) != i {
-			return nil, fault.New(fault.Usage, "the context has %q twice", name)
-		}
-		if has(pl.given, name) && p.knows(name) {
-			return nil, fault.New(fault.Usage, "%q is given in both the batch and its context", name)
-		}
-	}
+	pl = emptyPlan(p, req, given, context)
 	if keyed && req.Outputs != nil {
 		pl.presumeTrainingInputs(outputs)
 	}
 	needed := make([]bool, len(p.Nodes))
 	for _, out := range outputs {
-		switch {
-		case req.Outputs == nil && out.node.training && pl.lacksTrainingInput(out.node):
-		case req.Mode == Validate:
-			pl.need(out.node, needed)
-		default:
+		if req.Outputs == nil && pl.lacksTrainingInput(out.node) {
+			continue
+		}
+		pl.need(out.node, needed)
+		// A draft can be validated too, though only the inputs of an unfitted output are then checked.
+		if req.Mode != Validate || out.node.Unfitted == nil {
 			pl.addOutput(out)
 		}
 	}
+	pl.outputSteps = len(pl.steps)
 	if req.Mode == Validate {
 		pl.addChecks(outputs, needed)
 	}
@@ -120,16 +117,17 @@ func newPlan(p *Pipeline, req *Request, names []string, keyed bool) (pl *plan, e
 // addChecks reads what is needed. If no outputs were named, it also reads the inputs that no output uses.
 func (pl *plan) addChecks(outputs []wanted, needed []bool) {
 	used := make([]bool, len(needed))
-	unsupplied := emptyPlan(pl.pipeline, &Request{}, nil)
+	unsupplied := emptyPlan(pl.pipeline, &Request{}, nil, nil)
 	for _, out := range outputs {
 		unsupplied.need(out.node, used)
 	}
 	for i, n := range pl.pipeline.Nodes {
-		if n.Input == nil {
-			if needed[i] && pl.isSupplied(n) {
-				pl.demand(n)
-			}
-		} else if (needed[i] || !used[i] && pl.req.Outputs == nil) && (!n.training || pl.isGiven(n.Input.Column)) {
+		isRead := needed[i] && pl.isSupplied(n)
+		if n.Input != nil {
+			isSpare := !used[i] && pl.req.Outputs == nil
+			isRead = (needed[i] || isSpare) && !pl.lacksTrainingInput(n)
+		}
+		if isRead {
 			pl.demand(n)
 		}
 	}
@@ -138,11 +136,12 @@ func (pl *plan) addChecks(outputs []wanted, needed []bool) {
 // addRules checks each rule across columns whose inputs are all read anyway.
 func (pl *plan) addRules() {
 	unread := make(answers, len(pl.stepOf))
+	isUnread := func(in *Node) bool { return pl.stepOf[in.Order-1] == nil }
 	for _, n := range pl.pipeline.Nodes {
 		if !n.IsRule || n.Unfitted != nil || n.IsWarning && !pl.req.warns() {
 			continue
 		}
-		if !pl.anyInput(n, unread, func(in *Node) bool { return pl.stepOf[in.Order-1] == nil }) {
+		if !pl.anyInput(n, unread, isUnread) {
 			s := pl.perRow(pl.demand(n))
 			s.uses++
 			pl.rules = append(pl.rules, plannedRule{n, s})
@@ -171,7 +170,9 @@ func (pl *plan) addOutput(out wanted) {
 // joinOutputsInPlace lets an output write a matrix's parts itself, and drops the step that would join them.
 func (pl *plan) joinOutputsInPlace() {
 	for i := range pl.outputs {
-		if out := &pl.outputs[i]; !pl.req.plain && out.step.op.Joins && out.step.uses == 0 && (out.Matrix || out.Layout == output.Dense) {
+		out := &pl.outputs[i]
+		canJoin := out.step.op.Joins && (out.Matrix || out.Layout == output.Dense)
+		if canJoin && out.step.uses == 0 && !pl.req.plain {
 			out.from = out.step.from
 		} else {
 			out.step.uses++
@@ -183,7 +184,8 @@ func (pl *plan) add(s *step) *step {
 	for _, parent := range s.from {
 		parent.uses++
 	}
-	s.index, pl.steps = len(pl.steps), append(pl.steps, s)
+	s.index = len(pl.steps)
+	pl.steps = append(pl.steps, s)
 	return s
 }
 
@@ -215,7 +217,8 @@ func (pl *plan) compute(n *Node) *step {
 	s := &step{node: n, op: n.Op, typ: n.Type, context: len(n.Parents) > 0}
 	for i, parent := range pl.parents(n) {
 		from := pl.convert(pl.demand(parent), n.Builder.In[i].Want)
-		s.from, s.context = append(s.from, from), s.context && from.context
+		s.from = append(s.from, from)
+		s.context = s.context && from.context
 	}
 	if n.Op.ReadsParts && s.from[0].op.Joins && !pl.req.plain {
 		s.from = slices.Clone(s.from[0].from) // the join is dropped unless something else uses it

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/pipeline/op"
 	"github.com/skewless/skewless/core/inside/pipeline/output"
 	"github.com/skewless/skewless/core/inside/read/validate"
@@ -15,29 +14,33 @@ import (
 type program struct {
 	*plan
 	onContext, onRows stage
-	columns           []*column.Column // by step
-	writers           []*output.Writer
-	written           [][]*column.Column // for each writer
+	columns           []*column.Column   // by step
+	writers           []*output.Writer   // by output
+	written           [][]*column.Column // for each writer, what it writes
+	returned          []*output.Writer   // those whose buffers the caller gets, which is none when validating
 	buffers           []*[]byte
 	oneRow            *oneRow // made when it is first needed
 
-	names   []string // the batch's columns
-	reads   []string // those that are read, in the order of a chunk
-	absent  []*step  // inputs that the batch should have as columns, and lacks
-	hints   []string // for the first of those
-	keyed   bool
-	special []string          // of the names, those that have changed the plan
-	watched hashtable.Strings // other keys that would
+	plannedFor   []int    // the columns that were given; see names.appendGiven
+	contextReads []string // the context's keys that are read
+	absent       []*step  // inputs that a table should have as columns, and lacks
+	hints        []string // for the first of those
+	growing      []int    // the bound columns whose text or lists become lists
 
-	rowBytes, stepBytes int // of one row: in the dense outputs, and about what the steps' columns take
-	chunkRows           int
-	hasCSVOptions       bool // some input reads CSV cells in its own way
+	rowBytes      int // what one row takes in the dense outputs that are returned
+	stepBytes     int // about what one row takes in the steps' columns
+	chunkRows     int
+	hasCSVOptions bool // some input reads CSV cells in its own way
 }
 
 // stage is the steps that run on a chunk of the batch, or on its context.
 type stage struct {
 	readers []reading
 	calls   []*call
+
+	bound    []int              // the columns of its chunks, numbered as names.bindable
+	subjects []validate.Subject // for each of those, the first input that reads it; its Order is 0 if none does
+	placeOf  []int              // the inverse of bound, plus one
 }
 
 type reading struct {
@@ -51,7 +54,7 @@ type call struct {
 	map32 func(dst, src []float32)
 	map64 func(dst, src []float64)
 	src   *column.Column
-	rows  int // if not the chunk's
+	rows  int // how many it runs on, if they are more than the chunk's
 	op.Call
 }
 
@@ -62,66 +65,70 @@ const (
 	cachedBytes = 128 << 10
 	// unsizedBytes is a guess at what a row's string or list takes.
 	unsizedBytes = 128
+	// widestChecked is the width past which validation checks a matrix in its sparse form, which is then quicker to make.
+	widestChecked = 2048
 )
 
-func newProgram(pl *plan, r *Run, names []string, keyed bool) *program {
-	p := &program{plan: pl, names: slices.Clone(names), keyed: keyed, columns: make([]*column.Column, len(pl.steps))}
-	var reads hashtable.Strings
-	guessed := 1
+func newProgram(pl *plan, r *Run, batchNames []string, keyed bool) *program {
+	p := &program{plan: pl, plannedFor: slices.Clone(r.selection.given), columns: make([]*column.Column, len(pl.steps))}
+	var suspects []bool
+	if !keyed {
+		suspects = r.names.suspects(batchNames, r.req.Context)
+	}
 	for i, s := range pl.steps {
 		st := &p.onRows
 		if s.context {
 			st = &p.onContext
 		}
 		if s.input != nil {
-			reader := validate.NewReader(s.input, s.node.Subject, &r.recorder, r.req.warns())
-			st.readers = append(st.readers, reading{reader, s, p.locate(s, &reads, keyed)})
-			p.columns[i] = &reader.Out
-			p.hasCSVOptions = p.hasCSVOptions || s.input.KeepSpaces || s.input.CSVMissing != nil
+			p.addReader(st, s, r, suspects)
 		} else if !s.op.Joins || s.uses > 0 {
 			c := newCall(s, p.columnsOf(s.from), r)
 			st.calls = append(st.calls, c)
 			p.columns[i] = &c.Out
 		}
-		if s.typ.Layout <= column.Vector && p.columns[i] != nil {
-			p.stepBytes += 8 * s.typ.Width
-		}
-		if s.typ.Layout == column.List || s.typ.Kind == column.String {
-			guessed += unsizedBytes
+	}
+	for _, name := range r.req.AlsoBound {
+		if number := r.names.numberOf(name); number >= 0 && (keyed || has(p.given, name)) {
+			p.onRows.bind(number, validate.Subject{})
 		}
 	}
-	for _, out := range pl.outputs {
-		if r.req.Mode == Transform {
-			p.addWriter(out)
-		}
+	if r.req.Mode != Observe {
+		p.addWriters()
 	}
 	p.buffers = append(p.buffers, &r.marks)
-	perRow := guessed + p.stepBytes + p.rowBytes
-	p.chunkRows = max(1, min(batch.ChunkRows, chunkBytes/perRow))
-	if r.req.Mode != Observe {
-		p.chunkRows *= max(1, min(8, cachedBytes/(batch.ChunkRows*perRow)))
-	}
-	p.watch(&reads)
+	p.sizeChunks()
+	p.findGrowing()
 	return p
 }
 
-// locate returns where an input is in a chunk, or -1 if the batch lacks it.
-func (p *program) locate(s *step, reads *hashtable.Strings, keyed bool) int {
-	name := s.input.Column
-	if s.context {
-		return p.context.Find([]byte(name))
+// addReader reads an input or a supplied feature. There are suspects only if the batch is a table; see names.suspects.
+func (p *program) addReader(st *stage, s *step, r *Run, suspects []bool) {
+	in := s.input
+	number := r.names.numberOf(in.Column)
+	place := -1
+	if s.context || suspects == nil || has(p.given, in.Column) {
+		place = st.bind(number, s.node.Subject)
+	} else if in.Default == nil || suspects[number] {
+		p.absent = append(p.absent, s)
 	}
-	if !keyed && !has(p.given, name) {
-		if s.input.Default == nil {
-			p.absent = append(p.absent, s)
-		}
-		return -1
+	reader := validate.NewReader(in, s.node.Subject, &r.recorder, r.req.warns())
+	st.readers = append(st.readers, reading{reader, s, place})
+	p.columns[s.index] = &reader.Out
+	p.hasCSVOptions = p.hasCSVOptions || in.KeepSpaces || in.CSVMissing != nil
+}
+
+// bind returns where the stage's chunks have a column, and gives it a place the first time.
+func (st *stage) bind(number int, subject validate.Subject) int {
+	for len(st.placeOf) <= number {
+		st.placeOf = append(st.placeOf, 0)
 	}
-	at, added := reads.Add([]byte(name))
-	if added {
-		p.reads = append(p.reads, name)
+	if st.placeOf[number] == 0 {
+		st.bound = append(st.bound, number)
+		st.subjects = append(st.subjects, subject)
+		st.placeOf[number] = len(st.bound)
 	}
-	return at
+	return st.placeOf[number] - 1
 }
 
 func (p *program) columnsOf(steps []*step) (columns []*column.Column) {
@@ -145,77 +152,65 @@ func newCall(s *step, in []*column.Column, r *Run) *call {
 	return c
 }
 
-func (p *program) addWriter(out plannedOutput) {
-	w := output.NewWriter(out.Format)
-	p.written = append(p.written, p.columnsOf(out.from))
-	p.writers, p.rowBytes = append(p.writers, w), p.rowBytes+w.RowBytes()
-	for part := range output.Parts {
-		if w.Has(part) {
-			p.buffers = append(p.buffers, &w.Buffers[part])
+// addWriters gives each output a writer. Validation has them too, so that it refuses what they would.
+func (p *program) addWriters() {
+	validates := p.req.Mode == Validate
+	for _, out := range p.outputs {
+		if validates && out.Matrix && out.Type.Width > widestChecked {
+			out.Layout = output.Sparse
+		}
+		w := output.NewWriter(out.Format)
+		p.writers = append(p.writers, w)
+		p.written = append(p.written, p.columnsOf(out.from))
+		if validates {
+			continue
+		}
+		p.returned = append(p.returned, w)
+		p.rowBytes += w.RowBytes()
+		for part := range output.Parts {
+			if w.Has(part) {
+				p.buffers = append(p.buffers, &w.Buffers[part])
+			}
 		}
 	}
 }
 
-// watch lists the keys whose arrival would supply a feature, bring a training input or contradict the context.
-func (p *program) watch(reads *hashtable.Strings) {
-	needed := make([]bool, len(p.stepOf))
-	for _, out := range p.pipeline.File.Outputs {
-		if p.req.Mode == Validate {
-			p.need(p.pipeline.Node(out.From.Text()), needed)
+// sizeChunks chooses the rows of a chunk by about what a row takes.
+func (p *program) sizeChunks() {
+	perRow := 1
+	for i, s := range p.steps {
+		if s.typ.Layout <= column.Vector && p.columns[i] != nil {
+			p.stepBytes += 8 * s.typ.Width
+		}
+		if s.typ.Layout == column.List || s.typ.Kind == column.String {
+			perRow += unsizedBytes
 		}
 	}
-	for i, n := range p.pipeline.Nodes {
-		name := n.Name
-		if n.Input != nil {
-			name = n.Input.Column
-		}
-		supplies := n.Input == nil && !n.IsRule && n.Unfitted == nil && !p.pipeline.isColumn(name) && (p.stepOf[i] != nil || needed[i])
-		brings := n.Input != nil && n.training
-		if has(p.given, name) && (n.Input == nil || n.training) {
-			p.special = append(p.special, name)
-		}
-		if (supplies || brings) && !p.isGiven(name) && !has(reads, name) {
-			p.watched.Add([]byte(name))
-		}
+	perRow += p.stepBytes
+	for _, w := range p.writers {
+		perRow += w.RowBytes()
 	}
-	for _, name := range p.req.Context {
-		if p.pipeline.knows(name) {
-			p.watched.Add([]byte(name))
-		}
+	p.chunkRows = max(1, min(batch.ChunkRows, chunkBytes/perRow))
+	if p.req.Mode != Observe {
+		p.chunkRows *= max(1, min(8, cachedBytes/(batch.ChunkRows*perRow)))
 	}
 }
 
-// suits reports whether a batch with those names would have the same program.
-func (p *program) suits(names []string, keyed bool) bool {
-	if same := slices.Equal(names, p.names); same || !keyed || !p.keyed {
-		return same && keyed == p.keyed
-	}
-	for _, name := range names {
-		if has(&p.watched, name) {
-			return false
+// findGrowing lists the columns from which text or a list leads to a computed list. Their rows may take any amount of memory.
+func (p *program) findGrowing() {
+	feedsList := make([]bool, len(p.steps))
+	for i, s := range slices.Backward(p.steps) {
+		isUnsized := s.typ.Layout == column.List || s.typ.Kind == column.String
+		for _, from := range s.from {
+			feedsList[from.index] = feedsList[from.index] || s.typ.Layout == column.List || feedsList[i] && isUnsized
 		}
 	}
-	if len(p.special) == 0 {
-		return true
-	}
-	given := indexOf(names)
-	for _, name := range p.special {
-		if !has(given, name) {
-			return false
+	for _, r := range p.onRows.readers {
+		isUnsized := r.step.typ.Layout == column.List || r.step.typ.Kind == column.String
+		if isUnsized && feedsList[r.step.index] && r.column >= 0 {
+			p.growing = append(p.growing, r.column)
 		}
 	}
-	return true
-}
-
-// firstDifference returns a name that makes another program give other results than this one, or "".
-func (p *program) firstDifference(next *program) string {
-	for _, name := range next.names {
-		n := p.pipeline.Node(name)
-		if has(&p.watched, name) && (n != nil && n.Input == nil || len(next.writers) != len(p.writers) || p.req.Mode == Transform && len(next.steps) != len(p.steps)) {
-			return name
-		}
-	}
-	return ""
 }
 
 func (st *stage) run(chunk *batch.Chunk) {

@@ -1,14 +1,52 @@
 package graph
 
 import (
+	"math"
+
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/pipeline/output"
+	"github.com/skewless/skewless/core/inside/read/bind"
 	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/internal/json"
 )
 
 // This file has the violations that only the graph can see.
+
+// rejectKeys makes the rows invalid whose keys the binder found fault with.
+func (r *Run) rejectKeys(st *stage, problems []bind.Problem) {
+	for _, problem := range problems {
+		var subject validate.Subject
+		if problem.Slot >= 0 {
+			subject = st.subjects[problem.Slot]
+			if subject.Order == 0 {
+				continue // nothing is computed from it
+			}
+		}
+		if e := r.recorder.Note(subject, problem.Rule, false, problem.Row); e != nil {
+			e.Found = problem.Found
+			e.Expected = problem.Expected
+			r.recorder.Hint(subject, problem.Rule, problem.Hint)
+		}
+	}
+}
+
+// rejectLateInput fails the batch at the first row of the chunk, which has brought a training input after the outputs were settled.
+func (r *Run) rejectLateInput() {
+	if r.lateIsNoted {
+		return
+	}
+	r.lateIsNoted = true
+	r.wholeIsBad = true
+	if e := r.recorder.Note(r.lateInput.Subject, bind.RuleKey, false, 0); e != nil {
+		e.Found = "in this row but not in the first row"
+		e.Expected = "it in both or in neither"
+		r.recorder.Hint(r.lateInput.Subject, bind.RuleKey, "Give it in every row, as null where it is missing, or in none.")
+	}
+}
+
+// mostHints bounds the absent columns that get a hint, as each is compared with every name in the batch.
+const mostHints = 20
 
 // rejectAll makes every row invalid, because the batch lacks a column or its context is invalid.
 func (r *Run) rejectAll(rows int) {
@@ -20,15 +58,12 @@ func (r *Run) rejectAll(rows int) {
 		subject := validate.Subject{Name: s.input.Column, Order: s.node.Order}
 		for row := range rows {
 			if e := r.recorder.Note(subject, validate.RuleColumn, false, row); e != nil {
-				e.Found, e.Expected = "not a column of the data", "a column of "+s.typ.String()
+				e.Found = "not a column of the data"
+				e.Expected = "a column of " + s.typ.String()
 			}
 		}
 		if i == len(r.hints) && i < mostHints {
-			hint := fault.Suggest(subject.Name, r.names)
-			if hint == "" && len(r.names) > 0 {
-				hint = fault.Sprintf("Its columns are %q.", r.names)
-			}
-			r.hints = append(r.hints, hint)
+			r.hints = append(r.hints, r.absenceHint(subject.Name))
 		}
 		if i < len(r.hints) {
 			r.recorder.Hint(subject, validate.RuleColumn, r.hints[i])
@@ -36,8 +71,14 @@ func (r *Run) rejectAll(rows int) {
 	}
 }
 
-// mostHints bounds the absent columns that get a hint, as each is compared with every name in the batch.
-const mostHints = 20
+func (r *Run) absenceHint(name string) string {
+	batchNames := r.selection.batchNames
+	hint := fault.Suggest(name, append(batchNames[:len(batchNames):len(batchNames)], r.req.Context...))
+	if hint == "" && len(batchNames) > 0 {
+		return fault.Sprintf("Its columns are %q.", batchNames)
+	}
+	return hint
+}
 
 // checkRule notes the rows for which a rule across columns is false. Where it is missing, it is not broken.
 func (r *Run) checkRule(rule *plannedRule) {
@@ -47,8 +88,10 @@ func (r *Run) checkRule(rule *plannedRule) {
 			continue
 		}
 		if e := r.recorder.Note(rule.node.Subject, "expr", rule.node.IsWarning, row); e != nil {
-			e.Value, e.Found, e.Expected = r.operands(rule.node, row), "false", rule.node.Builder.Get("expr").Text()
-			e.Found += " for " + e.Value.String()
+			operands := r.operands(rule.node, row)
+			e.Value = operands
+			e.Found = "false for " + operands.String()
+			e.Expected = rule.node.Builder.Get("expr").Text()
 		}
 	}
 }
@@ -67,42 +110,83 @@ func (r *Run) operands(n *Node, row int) json.Value {
 	return values.Object()
 }
 
-// rejectMissing makes the rows invalid in which a missing number reached output i, and blames where it began.
-func (r *Run) rejectMissing(i, rows int) {
+// rejectUnwritable makes the rows invalid in which a missing or an infinite number reached output i.
+func (r *Run) rejectUnwritable(i, rows int) {
 	out := &r.outputs[i]
 	for row := range rows {
 		if r.recorder.IsInvalid(row) {
 			continue
 		}
-		part := r.writers[i].HasMissing(row)
-		if part < 0 {
-			continue
-		}
-		chain := r.trace(out.from[part], row)
-		origin := chain[len(chain)-1]
-		if e := r.recorder.Note(origin.node.Subject, validate.RuleMissing, false, row); e != nil {
-			e.Expected = fault.Sprintf("a number, as it reaches the output %q (%s)", out.Name, route(chain, out))
-			r.recorder.Hint(origin.node.Subject, validate.RuleMissing, missingHint(origin))
-			if origin.input == nil {
-				e.Found = "undefined"
-			}
+		if part := r.writers[i].MissingPart(row); part >= 0 {
+			r.rejectMissing(out, out.from[part], row)
+		} else if part := r.writers[i].InfinitePart(row); part >= 0 {
+			r.rejectInfinite(out, out.from[part], row)
 		}
 	}
 }
 
-// trace returns the steps that a row's missing value came through, from s back to where it began.
-func (r *Run) trace(s *step, row int) []*step {
+// rejectMissing blames the step where a missing number began.
+func (r *Run) rejectMissing(out *plannedOutput, part *step, row int) {
+	chain := r.trace(part, row, output.RowHasMissing)
+	origin := chain[len(chain)-1]
+	e := r.recorder.Note(origin.node.Subject, validate.RuleMissing, false, row)
+	if e == nil {
+		return
+	}
+	e.Expected = fault.Sprintf("a number, as it reaches the output %q (%s)", out.Name, route(chain, out))
+	if origin.input == nil {
+		e.Found = "undefined"
+	}
+	r.recorder.Hint(origin.node.Subject, validate.RuleMissing, missingHint(origin))
+}
+
+// rejectInfinite blames the step where a number first grew past what the output's type holds.
+func (r *Run) rejectInfinite(out *plannedOutput, part *step, row int) {
+	largest := math.MaxFloat64
+	if out.Type.Kind == column.Float32 {
+		largest = math.MaxFloat32
+	}
+	chain := r.trace(part, row, func(c *column.Column, row int) bool { return firstBeyond(largest, c, row) >= 0 })
+	origin := chain[len(chain)-1]
+	e := r.recorder.Note(origin.node.Subject, validate.RuleInfinite, false, row)
+	if e == nil {
+		return
+	}
+	e.Found = "too large"
+	if c := r.columns[origin.index]; c != nil {
+		if i := firstBeyond(largest, c, min(row, c.Rows-1)); i >= 0 {
+			e.SetValue(c, i)
+		}
+	}
+	e.Expected = fault.Sprintf("a number that is finite as a %s, as it reaches the output %q (%s)", out.Type.Kind, out.Name, route(chain, out))
+	r.recorder.Hint(origin.node.Subject, validate.RuleInfinite, fault.Sprintf(`Put a "clip" after %q, or set "allow_infinite" on the output.`, origin.node.Name))
+}
+
+// firstBeyond returns the first of a row's floats whose magnitude is past the largest, or -1.
+func firstBeyond(largest float64, c *column.Column, row int) int {
+	start, end := c.Row(row)
+	for i := start; i < end && c.Kind.IsFloat(); i++ {
+		if math.Abs(c.Float(i)) > largest {
+			return i
+		}
+	}
+	return -1
+}
+
+// trace returns the steps that a row's faulty value came through, from s back to where it began.
+func (r *Run) trace(s *step, row int, isFaulty func(c *column.Column, row int) bool) []*step {
 	for _, from := range s.from {
-		if c := r.columns[from.index]; c != nil && output.RowHasMissing(c, min(row, c.Rows-1)) {
-			return append([]*step{s}, r.trace(from, row)...)
+		if c := r.columns[from.index]; c != nil && isFaulty(c, min(row, c.Rows-1)) {
+			return append([]*step{s}, r.trace(from, row, isFaulty)...)
 		}
 	}
 	return []*step{s}
 }
 
+// route words a chain of steps in the order that they run, as in "hours → hours_z → x".
 func route(chain []*step, out *plannedOutput) string {
 	text := ""
-	last := (*Node)(nil)
+	var last *Node
 	for _, s := range append([]*step{out.step}, chain...) {
 		if s.node == last {
 			continue
@@ -110,8 +194,8 @@ func route(chain []*step, out *plannedOutput) string {
 		if last != nil {
 			text = " → " + text
 		}
-		name := fault.Quote(s.node.Name)
-		text = name[1:len(name)-1] + text
+		quoted := fault.Quote(s.node.Name)
+		text = quoted[1:len(quoted)-1] + text
 		last = s.node
 	}
 	return text

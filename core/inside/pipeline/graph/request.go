@@ -16,7 +16,7 @@ type Mode uint8
 const (
 	// Transform checks the rules that are errors, and writes outputs.
 	Transform Mode = iota
-	// Validate checks every rule, and computes only what rules across columns need.
+	// Validate checks every rule. It computes the outputs, so as to refuse what Transform would, but does not keep them.
 	Validate
 	// Observe checks the rules that are errors, and computes columns for [Run.Column].
 	Observe
@@ -33,6 +33,8 @@ type Request struct {
 	Context []string
 	// Supplied names the features that the batch holds, which are read and not computed.
 	Supplied []string
+	// AlsoBound names columns that [Run.Bound] is to have, though nothing may be computed from them.
+	AlsoBound []string
 
 	SkipInvalid   bool // leave out invalid rows, rather than fail
 	AllowMissing  bool // as if every output said "allow_missing"
@@ -104,7 +106,9 @@ func (p *Pipeline) unknownOutput(name string, outputs []string) error {
 
 // formatOf settles how an output is written.
 func formatOf(out spec.Output, n *Node, req *Request) (output.Format, *fault.Error) {
-	f := output.Format{Name: out.Name, Type: n.Type, AllowMissing: out.AllowMissing || req.AllowMissing}
+	f := output.Format{Name: out.Name, Type: n.Type, KeepsGaps: n.aligned}
+	f.AllowMissing = out.AllowMissing || req.AllowMissing || n.training // a row that is served has no label yet
+	f.AllowInfinite = out.AllowInfinite || req.AllowInfinite || n.infinite
 	f.Matrix = n.Type.Layout == column.Sparse || n.Op.Joins && n.Type.Kind.IsFloat()
 	if f.Type.ID && req.WideIDs {
 		f.Type.Kind = column.Int64

@@ -1,15 +1,16 @@
 package graph
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/pipeline/output"
 	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core/inside/read/bind"
 	"github.com/skewless/skewless/core/inside/read/validate"
 )
 
@@ -20,19 +21,32 @@ import (
 //
 // Select may also come after Begin, as it does for a file, whose names are in its header.
 type Run struct {
-	pipeline *Pipeline
-	req      Request
-	*program // nil until columns are selected
+	pipeline  *Pipeline
+	req       Request
+	names     *names
+	selection selection
+	*program  // nil until columns are selected
 
 	recorder validate.Recorder
-	// marks is the last buffer: when validating a byte for each row, 1 if it is valid,
-	// and when skipping the int32 index of each row kept.
+	// marks is the last buffer. When validating, it has a byte for each row, which is 1 if the row
+	// is valid. When skipping invalid rows, it has the int32 index of each row that is kept.
 	marks []byte
 
-	contextChunk  *batch.Chunk // a copy, kept until there is a program to give it to
-	began         bool         // the program's writers have been told of this batch
-	bytes         int          // written in this batch
-	wholeIsBad    bool         // the batch has a fault that skipping rows cannot mend
+	bound   *batch.Chunk // the last chunk, as the binder gave it
+	piece   batch.Chunk  // the part of a heavy chunk that is being computed
+	weights []int        // of the rows of a heavy chunk
+
+	contextChunk   *batch.Chunk // a copy, kept until there is a program to give it to
+	pickedContext  batch.Chunk
+	contextProblem *bind.Problem // set if none of the context's keys is known
+
+	// The rest is about the current batch.
+	began         bool  // the program's writers have been told of it
+	bytes         int   // written so far
+	wholeIsBad    bool  // it has a fault that skipping rows cannot mend
+	isOutdated    bool  // its rows have brought a training input that the program does not read
+	lateInput     *Node // that input, if the outputs would have needed it from the first row on
+	lateIsNoted   bool
 	contextIsBad  bool
 	contextReport *validate.Report
 }
@@ -42,40 +56,14 @@ func (p *Pipeline) NewRun(req Request) (*Run, error) {
 	if _, err := p.resolveOutputs(&req); err != nil {
 		return nil, err
 	}
-	run := &Run{pipeline: p, req: req}
-	run.recorder.MostExamples = req.Examples
-	return run, nil
-}
-
-// Select plans for a batch with those column names. See [batch.Consumer].
-func (r *Run) Select(names []string, keyed bool) ([]string, error) {
-	if r.program != nil && r.suits(names, keyed) {
-		return r.reads, nil
-	}
-	pl, err := newPlan(r.pipeline, &r.req, names, keyed)
+	names, err := newNames(p, &req)
 	if err != nil {
 		return nil, err
 	}
-	next := newProgram(pl, r, names, keyed)
-	if most := max(r.pipeline.Limits.OutputBytes, limit.Default.OutputBytes); next.stepBytes > most {
-		return nil, limit.Exceeded("outputBytes", most, "the features of one row would take about %d bytes", next.stepBytes)
-	}
-	if rows := r.recorder.Seen(); r.began && rows > 0 {
-		if name := r.firstDifference(next); name != "" {
-			return nil, fault.New(fault.Data, "%q is in row %d but not in the first row", name, rows).
-				WithHint("Give it in every row, as null where it is missing, or in none.")
-		}
-		if r.req.Mode == Transform {
-			return r.reads, nil
-		}
-	}
-	r.program = next
-	r.began = false
-	return next.reads, nil
+	run := &Run{pipeline: p, req: req, names: names, contextProblem: names.rowBinder.Strangers(req.Context)}
+	run.recorder.MostExamples = req.Examples
+	return run, nil
 }
-
-// Wants reports whether a key would change the plan. See [batch.Consumer].
-func (r *Run) Wants(name string) bool { return r.program != nil && has(&r.watched, name) }
 
 // ChunkRows returns the most rows of a chunk, which are fewer if they are wide, and more if narrow.
 func (r *Run) ChunkRows() int {
@@ -96,6 +84,12 @@ func (r *Run) Begin(rows int) error {
 		r.contextChunk = nil
 		r.contextReport = nil
 	}
+	if r.isOutdated {
+		r.isOutdated = false
+		r.lateInput = nil
+		r.lateIsNoted = false
+		r.selection.reads = nil // so that the same names are not taken for the same plan
+	}
 	if r.program == nil {
 		return nil
 	}
@@ -114,10 +108,7 @@ func (r *Run) tooLarge(bytes int) error {
 		WithHint(`Pass fewer rows a call, ask for a wide output in the layout "sparse", or raise the limit "outputBytes".`)
 }
 
-// ConsumeContext takes the one row of the request's context columns, in their order, as cells.
-func (r *Run) ConsumeContext(chunk *batch.Chunk) { r.contextChunk = chunk.Clone() }
-
-// start readies the program for the batch, which includes all that depends on the context alone.
+// start readies the program for the batch.
 func (r *Run) start() error {
 	for _, w := range r.writers {
 		w.Begin()
@@ -125,23 +116,7 @@ func (r *Run) start() error {
 	if len(r.req.Context) == 0 {
 		return nil
 	}
-	if r.contextChunk == nil || r.contextChunk.Rows != 1 {
-		return fault.New(fault.Usage, "the context is missing")
-	}
-	if err := r.contextChunk.Check(len(r.req.Context)); err != nil {
-		return err
-	}
-	rows := r.recorder
-	r.recorder = validate.Recorder{}
-	r.recorder.Start(r.contextChunk)
-	r.onContext.run(r.contextChunk)
-	r.contextReport, r.contextIsBad = r.recorder.Report(), r.recorder.Failed()
-	for i := range r.contextReport.Violations {
-		r.contextReport.Violations[i].Hint = "The value is in the context."
-	}
-	r.recorder = rows
-	r.wholeIsBad = r.contextIsBad
-	return nil
+	return r.runContext()
 }
 
 // Consume checks and computes a chunk, and appends to the buffers. See [batch.Consumer].
@@ -159,7 +134,57 @@ func (r *Run) Consume(chunk *batch.Chunk) (err error) {
 	if err := r.checkSize(r.bytes + chunk.Rows*r.rowBytes); err != nil {
 		return err
 	}
+	bound, problems := r.names.rowBinder.Bind(chunk)
+	if r.req.Mode == Observe {
+		r.bound = bound
+	} else if len(r.growing) > 0 && chunk.Rows > 1 {
+		r.consumeInPieces(bound, problems)
+		return nil
+	}
+	r.consume(bound, problems)
+	return nil
+}
+
+// pieceWeight is about the most bytes of text and list items that are turned into lists at once.
+// Each byte may become a hundred on its way, as it does in character n-grams.
+const pieceWeight = 64 << 10
+
+// consumeInPieces bounds the memory that long texts and lists take, by computing only a few of their rows at a time.
+func (r *Run) consumeInPieces(chunk *batch.Chunk, problems []bind.Problem) {
+	weights := column.Resize(&r.weights, chunk.Rows)
+	clear(weights)
+	for _, j := range r.growing {
+		chunk.AddWeights(j, weights)
+	}
+	for start := 0; start < chunk.Rows; {
+		end := start + 1
+		for weight := weights[start]; end < chunk.Rows && weight+weights[end] <= pieceWeight; end++ {
+			weight += weights[end]
+		}
+		if end-start == chunk.Rows {
+			r.consume(chunk, problems)
+			return
+		}
+		count := 0
+		for ; count < len(problems) && problems[count].Row < end; count++ {
+			problems[count].Row -= start
+		}
+		chunk.Slice(start, end, &r.piece)
+		r.consume(&r.piece, problems[:count])
+		problems = problems[count:]
+		start = end
+	}
+}
+
+// consume takes a chunk whose columns have been bound.
+func (r *Run) consume(chunk *batch.Chunk, problems []bind.Problem) {
 	r.recorder.Start(chunk)
+	if len(problems) > 0 {
+		r.rejectKeys(&r.onRows, problems)
+	}
+	if r.lateInput != nil {
+		r.rejectLateInput()
+	}
 	if len(r.absent) > 0 || r.contextIsBad {
 		r.rejectAll(chunk.Rows)
 	}
@@ -167,12 +192,17 @@ func (r *Run) Consume(chunk *batch.Chunk) (err error) {
 		r.compute(chunk)
 	}
 	for _, w := range r.writers {
-		r.bytes += w.Commit(chunk.Rows, r.recorder.Invalid)
+		if r.req.Mode == Validate {
+			w.Discard()
+		} else {
+			r.bytes += w.Commit(chunk.Rows, r.recorder.Invalid)
+		}
 	}
-	if r.req.Mode == Validate || r.req.Mode == Transform && r.req.SkipInvalid {
-		r.mark(chunk.Rows)
+	if r.req.Mode == Validate {
+		r.markValid(chunk.Rows)
+	} else if r.req.Mode == Transform && r.req.SkipInvalid {
+		r.markKept(chunk.Rows)
 	}
-	return nil
 }
 
 // compute runs the steps on a chunk, and prepares the writers.
@@ -183,21 +213,20 @@ func (r *Run) compute(chunk *batch.Chunk) {
 	}
 	for i, w := range r.writers {
 		if w.Prepare(chunk.Rows, r.written[i]) {
-			r.rejectMissing(i, chunk.Rows)
+			r.rejectUnwritable(i, chunk.Rows)
 		}
 	}
 }
 
-func (r *Run) mark(rows int) {
-	if r.req.Mode == Transform {
-		for row := range rows {
-			at := r.recorder.Rows() + row
-			if !r.recorder.IsInvalid(row) {
-				r.marks = append(r.marks, byte(at), byte(at>>8), byte(at>>16), byte(at>>24))
-			}
+func (r *Run) markKept(rows int) {
+	for row := range rows {
+		if !r.recorder.IsInvalid(row) {
+			r.marks = binary.LittleEndian.AppendUint32(r.marks, uint32(r.recorder.Rows()+row))
 		}
-		return
 	}
+}
+
+func (r *Run) markValid(rows int) {
 	start := len(r.marks)
 	r.marks = slices.Grow(r.marks, rows)[:start+rows]
 	valid := column.Cast[bool](r.marks[start:])
@@ -220,7 +249,7 @@ func (r *Run) End() (report *validate.Report, err error) {
 			return nil, err
 		}
 	}
-	for _, w := range r.writers {
+	for _, w := range r.returned {
 		r.bytes += w.PaddedBytes()
 		if err := r.checkSize(r.bytes); err != nil {
 			return nil, err
@@ -235,7 +264,8 @@ func (r *Run) End() (report *validate.Report, err error) {
 	if inContext {
 		report.Violations = append(r.contextReport.Violations, report.Violations...)
 	}
-	if r.req.Mode != Validate && (r.wholeIsBad || !r.req.SkipInvalid) && !report.OK() {
+	failsOnInvalid := r.req.Mode != Validate && (r.wholeIsBad || !r.req.SkipInvalid)
+	if failsOnInvalid && !report.OK() {
 		return report, report.Err()
 	}
 	return report, nil
@@ -254,8 +284,8 @@ func (r *Run) Formats() []output.Format {
 	if r.program == nil {
 		return nil
 	}
-	formats := make([]output.Format, len(r.writers))
-	for i, w := range r.writers {
+	formats := make([]output.Format, len(r.returned))
+	for i, w := range r.returned {
 		formats[i] = w.Format
 	}
 	return formats

@@ -40,10 +40,13 @@ var partNames = []string{"values", "offsets", "splits", "indices", "missing", "w
 
 // Format describes an output. It follows from the pipeline and the request, never from the data.
 type Format struct {
-	Name         string
-	Type         column.Type // its Kind is that of the values written
-	Layout       Layout
-	AllowMissing bool
+	Name          string
+	Type          column.Type // its Kind is that of the values written
+	Layout        Layout
+	AllowMissing  bool
+	AllowInfinite bool
+	// KeepsGaps marks a list whose missing values keep their places, so that it stays aligned with others.
+	KeepsGaps bool
 	// Matrix marks a one-hot or joined vector, whose zeros a sparse layout leaves out.
 	// Of any other column it leaves out the missing values.
 	Matrix bool
@@ -60,12 +63,16 @@ func (f *Format) Has(part Part) bool {
 	case Indices:
 		return f.Layout >= COO
 	case Missing:
-		return f.Layout == Dense && (kind == column.String || f.AllowMissing && kind.IsInteger() && !f.Type.ID)
+		needsMarks := kind == column.String || f.AllowMissing && kind.IsInteger() && !f.Type.ID
+		return needsMarks && f.writesGaps()
 	case Width:
 		return f.Layout == Padded || f.Layout >= COO && f.Type.Layout == column.List
 	}
 	return true
 }
+
+// writesGaps reports whether a missing value takes a place among the values, whatever its kind.
+func (f *Format) writesGaps() bool { return f.Layout == Dense || f.KeepsGaps && f.Layout < COO }
 
 // RowBytes returns the size of a row's values if that is fixed, and else 0.
 func (f *Format) RowBytes() int {
@@ -100,8 +107,9 @@ type Writer struct {
 	rows, values, bytes int // written so far in the batch
 	widest              int
 
-	mayBeMissing bool
-	chunkStart   int // in the values
+	mayBeMissing bool // the chunk may have a missing number that is not allowed
+	hasInfinity  bool // it has an infinity that is not allowed
+	chunkStart   int  // in the values
 	compressed   column.Column
 	order        []uint64
 	held         [Parts][]byte // a padded output's ragged form, until the batch ends
@@ -141,22 +149,38 @@ func (w *Writer) target() *[Parts][]byte {
 	return &w.Buffers
 }
 
-// Prepare does the first half of a chunk, given its column or a matrix's parts. It reports whether any row may have a missing number
-// that the output cannot hold. [Writer.HasMissing] then says which.
+// Prepare does the first half of a chunk, given its column or a matrix's parts. It reports whether any row may have
+// a number that the output does not allow. [Writer.MissingPart] and [Writer.InfinitePart] then say which.
 func (w *Writer) Prepare(rows int, from []*column.Column) bool {
 	w.from = from
-	switch {
+	var missing, infinite bool
+	switch kind := w.Type.Kind; {
 	case w.fixed:
 		w.chunkStart = len(w.Buffers[Values])
-		w.mayBeMissing = matrix.Dense(grow(&w.Buffers[Values], rows*w.rowBytes), w.Type.Kind, w.Type.Width, w.from)
-	case w.Matrix && w.Layout >= COO:
+		missing, infinite = matrix.Dense(grow(&w.Buffers[Values], rows*w.rowBytes), kind, w.Type.Width, from)
+	case w.compresses():
 		w.compressed.Rows = rows
-		matrix.Compress(&w.compressed, w.from, &w.order)
-		w.mayBeMissing = true
+		matrix.Compress(&w.compressed, from, &w.order)
+		missing = true
+		infinite = hasInfinity(&w.compressed)
 	default:
-		w.mayBeMissing = w.Layout < COO && w.Type.Kind != column.String && !w.Type.ID && (w.Type.Kind.IsFloat() || len(from[0].Missing) > 0)
+		isNumber := kind != column.String && !w.Type.ID
+		missing = w.Layout < COO && isNumber && (kind.IsFloat() || len(from[0].Missing) > 0)
+		infinite = hasInfinity(from[0])
 	}
-	return w.mayBeMissing && !w.AllowMissing
+	w.mayBeMissing = missing && !w.AllowMissing
+	w.hasInfinity = infinite && !w.AllowInfinite
+	return w.mayBeMissing || w.hasInfinity
+}
+
+func (w *Writer) compresses() bool { return w.Matrix && w.Layout >= COO }
+
+// source returns the one column that an output of uneven rows writes.
+func (w *Writer) source() *column.Column {
+	if w.compresses() {
+		return &w.compressed
+	}
+	return w.from[0]
 }
 
 // Discard undoes Prepare.
@@ -164,27 +188,6 @@ func (w *Writer) Discard() {
 	if w.fixed {
 		w.Buffers[Values] = w.Buffers[Values][:w.chunkStart]
 	}
-}
-
-// HasMissing returns the index of a part with a missing number in that row, or -1.
-func (w *Writer) HasMissing(row int) int {
-	for k, c := range w.from {
-		if !c.ID && RowHasMissing(c, row) {
-			return k
-		}
-	}
-	return -1
-}
-
-// RowHasMissing reports whether any value of a row is missing.
-func RowHasMissing(c *column.Column, row int) bool {
-	start, end := c.Row(row)
-	for i := start; i < end; i++ {
-		if c.IsMissing(i) && (c.Layout != column.Sparse || uint64(c.I64[i]) < uint64(c.Width)) {
-			return true
-		}
-	}
-	return false
 }
 
 // Commit finishes a chunk, leaving out the rows marked in skip, and returns the bytes that it added.

@@ -7,23 +7,56 @@ import (
 	"github.com/skewless/skewless/core/inside/base/matrix"
 )
 
-// commitRows writes any output whose rows differ in size.
-func (w *Writer) commitRows(rows int, skip []bool) (added int) {
-	c := w.from[0]
-	to := w.target()
-	if w.Matrix && w.Layout >= COO {
-		c = &w.compressed
-	}
-	for _, buffer := range to {
-		added -= len(buffer)
-	}
+// commitRows writes any output whose rows differ in size, and returns the bytes that it added.
+func (w *Writer) commitRows(rows int, skip []bool) int {
+	before := w.size()
+	c := w.source()
 	// A missing id or string has no place in a list. A float has, as NaN, so that it keeps its partner's.
-	drops := w.Layout != Dense && (len(c.Missing) > 0 || w.Layout >= COO && !w.Matrix && c.Kind.IsFloat())
-	whole := len(skip) == 0 && !drops
-	if whole {
+	dropsFloats := w.Layout >= COO && !w.Matrix && c.Kind.IsFloat()
+	dropsMissing := !w.writesGaps() && (len(c.Missing) > 0 || dropsFloats)
+	writesAll := len(skip) == 0 && !dropsMissing
+	if writesAll {
 		w.putValues(c, 0, c.Len())
 	}
-	var splits []int32
+	switch {
+	case writesAll && w.Layout == Dense:
+	case writesAll && w.Layout < COO && len(c.Splits) > 0:
+		w.putSplits(c)
+	default:
+		w.putRows(c, rows, skip, dropsMissing)
+	}
+	if w.Has(Missing) {
+		w.putMarks(rows, skip)
+	}
+	return w.size() - before
+}
+
+func (w *Writer) size() (bytes int) {
+	for _, buffer := range w.target() {
+		bytes += len(buffer)
+	}
+	return bytes
+}
+
+// putSplits continues the splits with those of a list column that was written whole.
+func (w *Writer) putSplits(c *column.Column) {
+	splits := column.Cast[int32](grow(&w.target()[Splits], 4*c.Rows))
+	before := int32(w.values)
+	widest := int32(w.widest)
+	for i, end := range c.Splits[1:][:len(splits)] {
+		splits[i] = before + end
+		widest = max(widest, end-c.Splits[i])
+	}
+	w.rows += c.Rows
+	w.values += c.Len()
+	w.widest = int(widest)
+}
+
+// putRows goes row by row. It writes the values too if some are left out, as they have not been written whole.
+func (w *Writer) putRows(c *column.Column, rows int, skip []bool, dropsMissing bool) {
+	to := w.target()
+	writesValues := len(skip) > 0 || dropsMissing
+	var splits []int32 // the room that is left, as is indices
 	if w.Has(Splits) {
 		splits = column.Cast[int32](grow(&to[Splits], 4*rows))
 	}
@@ -31,70 +64,63 @@ func (w *Writer) commitRows(rows int, skip []bool) (added int) {
 	if w.Has(Indices) {
 		indices = column.Cast[int64](grow(&to[Indices], 16*c.Len()))
 	}
-	row := 0
-	if whole && len(indices) == 0 && len(c.Splits) > 0 && len(splits) > 0 {
-		before := int32(w.values)
-		widest := int32(w.widest)
-		for i, end := range c.Splits[1:][:len(splits)] {
-			splits[i], widest = before+end, max(widest, end-c.Splits[i])
-		}
-		row, splits, w.rows, w.values, w.widest = rows, nil, w.rows+rows, w.values+c.Len(), int(widest)
-	} else if whole && w.Layout == Dense {
-		row = rows
-	}
-	for ; row < rows; row++ {
+	for row := range rows {
 		if len(skip) > 0 && skip[row] {
 			continue
 		}
 		start, end := c.Row(row)
 		first := w.values
-		if !drops && w.Layout < COO {
+		if dropsMissing || w.Layout >= COO {
+			indices = w.putEach(c, start, end, indices, writesValues, dropsMissing)
+		} else {
 			w.values += end - start
-			if !whole {
+			if writesValues {
 				w.putValues(c, start, end)
 			}
-			start = end
 		}
-		for i := start; i < end; i++ {
-			if drops && c.IsMissing(i) {
-				continue
-			}
-			if !whole {
-				w.putValues(c, i, i+1)
-			}
-			if w.Layout == COO {
-				indices[0], indices = int64(w.rows), indices[1:]
-			}
-			if w.Layout >= COO {
-				indices[0], indices = slotOf(c, i, i-start, w.values-first), indices[1:]
-			}
-			w.values++
-		}
-		w.rows = w.rows + 1
+		w.rows++
 		w.widest = max(w.widest, w.values-first)
+		if w.KeepsGaps {
+			w.widest = max(w.widest, end-start)
+		}
 		if len(splits) > 0 {
-			splits[0], splits = int32(w.values), splits[1:]
+			splits[0] = int32(w.values)
+			splits = splits[1:]
 		}
 	}
-	to[Splits], to[Indices] = to[Splits][:len(to[Splits])-4*len(splits)], to[Indices][:len(to[Indices])-8*len(indices)]
-	if w.Has(Missing) {
-		w.putMarks(rows, skip)
-	}
-	for _, buffer := range to {
-		added += len(buffer)
-	}
-	return added
+	to[Splits] = to[Splits][:len(to[Splits])-4*len(splits)]
+	to[Indices] = to[Indices][:len(to[Indices])-8*len(indices)]
 }
 
-// slotOf returns the slot of value i, given how many of its row come before it, and how many of those were kept.
-func slotOf(c *column.Column, i, before, kept int) int64 {
-	switch c.Layout {
-	case column.Sparse:
-		return c.I64[i]
-	case column.List:
-		return int64(kept)
+// putEach goes through one row value by value, and returns the room that is left for indices.
+func (w *Writer) putEach(c *column.Column, start, end int, indices []int64, writesValues, dropsMissing bool) []int64 {
+	first := w.values
+	closesGaps := c.Layout == column.List && !w.KeepsGaps
+	for i := start; i < end; i++ {
+		if dropsMissing && c.IsMissing(i) {
+			continue
+		}
+		if writesValues {
+			w.putValues(c, i, i+1)
+		}
+		slot := int64(i - start)
+		if c.Layout == column.Sparse {
+			slot = c.I64[i]
+		} else if closesGaps {
+			slot = int64(w.values - first)
+		}
+		switch w.Layout {
+		case COO:
+			indices[0] = int64(w.rows)
+			indices[1] = slot
+			indices = indices[2:]
+		case Sparse:
+			indices[0] = slot
+			indices = indices[1:]
+		}
+		w.values++
 	}
-	return int64(before)
+	return indices
 }
 
 func (w *Writer) putStrings(spans []column.Span, text []byte) {
@@ -143,67 +169,25 @@ func (w *Writer) putValues(c *column.Column, start, end int) {
 	matrix.Dense(grow(&to[Values], run.Width*matrix.Size(kind)), kind, run.Width, []*column.Column{&run})
 }
 
+// putMarks says which of the values of the rows that are kept are missing.
 func (w *Writer) putMarks(rows int, skip []bool) {
 	c := w.from[0]
-	step := 1
 	if len(skip) == 0 {
-		step = rows
+		w.putMarksOf(c, 0, c.Len())
+		return
 	}
-	for row := 0; row < rows; row += step {
-		if len(skip) > 0 && skip[row] {
-			continue
-		}
-		marks := column.Cast[bool](grow(&w.Buffers[Missing], step*c.Width))
-		clear(marks)
-		if len(c.Missing) > 0 {
-			copy(marks, c.Missing[row*c.Width:])
+	for row := range rows {
+		if !skip[row] {
+			start, end := c.Row(row)
+			w.putMarksOf(c, start, end)
 		}
 	}
 }
 
-// PaddedBytes returns the size of what [Writer.End] will add.
-func (w *Writer) PaddedBytes() int {
-	if w.Layout != Padded {
-		return 0
-	}
-	return w.rows * w.widest * matrix.Size(w.Type.Kind)
-}
-
-// End finishes a batch.
-func (w *Writer) End() {
-	if w.fixed || !w.Has(Width) {
-		return
-	}
-	put(&w.Buffers[Width], int32(w.widest))
-	if w.Layout != Padded {
-		return
-	}
-	w.Buffers[Splits] = append(w.Buffers[Splits], w.held[Splits]...)
-	splits := column.Cast[int32](w.held[Splits])
-	if w.Type.Kind == column.String {
-		w.padStrings(splits)
-		return
-	}
-	size := matrix.Size(w.Type.Kind)
-	filler := byte(0)
-	if w.Type.ID {
-		filler = 0xff // -1 at any size
-	}
-	for row := range w.rows {
-		dst := grow(&w.Buffers[Values], w.widest*size)
-		for i := copy(dst, w.held[Values][int(splits[row])*size:int(splits[row+1])*size]); i < len(dst); i++ {
-			dst[i] = filler
-		}
-	}
-}
-
-func (w *Writer) padStrings(splits []int32) {
-	offsets := column.Cast[int32](w.held[Offsets])
-	w.Buffers[Values] = append(w.Buffers[Values], w.held[Values]...)
-	put(&w.Buffers[Offsets], int32(0))
-	for row := range w.rows {
-		for i := range int32(w.widest) {
-			put(&w.Buffers[Offsets], offsets[min(splits[row]+i+1, splits[row+1])])
-		}
+func (w *Writer) putMarksOf(c *column.Column, start, end int) {
+	marks := column.Cast[bool](grow(&w.target()[Missing], end-start))
+	clear(marks)
+	if len(c.Missing) > 0 {
+		copy(marks, c.Missing[start:end])
 	}
 }

@@ -2,8 +2,10 @@ package spec
 
 import (
 	"math"
+	"strings"
 
 	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/read/literal"
@@ -85,6 +87,7 @@ func parseInput(name string, n Node) *Input {
 	}
 	if f.Get("column").Exists() {
 		in.Column = f.Get("column").Word()
+		in.checkPath(f.Get("column"))
 	}
 	if at := f.Get("decimal").Choice(".", ","); at >= 0 {
 		in.Style.Decimal = ".,"[at]
@@ -104,6 +107,25 @@ func parseInput(name string, n Node) *Input {
 	in.Warnings = parseRules(warn, in.Type)
 	in.Expected = warn.Get("required").Flag()
 	return in
+}
+
+// IsGathered reports whether the input is a list of one member of each element of a nested list, as "cart[].price" is.
+func (in *Input) IsGathered() bool {
+	return in.Type.Layout == column.List && strings.Contains(in.Column, "[].")
+}
+
+// checkPath refuses a "column" that is surely meant as a path, and can find nothing. Any
+// other text may be the name of a flat column, so it is judged against the rows.
+func (in *Input) checkPath(n Node) {
+	for _, typo := range [...]string{"[*].", "[*]", "[.", ".[].", ".*."} {
+		if strings.Contains(n.Text(), typo) {
+			mended := strings.TrimSuffix(strings.ReplaceAll(n.Text(), typo, "[]."), ".")
+			n.FailWithHint(fault.Sprintf("Did you mean %q?", mended), `%s is not a path: "[]" stands for each element of a list`, n.Describe())
+		}
+	}
+	if strings.Contains(n.Text(), "[].") && in.Type.Layout == column.Scalar {
+		n.FailWithHint(`Add "list": true, or take one element, as "[0]" does.`, "the path %s gives a value for each element of a list", n.Describe())
+	}
 }
 
 func onlyFor(f Fields, what string, ok bool, keys ...string) {

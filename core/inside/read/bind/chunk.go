@@ -8,7 +8,7 @@ import (
 // Bind returns a chunk of the needed columns, and what is wrong with the keys of its rows, in their order.
 // Both last until the next call. A chunk whose rows are flat and well spelled is returned as it is.
 func (b *Binder) Bind(chunk *batch.Chunk) (*batch.Chunk, []Problem) {
-	if b.isDirect && len(b.shared) == 0 && b.hasOnlyColumns(chunk) {
+	if b.isDirect && (len(b.shared) == 0 || !b.keyed) && b.hasOnlyColumns(chunk) {
 		return chunk, nil
 	}
 	b.problems = b.problems[:0]

@@ -31,7 +31,10 @@ type slip struct {
 // bindRow takes the values of the current row from its other names. A flat key comes before a nested one, and so wins.
 func (b *Binder) bindRow() {
 	b.newScope()
-	b.slips = append(b.slips[:0], b.shared...)
+	b.slips = b.slips[:0]
+	if b.keyed {
+		b.slips = append(b.slips, b.shared...)
+	}
 	for i := range b.others {
 		if cell := b.otherCell(i); cell.Tag != batch.Absent {
 			b.takeFlat(&b.others[i], cell)

@@ -12,11 +12,12 @@ import (
 
 // The rules that no key of the pipeline file names.
 const (
-	RuleColumn  = "column"  // the batch lacks a column
-	RuleRow     = "row"     // a row of a text file cannot be split into cells
-	RuleType    = "type"    // a value is not of its input's type
-	RuleShape   = "shape"   // a vector has the wrong number of values
-	RuleMissing = "missing" // a missing number reached a dense output
+	RuleColumn   = "column"   // the batch lacks a column
+	RuleRow      = "row"      // a row of a text file cannot be split into cells
+	RuleType     = "type"     // a value is not of its input's type
+	RuleShape    = "shape"    // a vector has the wrong number of values
+	RuleMissing  = "missing"  // a missing number reached a dense output
+	RuleInfinite = "infinite" // an infinite number reached an output
 )
 
 var null = json.Of(nil)
