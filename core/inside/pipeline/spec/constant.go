@@ -14,14 +14,14 @@ import (
 func (n Node) Constants(kind column.Kind) *column.Column {
 	c := &column.Column{Type: column.ScalarOf(kind)}
 	if n.Kind() != json.Array {
-		n.Expect(appendConstant(c, n.Value), Expectation(kind))
+		n.Expect(n.appendConstant(c, n.Value), Expectation(kind))
 		return c
 	}
 	if kind == column.String {
 		c.Text = make([]byte, 0, len(n.String()))
 	}
 	for items := n.Walk(); items.Next(); {
-		if !appendConstant(c, items.Value) {
+		if !n.appendConstant(c, items.Value) {
 			n.item(c.Rows, items.Value).Expect(false, Expectation(kind))
 		}
 	}
@@ -78,8 +78,9 @@ func Expectation(kind column.Kind) string {
 	}[kind]
 }
 
-func appendConstant(c *column.Column, v json.Value) (ok bool) {
-	var n int64
+// appendConstant adds a value that is inside the node to a column, and reports whether it is of the column's kind.
+func (n Node) appendConstant(c *column.Column, v json.Value) (ok bool) {
+	var whole int64
 	switch c.Kind {
 	case column.Float32, column.Float64:
 		var x float64
@@ -95,22 +96,26 @@ func appendConstant(c *column.Column, v json.Value) (ok bool) {
 	case column.Bool:
 		ok = v.Kind() == json.Bool
 		if v.True() {
-			n = 1
+			whole = 1
 		}
 	case column.Timestamp:
 		var problem string
-		n, problem = literal.Time([]byte(v.Text()), literal.Style{})
+		var style literal.Style
+		if n.zone != nil {
+			style.Zone = n.zone
+		}
+		whole, problem = literal.Time([]byte(v.Text()), style)
 		ok = problem == ""
 	case column.Uint64:
 		var u uint64
 		u, ok = v.Uint()
-		n = int64(u)
+		whole = int64(u)
 	default:
-		n, ok = v.Int()
-		ok = ok && (c.Kind == column.Int64 || n == int64(int32(n)))
+		whole, ok = v.Int()
+		ok = ok && (c.Kind == column.Int64 || whole == int64(int32(whole)))
 	}
 	if c.Kind.IsInteger() {
-		c.I64 = append(c.I64, n)
+		c.I64 = append(c.I64, whole)
 	}
 	if ok {
 		c.Rows++
@@ -157,7 +162,8 @@ func (n Node) Table(kind column.Kind) *column.Column {
 		if row.Rows != t.Width || t.Width == 0 {
 			at.Fail("this row has %d numbers, expected %d", row.Rows, max(t.Width, 1))
 		}
-		t.F32, t.F64 = append(t.F32, row.F32...), append(t.F64, row.F64...)
+		t.F32 = append(t.F32, row.F32...)
+		t.F64 = append(t.F64, row.F64...)
 	}
 	return t
 }

@@ -72,6 +72,7 @@ var RuleKeys = []string{"required", "min", "max", "values", "finite", "min_lengt
 var InputKeys = append([]string{
 	"type", "shape", "list", "separator", "default", "missing", "not_missing", "null_value", "column",
 	"part", "coerce", "decimal", "date_order", "unit", "training", "warn", "description", "csv",
+	"zone",
 }, RuleKeys...)
 
 func parseInput(name string, n Node) *Input {
@@ -99,7 +100,12 @@ func parseInput(name string, n Node) *Input {
 	onlyFor(f, "a list or a vector", in.Type.Layout != column.Scalar, "separator")
 	onlyFor(f, "a list", in.Type.Layout == column.List, "part")
 	onlyFor(f, "a string", kind == column.String, "coerce")
-	onlyFor(f, "a timestamp", kind == column.Timestamp, "unit", "date_order")
+	onlyFor(f, "a timestamp", kind == column.Timestamp, "unit", "date_order", "zone")
+	if n := f.Get("zone"); n.Exists() {
+		zone := n.Zones().Named(n)
+		in.Style.Zone = zone
+		f = f.inZone(zone)
+	}
 	in.parseMissing(f)
 	in.parseCSV(f.Get("csv"))
 	in.Errors = parseRules(f, in.Type)
@@ -189,7 +195,7 @@ func (in *Input) parseMissing(f Fields) {
 		in.MissingTexts.Add([]byte(n.Text()))
 		// "-999" must also match the number -999, however a file spells it.
 		one := &column.Column{Type: values.Type}
-		if number, err := json.Parse(n.Text()); err == nil && appendConstant(one, number) {
+		if number, err := json.Parse(n.Text()); err == nil && n.appendConstant(one, number) {
 			values.Append(one, 0)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/inside/pipeline/zone"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -14,12 +15,13 @@ import (
 // which keeps the reading of some hundred parameters free of error plumbing.
 type Node struct {
 	json.Value
-	Path   string // of the value or, if it is an absent member, of the object that lacks it
-	absent string // that member's key: most are never named in a message, so their paths are not spelled
-	text   string // of the whole file
-	offset int    // of the value or, if it is absent, of the object that lacks it
-	zones  *Zones // that the file stores
-	pinned bool   // the value is not in the text, so all that is inside it has this offset
+	Path   string     // of the value or, if it is an absent member, of the object that lacks it
+	absent string     // that member's key: most are never named in a message, so their paths are not spelled
+	text   string     // of the whole file
+	offset int        // of the value or, if it is absent, of the object that lacks it
+	zones  *Zones     // that the file stores
+	zone   *zone.Zone // that of the times inside it which have no offset; nil for UTC
+	pinned bool       // the value is not in the text, so all that is inside it has this offset
 }
 
 // Catch turns a failure of a [Node] into *err. It must be deferred.
@@ -72,7 +74,7 @@ func (n Node) Expect(ok bool, what string) {
 
 // Child returns a node for a value inside this one.
 func (n Node) Child(step string, v json.Value) Node {
-	child := Node{Value: v, Path: n.fullPath() + step, text: n.text, offset: v.Offset(), zones: n.zones, pinned: n.pinned}
+	child := Node{Value: v, Path: n.fullPath() + step, text: n.text, offset: v.Offset(), zones: n.zones, zone: n.zone, pinned: n.pinned}
 	if len(child.Path) == len(step) {
 		child.Path = step[1:]
 	}
@@ -189,6 +191,15 @@ func pathStep(key string) string {
 		}
 	}
 	return "." + key
+}
+
+// inZone returns the object with its members' times read in a zone.
+func (f Fields) inZone(z *zone.Zone) Fields {
+	f.Values = slices.Clone(f.Values)
+	for i := range f.Values {
+		f.Values[i].zone = z
+	}
+	return f
 }
 
 // Allow fails at the first key that is not one of those given.

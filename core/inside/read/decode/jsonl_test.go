@@ -21,7 +21,7 @@ func TestJSONRows(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff{\"a\":1}\r\n\r\n{\"b\":2,\"a\":\"x\"}\r{}":  "1:a=1; 3:a=x b=2; 4:",
 		"[\n {\"a\": 1},\n {\n\"a\": null},{\"a\":true}\n]": "2:a=1; 3:a=<nil>; 4:a=true",
-		`{"a":9007199254740993,"a":1.50e0}`:                 "1:a=1.50e0",
+		`{"a":9007199254740993,"b":1.50e0}`:                 "1:a=9007199254740993 b=1.50e0",
 		`{"a":NaN,"b":-Infinity}`:                           "1:a=NaN b=-Inf",
 		`{"\u0061":[["\n\ud83d\ude00"],{"k\"":[]}]}`:        "1:a=[[\n😀] map[k\":[]]]",
 	} {
@@ -81,6 +81,9 @@ func checkAgainstPackageJSON(t rapid.TB, text string) {
 		t.Fatalf("%q: %d rows, %v", text, len(got.Rows), err)
 	}
 	for i, row := range got.Rows {
+		if strings.Contains(row.Malformed, "twice") {
+			continue // package json takes the last of a repeated key, and we refuse the row
+		}
 		if !reflect.DeepEqual(withJSONNumbers(row.Values), want[i]) {
 			t.Fatalf("%q: got %#v, want %#v", text, row.Values, want[i])
 		}

@@ -3,6 +3,7 @@ package decode
 import (
 	"slices"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
@@ -17,6 +18,9 @@ type keySet struct {
 	offered  []string // to the consumer, or to be
 	changes  int      // of the selection, in this file
 	wanted   bool     // whether the row has a key that is yet to be offered
+
+	keysColumn int  // where the consumer selected [batch.KeysColumn], or -1
+	isListing  bool // a row is being read again, only to list its keys
 }
 
 type key struct {
@@ -37,8 +41,12 @@ type key struct {
 // remembered is how many keys are kept beyond the selected ones. Rows may each bring new ones.
 const remembered = 4096
 
+// keyedChunkBytes is the text at which a chunk takes no further row. Each two bytes may become an item of nine.
+const keyedChunkBytes = 256 << 10
+
 // stepKeyed reads rows until the chunk is full or the selection has to change.
-func (d *Decoder) stepKeyed(data []byte, final bool) (at int, err error) {
+func (d *Decoder) stepKeyed(data []byte, final bool) (int, error) {
+	at := 0
 	c := &d.chunk
 	k := &d.keys
 	if !d.started {
@@ -47,18 +55,12 @@ func (d *Decoder) stepKeyed(data []byte, final bool) (at int, err error) {
 	d.begin()
 	clear(c.Cells.Tags)
 	// The file's end is looked at even if the chunk is full, since an array may have been cut short there.
-	for c.Rows == 0 || c.Rows < c.Stride && at < chunkBytes || final && at == len(data) {
+	for c.Rows == 0 || c.Rows < c.Stride && at < keyedChunkBytes || final && at == len(data) {
 		items := len(c.Cells.ItemTags)
 		line := d.line
 		place := d.parser.place
 		k.last = 0
-		var next int
-		var found bool
-		if d.options.Format == Examples {
-			next, found, err = d.example(data, at, final)
-		} else {
-			next, found, err = d.object(data, at, final)
-		}
+		next, found, err := d.keyedRow(data, at, final)
 		if err == nil && len(k.offered) > d.options.Limits.Columns {
 			err = d.options.tooWide(line, len(k.offered))
 		}
@@ -66,8 +68,15 @@ func (d *Decoder) stepKeyed(data []byte, final bool) (at int, err error) {
 			return at, err
 		}
 		if found && d.started && !k.wanted {
+			if d.parser.repeated != nil {
+				d.rejectRepeated()
+			} else if k.keysColumn >= 0 && d.isRowEmpty() {
+				d.line = line
+				d.parser.place = place
+				d.listKeys(data, at, final)
+			}
 			at = next
-			c.Rows = c.Rows + 1
+			c.Rows++
 			continue
 		}
 		c.Cells.ItemTags = c.Cells.ItemTags[:items]
@@ -88,6 +97,47 @@ func (d *Decoder) stepKeyed(data []byte, final bool) (at int, err error) {
 		}
 	}
 	return at, nil
+}
+
+func (d *Decoder) keyedRow(data []byte, at int, final bool) (next int, found bool, err error) {
+	if d.options.Format == Examples {
+		return d.example(data, at, final)
+	}
+	return d.object(data, at, final)
+}
+
+// isRowEmpty reports whether the row being read has filled none of its cells.
+func (d *Decoder) isRowEmpty() bool {
+	c := &d.chunk
+	for j := range d.columns {
+		if c.Cells.Tags[j*c.Stride+c.Rows] != batch.Absent {
+			return false
+		}
+	}
+	return true
+}
+
+// listKeys reads a sound row again, and writes its keys in its cell of [batch.KeysColumn].
+func (d *Decoder) listKeys(data []byte, at int, final bool) {
+	c := &d.chunk
+	first := len(c.Cells.ItemTags)
+	d.keys.isListing = true
+	_, _, _ = d.keyedRow(data, at, final)
+	d.keys.isListing = false
+	if end := len(c.Cells.ItemTags); end > first {
+		cell := d.keys.keysColumn*c.Stride + c.Rows
+		c.Cells.Tags[cell] = batch.List
+		c.Cells.Bits[cell] = batch.Span(first, end)
+	}
+}
+
+// rejectRepeated makes the row being read malformed, since either value of its repeated key may be the one that was meant.
+func (d *Decoder) rejectRepeated() {
+	c := &d.chunk
+	for j := range d.columns {
+		c.Cells.Tags[j*c.Stride+c.Rows] = batch.Absent
+	}
+	c.Malformed = append(c.Malformed, batch.Malformed{Row: c.Rows, Found: fault.Sprintf("the key %q twice", d.parser.repeated), Expected: "it once"})
 }
 
 // forget drops what the last file offered, but keeps the names so that the next allocates nothing.
@@ -121,7 +171,12 @@ func (d *Decoder) reselect() error {
 		k.keys[i].column = -1
 		k.keys[i].declined = false
 	}
+	k.keysColumn = -1
 	for j, name := range selected {
+		if name == batch.KeysColumn {
+			k.keysColumn = j
+			continue
+		}
 		entry := k.add(column.ViewBytes(name))
 		k.keys[entry].column = j
 	}
@@ -152,6 +207,10 @@ func (k *keySet) add(name []byte) int {
 // slot returns the cell of the chunk for the key text[start:end] of the row being read, or -1.
 func (d *Decoder) slot(text []byte, start, end int) int {
 	k := &d.keys
+	if k.isListing {
+		d.addItem(batch.Cell{Tag: batch.String, Bits: batch.Span(start, end)})
+		return -1
+	}
 	size := end - start
 	entry := k.keys[k.last].next
 	e := &k.keys[entry]
@@ -167,7 +226,8 @@ func (d *Decoder) slot(text []byte, start, end int) int {
 		name := text[start:end]
 		entry = k.names.Find(name) + 1
 		if entry == 0 {
-			if d.started && len(k.keys) > remembered+len(k.selected) && !d.consumer.Wants(string(name)) || len(k.offered) > d.options.Limits.Columns {
+			isFull := d.started && len(k.keys) > remembered+len(k.selected)
+			if isFull && !d.consumer.Wants(string(name)) || len(k.offered) > d.options.Limits.Columns {
 				return -1
 			}
 			entry = k.add(name)
@@ -182,7 +242,9 @@ func (d *Decoder) slot(text []byte, start, end int) int {
 	if !e.offered && !e.declined {
 		e.declined = d.started && !d.consumer.Wants(e.name)
 		if !e.declined {
-			k.offered, e.offered, k.wanted = append(k.offered, e.name), true, true
+			k.offered = append(k.offered, e.name)
+			e.offered = true
+			k.wanted = true
 		}
 	}
 	return -1

@@ -9,11 +9,12 @@ import (
 // plainMembers reads a row's members from data[at:] for as long as each has the key that came there last time, and
 // a value that only needs its end found. Its loop makes no calls. It stops at a key, or past the brace if the row is closed.
 func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
-	const null, room = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24, 17 // words are read past a key's and a value's end
+	const null = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
+	const room = 17 // words are read past a key's and a value's end
 	k := &d.keys
 	c := &d.chunk
 	from := at
-	seen := uint64(0)
+	seen := uint64(0) // the bits of all the text, which show whether any of it is not ASCII
 	for last := len(data) - room; !closed; {
 		entry := k.keys[k.last].next
 		e := &k.keys[entry]
@@ -37,11 +38,11 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 			for marks := uint64(0); marks == 0 && end < last; end += bits.TrailingZeros64(marks) >> 3 {
 				word = wordAt(data, end)
 				marks = quotesOrEscapes(word)
-				seen = seen | word
+				seen |= word
 			}
 			cell = batch.Cell{Tag: batch.String, Bits: batch.Span(start+1, end)}
 			differs = uint64(data[end] ^ '"')
-			end = end + 1
+			end++
 		case uint32(word) == null:
 			end = start + len("null")
 		default:
@@ -57,8 +58,11 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 		if differs != 0 || data[end] != ',' && data[end] != '}' {
 			break
 		}
-		slot := e.column*c.Stride + c.Rows
 		if e.column >= 0 {
+			slot := e.column*c.Stride + c.Rows
+			if c.Cells.Tags[slot] != batch.Absent {
+				break // the row has this key twice
+			}
 			c.Cells.Tags[slot] = cell.Tag
 			c.Cells.Bits[slot] = cell.Bits
 		}
@@ -87,7 +91,7 @@ func digitsEnd(data []byte, at, last int) int {
 
 // spell sets the words of the key as JSON has it before a value, unless the name needs an escape.
 func (e *key) spell() {
-	spelled := append(append([]byte{'"'}, e.name...), '"', ':')
+	spelled := []byte(`"` + e.name + `":`)
 	for _, c := range spelled[1 : 1+e.size] {
 		if c < ' ' || c == '"' || c == '\\' {
 			return

@@ -1,12 +1,10 @@
 package decode
 
 import (
-	"unicode"
-	"unicode/utf8"
-
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/inside/read/bind"
 )
 
 // matcher recognises the names of a pipeline's inputs in a header, so that "Bill Length" finds bill_length.
@@ -24,14 +22,9 @@ func newMatcher(inputs []string) *matcher {
 	return m
 }
 
-// fold drops letter case and what stands between words. The result lasts until the next call.
+// fold returns the spelling that all of a name's spellings share. It lasts until the next call.
 func (m *matcher) fold(name string) []byte {
-	m.buffer = m.buffer[:0]
-	for _, r := range name {
-		if r > ' ' && r != '_' && r != '-' && r != '\u00a0' {
-			m.buffer = utf8.AppendRune(m.buffer, unicode.ToLower(r))
-		}
-	}
+	m.buffer = bind.Fold(m.buffer[:0], name)
 	return m.buffer
 }
 

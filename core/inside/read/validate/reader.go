@@ -89,6 +89,10 @@ func (r *Reader) readLoose(chunk *batch.Chunk, j int) {
 	var cells batch.Cells
 	if j >= 0 {
 		cells = chunk.Column(j, &r.typed)
+		if r.in.Style.Zone != nil && len(chunk.Sources) > 0 && chunk.Sources[j].Local && chunk.Sources[j].Format != batch.InCells {
+			r.placeInZone(cells.Tags, cells.Bits)
+			r.placeInZone(cells.ItemTags, cells.ItemBits)
+		}
 		if chunk.Separator != 0 && r.hasCSVOptions() {
 			cells = r.applyCSVOptions(&cells, chunk.Separator)
 		}
@@ -101,6 +105,16 @@ func (r *Reader) readLoose(chunk *batch.Chunk, j int) {
 		cells = r.flatten(&cells, chunk)
 	}
 	r.convertRest(&cells, r.convertQuickly(cells.Tags, cells.Bits, cells.Text, 0))
+}
+
+// placeInZone turns the readings of a clock into instants. The cells are the reader's own copy of a typed column.
+func (r *Reader) placeInZone(tags []batch.Tag, bits []uint64) {
+	for i, tag := range tags {
+		clock := int64(bits[i])
+		if tag == batch.Time && r.bounds.low <= clock && clock <= r.bounds.high {
+			bits[i] = uint64(r.in.Style.Zone.FromLocal(clock))
+		}
+	}
 }
 
 func (r *Reader) hasCSVOptions() bool { return r.in.KeepSpaces || r.in.CSVMissing != nil }
