@@ -14,19 +14,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 )
 
 // sharedCase is described in testdata/cases/README.md.
 type sharedCase struct {
-	Name, CSV, Error, Code string
-	Pipeline, Train, Rows  json.RawMessage
-	Tolerance              float64
-	Options                struct {
-		Outputs        []string
-		OnInvalid, IDs string
-		Layout         map[string]string
-		Context        json.RawMessage
+	Name, CSV, JSON, Error, Code string
+	Pipeline, Train, Rows        json.RawMessage
+	Tolerance                    float64
+	Options                      struct {
+		Outputs, Supplied           []string
+		Envelope                    string
+		AllowMissing, AllowInfinite bool
+		OnInvalid, IDs              string
+		Layout                      map[string]string
+		Context                     json.RawMessage
 	}
 	Want map[string]struct {
 		Type    string
@@ -102,8 +105,11 @@ func (c *sharedCase) run(t *testing.T, engine []host.Option) error {
 	if c.CSV != "" {
 		batch = host.CSV([]byte(c.CSV))
 	}
+	if c.JSON != "" {
+		batch = host.Text([]byte(c.JSON), core.TextOptions{Format: core.JSONLines, Envelope: c.Options.Envelope})
+	}
 	if c.Violations != nil {
-		report, err := p.ValidateBatch(t.Context(), batch)
+		report, err := p.ValidateBatch(t.Context(), batch, c.callOptions(nil)...)
 		if err == nil {
 			c.checkReport(t, report)
 		}
@@ -131,6 +137,15 @@ func (c *sharedCase) callOptions(kept *[]int32) (options []host.CallOption) {
 	o := c.Options
 	if o.Outputs != nil {
 		options = append(options, host.Outputs(o.Outputs...))
+	}
+	if o.Supplied != nil {
+		options = append(options, host.Supplied(o.Supplied...))
+	}
+	if o.AllowMissing {
+		options = append(options, host.AllowMissing())
+	}
+	if o.AllowInfinite {
+		options = append(options, host.AllowInfinite())
 	}
 	if o.OnInvalid == "skip" {
 		options = append(options, host.SkipInvalid(kept))
@@ -168,7 +183,7 @@ func (c *sharedCase) same(got, want any) bool {
 	if x, err := strconv.ParseFloat(fmt.Sprint(got), 64); isNumber && err == nil {
 		return math.Abs(x-number) <= c.Tolerance
 	}
-	return fmt.Sprint(got) == fmt.Sprint(want)
+	return strings.Replace(fmt.Sprint(got), "-Inf", "-Infinity", 1) == fmt.Sprint(want)
 }
 
 func (c *sharedCase) checkReport(t *testing.T, report *host.Report) {

@@ -15,10 +15,10 @@ import (
 
 // fileCase is a case of testdata/cases, which its README describes.
 type fileCase struct {
-	Name, CSV, Error, Code string
-	Pipeline, Options      json.RawMessage
-	Want                   map[string]struct{ Values []any }
-	Violations             []struct{ Line int }
+	Name, CSV, JSON, Error, Code string
+	Pipeline, Options            json.RawMessage
+	Want                         map[string]struct{ Values []any }
+	Violations                   []struct{ Line int }
 }
 
 func TestSharedCasesAsFiles(t *testing.T) {
@@ -30,7 +30,7 @@ func TestSharedCasesAsFiles(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, c := range cases {
-			if c.CSV != "" && c.Options == nil {
+			if c.CSV+c.JSON != "" && c.Options == nil {
 				t.Run(c.Name, c.run)
 			}
 		}
@@ -39,7 +39,7 @@ func TestSharedCasesAsFiles(t *testing.T) {
 
 func (c *fileCase) run(t *testing.T) {
 	dir := t.TempDir()
-	if err := errors.Join(os.WriteFile(filepath.Join(dir, "p.json"), c.Pipeline, 0o600), os.WriteFile(filepath.Join(dir, "rows.data"), []byte(c.CSV), 0o600)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(dir, "p.json"), c.Pipeline, 0o600), os.WriteFile(filepath.Join(dir, "rows.data"), []byte(c.CSV+c.JSON), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	var stderr strings.Builder

@@ -90,8 +90,8 @@ func TestOnlyWhatIsNeededIsComputedAndOnlyOnce(t *testing.T) {
 	}{
 		"twins merge":  {row: `{"age": 30, "item": "a"}`, want: map[string]int{"bucket": 600, "coarser": 600, "pair": 600}},
 		"some outputs": {req: graph.Request{Outputs: []string{"hot"}}, row: `{"age": 30}`, want: map[string]int{"twin": 600}},
-		"supplied":     {req: graph.Request{Outputs: []string{"pair"}}, row: `{"bucket": 1, "item": "a", "age": "not read"}`, want: map[string]int{"pair": 600}},
-		"its twin":     {req: graph.Request{Outputs: []string{"pair", "hot"}}, row: `{"bucket": 1, "age": 50}`, want: map[string]int{"twin": 600, "pair": 600}},
+		"supplied":     {req: graph.Request{Outputs: []string{"pair"}, Supplied: []string{"bucket"}}, row: `{"bucket": 1, "item": "a", "age": "not read"}`, want: map[string]int{"pair": 600}},
+		"its twin":     {req: graph.Request{Outputs: []string{"pair", "hot"}, Supplied: []string{"bucket"}}, row: `{"bucket": 1, "age": 50}`, want: map[string]int{"twin": 600, "pair": 600}},
 		"context":      {req: graph.Request{Context: []string{"age"}}, context: age, row: `{"item": "a"}`, want: map[string]int{"bucket": 1, "coarser": 1, "pair": 600}},
 	} {
 		got := rowsComputed(t, c.req, c.context, strings.Repeat(c.row+"\n", 600))
