@@ -22,7 +22,7 @@ var pipelineMethods = []method{
 		return object[*graph.Pipeline](r, "pipeline").Describe(requestOf(r.Args, graph.Validate).Outputs)
 	}},
 	{"explain", func(r *Request) (json.Value, error) {
-		return object[*graph.Pipeline](r, "pipeline").Explain(requestOf(r.Args, graph.Transform))
+		return object[*graph.Pipeline](r, "pipeline").Explain(requestOf(r.Args, graph.Transform), nil)
 	}},
 	{"transform", func(r *Request) (json.Value, error) { return openRun(r, graph.Transform) }},
 	{"validate", func(r *Request) (json.Value, error) { return openRun(r, graph.Validate) }},
