@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
@@ -16,19 +17,25 @@ import (
 
 // arrowReader reads both IPC formats.
 type arrowReader struct {
-	file    *input
-	options *Options
-	batch   func() (arrow.Record, error) // returns nil after the last
+	file      *input
+	options   *Options
+	nextBatch func() (arrow.Record, error) // It returns nil after the last.
+	note      fieldNote
 
-	needed  [][2]int // a column, and its member or -1
-	schema  *arrow.Schema
-	pending arrow.Record // the rest of the last batch
+	needed  []neededColumn
+	fields  []arrow.Field // The fields of those columns.
+	pending arrow.Record  // The rest of the last batch.
 	rows    int64
 	started bool
 	ended   bool
 }
 
-func openArrow(f *input, in *bufio.Reader, o *Options) (_ blockReader, err error) {
+// neededColumn is a column of a batch, or one member of a sparse column.
+type neededColumn struct{ index, member int }
+
+const wholeColumn = -1
+
+func openArrow(f *input, in *bufio.Reader, o *Options) (blockReader, error) {
 	r := &arrowReader{file: f, options: o}
 	open := r.openStream
 	if head, _ := in.Peek(len(arrowMagic)); string(head) == arrowMagic {
@@ -37,27 +44,46 @@ func openArrow(f *input, in *bufio.Reader, o *Options) (_ blockReader, err error
 	if err := guard(func() error { return open(in) }); err != nil {
 		return nil, r.damaged(err)
 	}
-	var fields []arrow.Field
-	for i, field := range r.schema.Fields() {
-		need := func(field arrow.Field, member int) {
-			if o.Needed(field.Name) {
-				r.needed, fields = append(r.needed, [2]int{i, member}), append(fields, field)
-			}
-		}
-		if !isSparse(field.Type) {
-			need(field, -1)
-			continue
-		}
-		for k, member := range field.Type.(*arrow.StructType).Fields() {
-			need(memberField(field.Name, member), k)
-		}
-	}
-	r.schema = arrow.NewSchema(fields, nil)
 	return r, nil
 }
 
+func (r *arrowReader) chooseColumns(schema *arrow.Schema) {
+	choose := func(field arrow.Field, column neededColumn) {
+		if anyPathNeeded(field.Name, field.Type, r.options.Needed) {
+			r.needed = append(r.needed, column)
+			r.fields = append(r.fields, field)
+		}
+	}
+	for i, field := range schema.Fields() {
+		if !isSparse(field.Type) {
+			choose(field, neededColumn{i, wholeColumn})
+			continue
+		}
+		for k, member := range field.Type.(*arrow.StructType).Fields() {
+			member.Name = sparseMemberName(field.Name, member.Name)
+			choose(member, neededColumn{i, k})
+		}
+	}
+}
+
+// anyPathNeeded reports whether a column is needed, or a part of it such as user.age or cart[].price.
+func anyPathNeeded(path string, t arrow.DataType, needed func(string) bool) bool {
+	if needed(path) {
+		return true
+	}
+	switch t := t.(type) {
+	case arrow.ListLikeType:
+		return anyPathNeeded(path+"[]", t.Elem(), needed)
+	case *arrow.StructType:
+		return slices.ContainsFunc(t.Fields(), func(member arrow.Field) bool {
+			return anyPathNeeded(path+"."+member.Name, member.Type, needed)
+		})
+	}
+	return false
+}
+
 func (r *arrowReader) openStream(in io.Reader) error {
-	checked, err := checkFirstMessage(endless{in})
+	checked, note, err := checkFirstMessage(endless{in})
 	if err != nil {
 		return err
 	}
@@ -65,12 +91,14 @@ func (r *arrowReader) openStream(in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	r.schema, r.batch = stream.Schema(), func() (arrow.Record, error) {
+	r.note = note
+	r.chooseColumns(stream.Schema())
+	r.nextBatch = func() (arrow.Record, error) {
 		if stream.Next() || stream.Err() != nil {
 			return stream.Record(), stream.Err()
 		}
 		rest, err := io.ReadAll(io.LimitReader(in, 1))
-		if len(rest) > 0 { // a run of zeros also reads as the end mark
+		if len(rest) > 0 { // A run of zeros also reads as the end mark.
 			err = errors.New("more follows the end of the stream")
 		}
 		return nil, err
@@ -84,15 +112,18 @@ func (r *arrowReader) openFile(in io.Reader) error {
 		return err
 	}
 	r.file.read = whole.Size()
-	if err := checkFooter(whole); err != nil {
-		return err
-	}
-	file, err := ipc.NewFileReader(whole, ipc.WithAllocator(r.file.allocator()))
+	checked, note, err := checkFooter(whole)
 	if err != nil {
 		return err
 	}
+	file, err := ipc.NewFileReader(checked, ipc.WithAllocator(r.file.allocator()))
+	if err != nil {
+		return err
+	}
+	r.note = note
+	r.chooseColumns(file.Schema())
 	batches := 0
-	r.schema, r.batch = file.Schema(), func() (arrow.Record, error) {
+	r.nextBatch = func() (arrow.Record, error) {
 		batches++
 		if batches > file.NumRecords() {
 			return nil, nil
@@ -104,35 +135,43 @@ func (r *arrowReader) openFile(in io.Reader) error {
 }
 
 func (r *arrowReader) next() (block *Block, err error) {
-	if err := guard(func() error {
-		for !r.ended && (r.pending == nil || r.pending.NumRows() == 0) {
-			if err := r.readBatch(); err != nil {
-				return err
-			}
-		}
-		if r.ended {
-			if !r.started {
-				block = &Block{Record: emptyRecord(r.schema)}
-			}
-			return nil
-		}
-		rows := min(r.pending.NumRows(), int64(r.options.BlockRows))
-		block = &Block{Record: r.pending.NewSlice(0, rows), FirstRow: r.rows}
-		r.pending = r.pending.NewSlice(rows, r.pending.NumRows())
-		r.rows = r.rows + rows
-		return nil
-	}); err != nil {
+	err = guard(func() (err error) {
+		block, err = r.readBlock()
+		return err
+	})
+	if err != nil {
 		return nil, r.damaged(err)
 	}
-	if r.ended && r.started {
+	if block == nil {
 		return nil, io.EOF
 	}
+	return block, nil
+}
+
+// readBlock returns nil after the last block.
+func (r *arrowReader) readBlock() (*Block, error) {
+	for !r.ended && (r.pending == nil || r.pending.NumRows() == 0) {
+		if err := r.readBatch(); err != nil {
+			return nil, err
+		}
+	}
+	isFirst := !r.started
 	r.started = true
+	if r.ended && isFirst {
+		return &Block{Record: emptyRecord(r.fields)}, nil
+	}
+	if r.ended {
+		return nil, nil
+	}
+	rows := min(r.pending.NumRows(), int64(r.options.BlockRows))
+	block := &Block{Record: r.pending.NewSlice(0, rows), FirstRow: r.rows}
+	r.pending = r.pending.NewSlice(rows, r.pending.NumRows())
+	r.rows += rows
 	return block, nil
 }
 
 func (r *arrowReader) readBatch() error {
-	record, err := r.batch()
+	record, err := r.nextBatch()
 	r.ended = record == nil
 	if r.ended || err != nil {
 		return err
@@ -141,17 +180,19 @@ func (r *arrowReader) readBatch() error {
 		return fmt.Errorf("a batch claims %d rows", rows)
 	}
 	columns := make([]arrow.Array, len(r.needed))
-	for j, at := range r.needed {
-		columns[j] = record.Column(at[0])
-		if at[1] >= 0 {
-			columns[j] = columns[j].(*array.Struct).Field(at[1])
+	for j, needed := range r.needed {
+		values := record.Column(needed.index)
+		note := r.note.child(needed.index)
+		if needed.member != wholeColumn {
+			values = values.(*array.Struct).Field(needed.member)
+			note = note.child(needed.member)
 		}
-		if err := checkLayout(columns[j].Data(), r.file.mostValues()); err != nil {
-			return fmt.Errorf("column %s: %w", fault.Quote(r.schema.Field(j).Name), err)
+		if err := checkLayout(values.Data(), r.file.mostValues()); err != nil {
+			return fmt.Errorf("column %s: %w", fault.Quote(r.fields[j].Name), err)
 		}
-		columns[j] = inSeconds(columns[j], unitOf(columns[j].DataType()))
+		columns[j] = reshaped(values, note)
 	}
-	r.pending = recordWith(r.schema.Fields(), columns, record.NumRows())
+	r.pending = recordWith(r.fields, columns, record.NumRows())
 	return nil
 }
 
@@ -214,21 +255,3 @@ func (a boundedAllocator) Reallocate(size int, b []byte) []byte {
 }
 
 func (boundedAllocator) Free([]byte) {}
-
-func emptyRecord(schema *arrow.Schema) arrow.Record {
-	fields := schema.Fields()
-	columns := make([]arrow.Array, schema.NumFields())
-	for i := range fields {
-		t := decoded(fields[i].Type) // not every dictionary can be built
-		columns[i] = inSeconds(array.NewBuilder(memory.DefaultAllocator, t).NewArray(), unitOf(t))
-	}
-	return recordWith(fields, columns, 0)
-}
-
-// decoded returns the type of a dictionary's values, and any other type as it is.
-func decoded(t arrow.DataType) arrow.DataType {
-	if dictionary, ok := t.(*arrow.DictionaryType); ok {
-		return dictionary.ValueType
-	}
-	return t
-}

@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/host/dataset/internal/parquetfile"
 )
 
 // Format names a file format.
@@ -62,10 +64,9 @@ func formatOfName(path string) (format Format, gzipped bool) {
 }
 
 const (
-	parquetMagic = "PAR1"
-	arrowMagic   = "ARROW1\x00\x00"
-	streamMagic  = "\xff\xff\xff\xff"
-	gzipMagic    = "\x1f\x8b"
+	arrowMagic  = "ARROW1\x00\x00"
+	streamMagic = "\xff\xff\xff\xff"
+	gzipMagic   = "\x1f\x8b"
 )
 
 var otherPackers = map[string]string{"BZh91AY&SY": "bzip2", "\xfd7zXZ\x00": "xz", "\x28\xb5\x2f\xfd": "zstd"}
@@ -85,6 +86,13 @@ func (r *Reader) recognise(f *input) (blockReader, error) {
 		if err == nil {
 			in = bufio.NewReaderSize(inflated, 1<<16)
 			head, err = peek(in, recordHeaderBytes)
+		}
+	}
+	if err == nil && !gzipped && isZlibTFRecord(in) {
+		var inflated io.Reader
+		inflated, err = zlib.NewReader(in)
+		if err == nil {
+			return &recordReader{in: bufio.NewReaderSize(inflated, 1<<16), file: f, options: o}, nil
 		}
 	}
 	if err != nil {
@@ -142,7 +150,7 @@ func formatOfBytes(head []byte, named Format) Format {
 	switch {
 	case isRecordHeader(head):
 		return TFRecord
-	case bytes.HasPrefix(head, []byte(parquetMagic)) && !text:
+	case bytes.HasPrefix(head, []byte(parquetfile.Magic)) && !text:
 		return Parquet
 	case bytes.HasPrefix(head, []byte(arrowMagic)) || bytes.HasPrefix(head, []byte(streamMagic)):
 		return Arrow

@@ -2,15 +2,9 @@ package dataset
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 )
@@ -26,71 +20,6 @@ type input struct {
 	copied *os.File // all of a pipe, where it must be read again or out of order
 	spent  bool     // the pipe has been read
 	read   int64
-}
-
-var shardedName = regexp.MustCompile(`^(.+)@([1-9][0-9]{0,4})$`)
-
-// expand returns the files that a path stands for.
-func expand(path string) ([]*input, error) {
-	if path == "-" {
-		return []*input{{name: "standard input", stdin: true, size: -1}}, nil
-	}
-	info, err := os.Stat(path)
-	var members []string
-	switch shards := shardedName.FindStringSubmatch(path); {
-	case err == nil && info.Mode().IsRegular():
-		return []*input{{name: path, size: info.Size()}}, nil
-	case err == nil && !info.IsDir():
-		return []*input{{name: path, size: -1}}, nil
-	case err == nil:
-		members, err = filesIn(path)
-	case shards != nil:
-		count, _ := strconv.Atoi(shards[2])
-		for i := range count {
-			members = append(members, fmt.Sprintf("%s-%05d-of-%05d", shards[1], i, count))
-		}
-	default:
-		members, _ = filepath.Glob(path) // a path that is no pattern is just not found
-	}
-	if len(members) == 0 {
-		return nil, fileError(path, err)
-	}
-	var files []*input
-	for _, member := range members {
-		if _, err := os.Stat(member); err != nil {
-			return nil, fileError(member, err)
-		}
-		more, err := expand(member)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, more...)
-	}
-	return files, nil
-}
-
-// filesIn returns a directory's shards, or an error if there are none.
-func filesIn(directory string) (members []string, err error) {
-	entries, err := os.ReadDir(directory)
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case entry.IsDir() && strings.Contains(name, "="):
-			return nil, fault.New(fault.Data, "the folder %q keeps a column's value in its name, which is not read", name).
-				WithHint("If that column is not needed, name the files with a pattern.")
-		case name == "training.arrow" && slices.Contains(members, filepath.Join(directory, "dataset.json")):
-			return nil, fault.New(fault.Usage, "this is a collected dataset, with a file for each split").
-				WithHint("Name its training.arrow or validation.arrow.")
-		case !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_"): // Spark and Beam leave markers such as _SUCCESS
-			members = append(members, filepath.Join(directory, name))
-		}
-	}
-	if len(members) == 0 {
-		return nil, errors.New("the directory has no files")
-	}
-	return members, nil
 }
 
 // fileError names the file, in place of the system call and whatever temporary file it was on.

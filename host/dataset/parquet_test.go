@@ -2,62 +2,88 @@ package dataset
 
 import (
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
-	"github.com/apache/arrow/go/v15/parquet"
-	"github.com/apache/arrow/go/v15/parquet/pqarrow"
+	"github.com/parquet-go/parquet-go"
 	"pgregory.net/rapid"
 )
 
-// drawTable makes columns of numbers, strings, booleans and lists, with runs of nulls and of repeats.
-func drawTable(t *rapid.T) arrow.Record {
-	stretch := rapid.Custom(func(t *rapid.T) string {
-		cell := func(pattern string) string { return rapid.StringMatching(pattern+"|null").Draw(t, "cell") }
-		return strings.Repeat(fmt.Sprintf(`{"n":%s,"x":%s,"s":%s,"b":%s,"l":%s},`, cell(`-?[1-9]\d{0,8}`), cell(`\d\.\d`),
-			cell(`"[a-z]{0,30}"`), cell(`true|false`), cell(`\[\]|\[((\d|null),){0,3}\d\]`)), rapid.SampledFrom([]int{1, 1, 1, 1, 1, 1, 9, 9, 9, 140}).Draw(t, "repeats"))
+type item struct {
+	Price *float64 `parquet:"price" json:"price"`
+	Tags  []string `parquet:"tags,list" json:"tags"`
+}
+
+type row struct {
+	N    *int32  `parquet:"n" json:"n"`
+	ID   *int64  `parquet:"id,delta" json:"id"`
+	S    *string `parquet:"s" json:"s"`
+	Kind *string `parquet:"kind,dict" json:"kind"`
+	B    *bool   `parquet:"b" json:"b"`
+	Best *item   `parquet:"best" json:"best"`
+	Cart []item  `parquet:"cart,list" json:"cart"`
+}
+
+// drawRows makes columns of numbers, strings, booleans, lists and structs, with runs of nulls and of repeats.
+func drawRows(t *rapid.T) []row {
+	text := rapid.StringMatching(`[a-z]{0,40}`)
+	items := rapid.Custom(func(t *rapid.T) item {
+		price := rapid.Ptr(rapid.SampledFrom([]float64{0.5, 7, -2.25}), true).Draw(t, "price")
+		return item{price, append([]string{}, rapid.SliceOfN(text, 0, 3).Draw(t, "tags")...)}
 	})
-	rows := strings.Join(rapid.SliceOfN(stretch, 1, 20).Draw(t, "rows"), "")
-	return recordOf(t, "["+strings.TrimSuffix(rows, ",")+"]", field("n", arrow.PrimitiveTypes.Int32), field("x", arrow.PrimitiveTypes.Float64),
-		field("s", arrow.BinaryTypes.String), field("b", arrow.FixedWidthTypes.Boolean), field("l", arrow.ListOf(arrow.PrimitiveTypes.Int64)))
-}
-
-func byLibrary(t rapid.TB, record arrow.Record, options ...parquet.WriterProperty) []byte {
-	var file bytes.Buffer
-	w, err := pqarrow.NewFileWriter(record.Schema(), &file, parquet.NewWriterProperties(options...), pqarrow.DefaultWriterProps())
-	if err != nil || w.Write(record) != nil || w.Close() != nil {
-		t.Fatal(err)
-	}
-	return file.Bytes()
-}
-
-func TestParquetPagesAgreeWithTheArrowLibrary(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		want := drawTable(t)
-		theirs := byLibrary(t, want, parquet.WithDictionaryDefault(rapid.Bool().Draw(t, "dictionary")), parquet.WithBatchSize(50), parquet.WithDataPageSize(200))
-		got, err := readBytes(Options{BlockRows: rapid.IntRange(5, 500).Draw(t, "block")}, theirs)
-		if err != nil || asJSON(t, got.records...) != asJSON(t, want) {
-			t.Fatalf("reading: %v\n%s", err, asJSON(t, got.records...))
+	var rows []row
+	for range rapid.IntRange(1, 20).Draw(t, "stretches") {
+		one := row{
+			N:    rapid.Ptr(rapid.Int32(), true).Draw(t, "n"),
+			ID:   rapid.Ptr(rapid.Int64(), true).Draw(t, "id"),
+			S:    rapid.Ptr(text, true).Draw(t, "s"),
+			Kind: rapid.Ptr(text, true).Draw(t, "kind"),
+			B:    rapid.Ptr(rapid.Bool(), true).Draw(t, "b"),
+			Best: rapid.Ptr(items, true).Draw(t, "best"),
+			Cart: append([]item{}, rapid.SliceOfN(items, 0, 3).Draw(t, "cart")...),
 		}
-		ours := written(t, want, WriteOptions{Format: Parquet})
-		table, err := pqarrow.ReadTable(t.Context(), bytes.NewReader(ours), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
-		if err != nil {
+		rows = append(rows, slices.Repeat([]row{one}, rapid.SampledFrom([]int{1, 1, 1, 1, 9, 70}).Draw(t, "repeats"))...)
+	}
+	return rows
+}
+
+func linesOf(t rapid.TB, rows []row) string {
+	var text strings.Builder
+	for _, one := range rows {
+		if err := json.NewEncoder(&text).Encode(one); err != nil {
 			t.Fatal(err)
 		}
-		text := ""
-		for r := array.NewTableReader(table, 0); r.Next(); {
-			text += asJSON(t, r.Record())
+	}
+	return text.String()
+}
+
+// The library's own rows are put together by other code than our arrays are.
+func TestParquetAgreesWithTheLibrarysRows(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rows := drawRows(t)
+		var theirs bytes.Buffer
+		version := parquet.DataPageVersion(rapid.IntRange(1, 2).Draw(t, "version"))
+		if err := parquet.Write(&theirs, rows, version, parquet.PageBufferSize(200), parquet.MaxRowsPerRowGroup(150)); err != nil {
+			t.Fatal(err)
 		}
-		if text != asJSON(t, want) {
-			t.Fatalf("writing:\n%s", text)
+		got, err := readBytes(Options{BlockRows: rapid.IntRange(5, 500).Draw(t, "block")}, theirs.Bytes())
+		if err != nil || asJSON(t, got.records...) != linesOf(t, rows) {
+			t.Fatalf("reading: %v\n%s", err, asJSON(t, got.records...))
+		}
+		ours := written(t, got.records[0], WriteOptions{Format: Parquet})
+		back, err := parquet.Read[row](bytes.NewReader(ours), int64(len(ours)))
+		if err != nil || linesOf(t, back) != linesOf(t, rows[:got.records[0].NumRows()]) {
+			t.Fatalf("writing: %v\n%s", err, linesOf(t, back))
 		}
 	})
 }

@@ -30,7 +30,8 @@ type Options struct {
 	// Decode holds the options of CSV files, the names of the pipeline's inputs and the limits.
 	// Its Format and FirstLine are set for each block.
 	Decode decode.Options
-	// Needed says which columns of Parquet and Arrow files to read. Nil reads all.
+	// Needed says which columns of Parquet and Arrow files to read. It is also asked about the
+	// parts of a nested column, such as user.age or cart[].price. Nil reads all.
 	Needed func(column string) bool
 
 	// A block ends at about BlockBytes of text (1 MiB by default) or BlockRows rows
@@ -113,13 +114,11 @@ func Open(paths []string, o Options) (*Reader, error) {
 			r.encoding = named
 		}
 	}
-	for _, path := range paths {
-		files, err := expand(path)
-		if err != nil {
-			return nil, err
-		}
-		r.files = append(r.files, files...)
+	files, err := findFiles(paths)
+	if err != nil {
+		return nil, err
 	}
+	r.files = files
 	return r, nil
 }
 
@@ -165,9 +164,9 @@ func (r *Reader) nextUnless(ctx context.Context) (*Block, error) {
 			return nil, inFile(err, f.name)
 		}
 		f.close()
-		r.current = r.current + 1
+		r.current++
 		r.blocks = nil
-		r.finished = r.finished + max(f.size, f.read)
+		r.finished += max(f.size, f.read)
 	}
 	return nil, io.EOF
 }

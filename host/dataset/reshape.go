@@ -5,10 +5,11 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
+	"github.com/apache/arrow/go/v15/arrow/decimal128"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 )
 
-// This file gives two kinds of column in Arrow and Parquet files a form that an input can read.
+// This file gives some kinds of column in Arrow and Parquet files a form that an input can read.
 
 // isSparse reports whether a type is that of a sparse output. Its members are read as
 // the columns NAME_indices and NAME_values, which is how TFRecord holds them.
@@ -18,49 +19,80 @@ func isSparse(t arrow.DataType) bool {
 		members.Field(0).Type.ID() == arrow.LIST && members.Field(1).Type.ID() == arrow.LIST
 }
 
-func memberField(parent string, member arrow.Field) arrow.Field {
-	member.Name = parent + "_" + member.Name
-	return member
+func sparseMemberName(column, member string) string { return column + "_" + member }
+
+// reshaped turns durations into float64 seconds, as expressions have them, since the unit that a file
+// happens to use must not change a feature. It also widens the decimals that the note tells of.
+func reshaped(values arrow.Array, note fieldNote) arrow.Array {
+	data := reshapedData(values.Data(), note)
+	if data == values.Data() {
+		return values
+	}
+	return array.MakeFromData(data)
 }
 
-// unitOf returns the unit of a type of durations, or of lists of them, and else 0.
-func unitOf(t arrow.DataType) time.Duration {
-	switch t := t.(type) {
+func reshapedData(data arrow.ArrayData, note fieldNote) arrow.ArrayData {
+	switch t := data.DataType().(type) {
 	case *arrow.DurationType:
-		return t.Unit.Multiplier()
-	case arrow.ListLikeType:
-		return unitOf(t.Elem())
+		perSecond := float64(time.Second / t.Unit.Multiplier())
+		return mapValues(data, arrow.PrimitiveTypes.Float64, func(count int64) float64 { return float64(count) / perSecond })
+	case *arrow.DictionaryType:
+		values := reshapedData(data.Dictionary(), note)
+		if values == data.Dictionary() {
+			return data
+		}
+		changed := &arrow.DictionaryType{IndexType: t.IndexType, ValueType: values.DataType()}
+		return array.NewDataWithDictionary(changed, data.Len(), data.Buffers(), data.NullN(), data.Offset(), values.(*array.Data))
+	case *arrow.ListType, *arrow.LargeListType, *arrow.FixedSizeListType, *arrow.StructType:
+		return reshapedChildren(data, note)
+	case arrow.FixedWidthDataType:
+		if note.decimal != nil && t.BitWidth() == 32 {
+			return mapValues(data, note.decimal, func(digits int32) decimal128.Num { return decimal128.FromI64(int64(digits)) })
+		}
+		if note.decimal != nil {
+			return mapValues(data, note.decimal, decimal128.FromI64)
+		}
 	}
-	return 0
+	return data
 }
 
-// inSeconds turns counts of a unit into float64 seconds, as expressions have durations:
-// the unit that a file happens to use must not change a feature. Without a unit it changes nothing.
-func inSeconds(counts arrow.Array, unit time.Duration) arrow.Array {
-	if unit == 0 {
-		return counts
+func reshapedChildren(data arrow.ArrayData, note fieldNote) arrow.ArrayData {
+	fields := data.DataType().(arrow.NestedType).Fields()
+	children := make([]arrow.ArrayData, len(fields))
+	changed := false
+	for i, child := range data.Children() {
+		children[i] = reshapedData(child, note.child(i))
+		fields[i].Type = children[i].DataType()
+		changed = changed || children[i] != child
 	}
-	data := counts.Data()
-	if list, ok := counts.(array.ListLike); ok {
-		values := inSeconds(list.ListValues(), unit)
-		var t arrow.DataType = arrow.ListOf(values.DataType())
-		switch own := data.DataType().(type) {
-		case *arrow.LargeListType:
-			t = arrow.LargeListOf(values.DataType())
-		case *arrow.FixedSizeListType:
-			t = arrow.FixedSizeListOf(own.Len(), values.DataType())
+	if !changed {
+		return data
+	}
+	var t arrow.DataType
+	switch own := data.DataType().(type) {
+	case *arrow.ListType:
+		t = arrow.ListOfField(fields[0])
+	case *arrow.LargeListType:
+		t = arrow.LargeListOfField(fields[0])
+	case *arrow.FixedSizeListType:
+		t = arrow.FixedSizeListOfField(own.Len(), fields[0])
+	default:
+		t = arrow.StructOf(fields...)
+	}
+	return array.NewData(t, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
+}
+
+// mapValues returns an array of another type, with the same nulls.
+func mapValues[From int32 | int64, To float64 | decimal128.Num](data arrow.ArrayData, t arrow.DataType, convert func(From) To) arrow.ArrayData {
+	var values []To
+	if data.Len() > 0 {
+		values = make([]To, data.Offset()+data.Len())
+		for i, value := range arrow.GetData[From](data.Buffers()[1].Bytes())[:len(values)] {
+			values[i] = convert(value)
 		}
-		return array.MakeFromData(array.NewData(t, data.Len(), data.Buffers(), []arrow.ArrayData{values.Data()}, data.NullN(), data.Offset()))
 	}
-	if id := data.DataType().ID(); id != arrow.DURATION && id != arrow.INT64 {
-		return counts
-	}
-	seconds := make([]float64, data.Offset()+data.Len())
-	for i := range seconds {
-		seconds[i] = float64(arrow.GetData[int64](data.Buffers()[1].Bytes())[i]) / float64(time.Second/unit)
-	}
-	buffers := []*memory.Buffer{data.Buffers()[0], memory.NewBufferBytes(arrow.GetBytes(seconds))}
-	return array.MakeFromData(array.NewData(arrow.PrimitiveTypes.Float64, data.Len(), buffers, nil, data.NullN(), data.Offset()))
+	buffers := []*memory.Buffer{data.Buffers()[0], memory.NewBufferBytes(arrow.GetBytes(values))}
+	return array.NewData(t, data.Len(), buffers, nil, data.NullN(), data.Offset())
 }
 
 // recordWith makes a record of columns whose types may have changed.
@@ -69,4 +101,16 @@ func recordWith(fields []arrow.Field, columns []arrow.Array, rows int64) arrow.R
 		fields[j].Type = columns[j].DataType()
 	}
 	return array.NewRecord(arrow.NewSchema(fields, nil), columns, rows)
+}
+
+func emptyRecord(fields []arrow.Field) arrow.Record {
+	columns := make([]arrow.Array, len(fields))
+	for i, field := range fields {
+		t := field.Type
+		if dictionary, ok := t.(*arrow.DictionaryType); ok { // Not every dictionary can be built.
+			t = dictionary.ValueType
+		}
+		columns[i] = reshaped(array.NewBuilder(memory.DefaultAllocator, t).NewArray(), fieldNote{})
+	}
+	return recordWith(fields, columns, 0)
 }

@@ -1,12 +1,16 @@
 package dataset
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
 	"io"
 	"math/bits"
 	"slices"
+
+	"github.com/klauspost/compress/zlib"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/limit"
@@ -24,6 +28,24 @@ func checksum(data []byte) uint32 {
 
 func isRecordHeader(head []byte) bool {
 	return len(head) >= recordHeaderBytes && checksum(head[:8]) == binary.LittleEndian.Uint32(head[8:])
+}
+
+// isZlibTFRecord reports whether a file is TFRecord with TensorFlow's ZLIB compression. Text can
+// start with zlib's two bytes too, so it takes a record's header, or a whole empty stream, to tell.
+func isZlibTFRecord(in *bufio.Reader) bool {
+	const deflateWith32KiBWindow = 'x'
+	first, _ := in.Peek(1)
+	if len(first) == 0 || first[0] != deflateWith32KiBWindow {
+		return false
+	}
+	start, _ := in.Peek(4096)
+	inflated, err := zlib.NewReader(bytes.NewReader(start))
+	if err != nil {
+		return false
+	}
+	head := make([]byte, recordHeaderBytes)
+	_, err = io.ReadFull(inflated, head)
+	return errors.Is(err, io.EOF) || isRecordHeader(head)
 }
 
 // recordReader checks TFRecords and frames them as [decode.Examples].
@@ -83,8 +105,8 @@ func (r *recordReader) appendRecord(data []byte) ([]byte, error) {
 	if checksum(body[:size]) != binary.LittleEndian.Uint32(body[size:]) {
 		return nil, r.damaged(errors.New("its contents do not match their checksum"))
 	}
-	r.rows = r.rows + 1
-	r.offset = r.offset + int64(recordHeaderBytes+len(body))
+	r.rows++
+	r.offset += int64(recordHeaderBytes + len(body))
 	return data[:len(data)+int(size)], nil
 }
 

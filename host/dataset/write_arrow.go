@@ -17,8 +17,6 @@ type arrowEncoder struct {
 	}
 }
 
-func (*arrowEncoder) encode(arrow.Record) ([]byte, error) { return nil, nil }
-
 func (e *arrowEncoder) begin(out io.Writer, schema *arrow.Schema) (err error) {
 	if e.isFile {
 		e.ipc, err = ipc.NewFileWriter(&counter{out: out}, ipc.WithSchema(schema))

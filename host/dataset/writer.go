@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/host/dataset/internal/parquetfile"
 	"github.com/skewless/skewless/internal/atomicfile"
 )
 
@@ -38,20 +39,27 @@ type Writer struct {
 	err    error
 }
 
-// encoder is one format. Only encode may be called concurrently.
+// encoder is one format.
 type encoder interface {
-	encode(record arrow.Record) ([]byte, error)
 	begin(out io.Writer, schema *arrow.Schema) error
 	write(out io.Writer, part *Part) error
 	end(out io.Writer, rows int64) error
+}
+
+// byteEncoder is a format whose parts are plain bytes. Its encode may be called concurrently.
+type byteEncoder interface {
+	encode(record arrow.Record) ([]byte, error)
 }
 
 // Part is a record that is ready to be appended to the writer that encoded it.
 type Part struct {
 	schema *arrow.Schema
 	rows   int64
-	data   []byte
-	record arrow.Record // for a format that cannot be encoded in parts
+
+	// A format sets one of these.
+	data     []byte
+	record   arrow.Record
+	rowGroup *parquetfile.RowGroup
 }
 
 // NewWriter writes to a stream, which it does not close.
@@ -126,13 +134,17 @@ func (w *Writer) Write(record arrow.Record) error {
 // The record may be released as soon as it returns.
 func (w *Writer) Encode(record arrow.Record) (*Part, error) {
 	part := &Part{schema: record.Schema(), rows: record.NumRows()}
-	if _, ok := w.format.(*arrowEncoder); ok {
+	var err error
+	switch format := w.format.(type) {
+	case byteEncoder:
+		part.data, err = format.encode(record)
+		part.data = w.packed(part.data)
+	case *parquetEncoder:
+		part.rowGroup, err = encodeRowGroup(record)
+	case *arrowEncoder:
 		record.Retain()
 		part.record = record
-		return part, nil
 	}
-	data, err := w.format.encode(record)
-	part.data = w.packed(data)
 	return part, err
 }
 

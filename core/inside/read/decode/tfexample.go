@@ -14,7 +14,7 @@ const (
 	varintType, fixed64Type, bytesType, fixed32Type = 0, 1, 2, 5
 
 	firstField  = 1<<3 | bytesType // Example.features, Features.feature, a map's key, a list's values
-	secondField = 2<<3 | bytesType // a map's value
+	secondField = 2<<3 | bytesType // a map's value, SequenceExample.feature_lists
 	bytesList   = 1<<3 | bytesType
 	floatList   = 2<<3 | bytesType
 	int64List   = 3<<3 | bytesType
@@ -40,6 +40,10 @@ func (d *Decoder) example(data []byte, at int, final bool) (next int, found bool
 	for next = at + 4; next < end; {
 		var tag, start int
 		tag, start, next = field(data, next, end)
+		if tag == secondField && next > start {
+			return at, false, fault.New(fault.Data, "record %d is a tf.SequenceExample, whose feature lists are not read", d.line).
+				WithHint("Write its features as lists of a tf.Example.")
+		}
 		if tag == firstField && !d.features(data, start, next) {
 			next = broken
 		}

@@ -40,6 +40,10 @@ func checkLayout(data arrow.ArrayData, most int64) error {
 		sound = rising(arrow.GetData[int64](buffers[1].Bytes()), rows, children[0].Len())
 	case *arrow.FixedSizeListType:
 		sound = t.Len() == 0 || children[0].Len()/int(t.Len()) >= rows
+	case *arrow.StructType:
+		for _, member := range children {
+			sound = sound && member.Len() >= rows
+		}
 	case *arrow.DictionaryType:
 		indices := array.NewDictionaryData(data)
 		values := data.Dictionary()
