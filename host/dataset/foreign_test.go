@@ -26,10 +26,11 @@ func readRecord(t *testing.T, name string, paths ...string) arrow.Record {
 
 func TestFilesOfOtherWriters(t *testing.T) {
 	for _, c := range []struct{ file, paths, want string }{
-		{"int96.parquet", "", `{"at":"9999-12-31T00:00:00Z"} {"at":"0001-01-01T00:00:00Z"} {"at":null} {"at":"1969-12-31T23:59:59.5Z"}`},
+		{"int96.parquet", "", `{"at":"9999-12-31T00:00:00Z"} {"at":"0001-01-01T00:00:00Z"} {"at":null} {"at":"1969-12-31T23:59:59.500Z"}`},
 		{"split_lists.parquet", "", `{"l":[1.5,null]} {"l":[]} {"l":null} {"l":[2]}`},
 		{"polars_array.parquet", "", `{"a":[1,2]} {"a":null} {"a":[3,4]}`},
 		{"duckdb_v2.parquet", "", `{"n":0,"x":0,"s":"k0","v":{}} {"n":1,"x":0.25,"s":"k1","v":{}} {"n":2,"x":0.5,"s":"k2","v":{}}`},
+		{"pages_v2.parquet", "", `{"cart":[]} {"cart":null} {"cart":[{"price":2.5},{"price":null}]}`},
 		{"nested.parquet", "user.home.rooms cart[].price", `{"user":{"home":{"rooms":3}},"cart":[{"price":2.5}]}`},
 	} {
 		got := strings.Join(strings.Fields(asJSON(t, readRecord(t, c.file, strings.Fields(c.paths)...))), " ")

@@ -3,6 +3,7 @@ package dataset
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
 	"io"
 	"runtime"
 	"strings"
@@ -129,7 +130,11 @@ func (r *parquetReader) reachRows() error {
 		rowBytes := 1 + 8*int64(len(r.columns)) + max(group.TotalByteSize, 0)/max(group.NumRows, 1)
 		r.rowsPerBlock = min(int64(r.options.BlockRows), max(64, 4*int64(r.options.BlockBytes)/max(rowBytes, 1)))
 		for _, column := range r.columns {
-			r.readers = append(r.readers, column.NewReader(r.parquet.RowGroups()[r.nextGroup]))
+			reader, err := r.parquet.NewReader(r.nextGroup, column)
+			if err != nil {
+				return fmt.Errorf("column %q, after row %d: %w", column.Name, r.rows, err)
+			}
+			r.readers = append(r.readers, reader)
 		}
 		r.nextGroup++
 	}

@@ -26,7 +26,7 @@ type item struct {
 
 type row struct {
 	N    *int32  `parquet:"n" json:"n"`
-	ID   *int64  `parquet:"id,delta" json:"id"`
+	ID   *int64  `parquet:"id" json:"id"`
 	S    *string `parquet:"s" json:"s"`
 	Kind *string `parquet:"kind,dict" json:"kind"`
 	B    *bool   `parquet:"b" json:"b"`

@@ -1,4 +1,4 @@
-"""Compares what host/dataset reads and writes with pyarrow, polars, pandas, NumPy and TensorFlow.
+"""Compares what host/dataset reads and writes with pyarrow, polars, DuckDB, pandas, NumPy and TensorFlow.
 
 Usage: check.py CONVERTER [DATA_DIRECTORY]
 """
@@ -14,23 +14,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import tensorflow as tf
+from writers import parquet_files
 
 Row = dict[str, Any]
 Outcome = tuple[str, bool]
-
-PARQUET_FORMS: dict[str, dict[str, Any]] = {
-    "snappy": {},
-    "zstd": {"data_page_version": "2.0"},
-    "gzip": {"use_dictionary": False},
-    "brotli": {"dictionary_pagesize_limit": 500},
-    "none": {"use_dictionary": False, "use_byte_stream_split": ["id", "real"], "data_page_version": "2.0"},
-}
 
 
 def convert(source: Path, target: Path, *column: str) -> list[Row]:
@@ -43,6 +37,12 @@ def stream(path: Path) -> Any:
 
 
 def same_column(ours: Any, theirs: Any) -> bool:
+    if pa.types.is_duration(theirs.type):
+        return bool(ours.to_pylist() == [None if span is None else span.total_seconds() for span in theirs.to_pylist()])
+    if pa.types.is_map(theirs.type):
+        theirs = theirs.cast(ours.type)
+    if ours.to_pylist() == theirs.to_pylist():
+        return True
     ours = ours.cast(theirs.type) if ours.type != theirs.type else ours
     return bool(ours.equals(theirs)) or repr(ours.to_pylist()) == repr(theirs.to_pylist())
 
@@ -66,12 +66,12 @@ def plain(value: Any) -> Any:
 
 
 def check_table(path: Path, want: Any, scratch: Path) -> Iterator[Outcome]:
+    convert(path, scratch / "out.arrows")
+    got = stream(scratch / "out.arrows")
     for name in want.column_names:
-        if path.suffix == ".parquet" and pa.types.is_struct(want[name].type):
-            print(f"not read: {path}: {name} is a struct")
+        if name == "wide":  # It is read as two columns, which the Go tests check.
             continue
-        convert(path, scratch / "out.arrows", name)
-        yield f"{path}: {name}", same_column(stream(scratch / "out.arrows")[name], want[name])
+        yield f"{path}: {name}", same_column(got[name], want[name])
 
 
 def check_reading(data: Path, scratch: Path) -> Iterator[Outcome]:
@@ -133,6 +133,7 @@ def check_writing(scratch: Path) -> Iterator[Outcome]:
         "pyarrow reads Arrow": pa.ipc.open_file(written("a.arrow", "-whole")).read_all(),
         "pyarrow reads a stream": stream(written("a.arrows", "-whole")),
         "polars reads Parquet": pl.read_parquet(scratch / "a.parquet").to_arrow(),
+        "DuckDB reads Parquet": duckdb.read_parquet(str(scratch / "a.parquet")).to_arrow_table(),
         "polars reads Arrow": pl.read_ipc(scratch / "a.arrow").to_arrow(),
     }.items():
         yield name, table.to_pylist() == want.to_pylist()
@@ -160,23 +161,9 @@ def check_writing(scratch: Path) -> Iterator[Outcome]:
             == list(zip(x.view(np.uint32).tolist(), want["ids"].to_pylist(), want["text"].to_pylist(), strict=True)),
         )
 
-    for codec, options in PARQUET_FORMS.items():
-        pq.write_table(
-            want,
-            scratch / f"pyarrow-{codec}.parquet",
-            compression=codec,
-            row_group_size=1700,
-            data_page_size=900,
-            write_batch_size=333,
-            **options,
-        )
-        yield from check_table(scratch / f"pyarrow-{codec}.parquet", want, scratch)
-    theirs = pl.DataFrame(want).with_columns(kind=pl.col("text").cast(pl.Categorical))
-    theirs.write_parquet(scratch / "polars.parquet")
-    theirs.write_ipc(scratch / "polars.arrow")
-    want.to_pandas().astype({"text": "category"}).to_parquet(scratch / "pandas.parquet")
-    for name in ("polars.parquet", "pandas.parquet"):
-        yield from check_table(scratch / name, pq.read_table(scratch / name), scratch)
+    for path in parquet_files(want, scratch):
+        yield from check_table(path, pq.read_table(path), scratch)
+    pl.DataFrame(want).with_columns(kind=pl.col("text").cast(pl.Categorical)).write_ipc(scratch / "polars.arrow")
     yield from check_table(scratch / "polars.arrow", pa.ipc.open_file(scratch / "polars.arrow").read_all(), scratch)
 
 

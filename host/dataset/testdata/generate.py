@@ -45,6 +45,9 @@ noon = pa.array([dt.datetime(2024, 7, 1, 17, tzinfo=dt.UTC)], pa.timestamp("ms",
 nested = {"user": [{"age": 61, "home": {"rooms": 3}}], "cart": [[{"price": 2.5, "sku": "a"}]], "at": noon}
 pq.write_table(pa.table(nested), "nested.parquet")
 
+carts = pa.table({"cart": [[], None, [{"price": 2.5}, {"price": None}]]})
+pq.write_table(carts, "pages_v2.parquet", data_page_version="2.0", use_dictionary=False)
+
 age = tf.train.Feature(int64_list=tf.train.Int64List(value=[31]))
 with tf.io.TFRecordWriter("zlib.tfrecord", "ZLIB") as records:
     records.write(tf.train.Example(features=tf.train.Features(feature={"age": age})).SerializeToString())

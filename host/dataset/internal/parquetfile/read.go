@@ -7,7 +7,6 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
-	"github.com/parquet-go/parquet-go"
 )
 
 // Reader reads one column of one row group. Readers of different columns may work at once.
@@ -18,16 +17,26 @@ type Reader struct {
 }
 
 // NewReader starts at the first row of a row group.
-func (c *Column) NewReader(group parquet.RowGroup) *Reader {
+func (f File) NewReader(group int, c *Column) (*Reader, error) {
 	r := &Reader{Column: c}
 	for _, child := range c.Children {
-		r.children = append(r.children, child.NewReader(group))
+		reader, err := f.NewReader(group, child)
+		if err != nil {
+			return nil, err
+		}
+		r.children = append(r.children, reader)
 	}
-	if c.leaf != nil {
-		pages := group.ColumnChunks()[c.leaf.index].Pages()
-		r.leaf = &leafReader{leaf: c.leaf, definedAt: c.definedAt, inList: c.lists > 0, pages: pages}
+	if c.leaf == nil {
+		return r, nil
 	}
-	return r
+	r.leaf = &leafReader{leaf: c.leaf, definedAt: c.definedAt, inList: c.lists > 0}
+	if !r.leaf.inList {
+		r.leaf.pages = f.RowGroups()[group].ColumnChunks()[c.leaf.index].Pages()
+		return r, nil
+	}
+	var err error
+	r.leaf.pages, err = f.pagesInList(group, c)
+	return r, err
 }
 
 // Close gives the reader's buffers back, for other readers to use.

@@ -86,29 +86,40 @@ const shortText = 32
 const mostText = 1 << 30
 
 func (v *values) appendTexts(dictionary *values, indices []int32) {
-	offsets := dictionary.offsets
 	ends := extend(&v.offsets, len(indices))
-	total := len(v.data)
-	for i, index := range indices {
-		total += int(offsets[index+1] - offsets[index])
-		ends[i] = uint32(total)
-	}
-	if total > mostText {
-		panic("its text is too long")
-	}
-	at := uint32(len(v.data))
-	to := slices.Grow(v.data, total-len(v.data)+shortText)[:total+shortText]
-	from := dictionary.data
-	for i, index := range indices {
-		if ends[i]-at <= shortText {
-			block := [shortText]byte(from[offsets[index]:])
-			*(*[shortText]byte)(to[at:]) = block
-		} else {
-			copy(to[at:ends[i]], from[offsets[index]:])
+	for done := 0; len(v.data) <= mostText; done++ {
+		done += v.appendShortTexts(dictionary, indices[done:], ends[done:])
+		if done == len(indices) {
+			return
 		}
-		at = ends[i]
+		v.data = append(v.data, dictionary.at(int(indices[done]))...)
+		v.data = slices.Grow(v.data, shortText)
+		ends[done] = uint32(len(v.data))
 	}
-	v.data = to[:total]
+}
+
+// appendShortTexts stops at the first text that is long or finds no room, and returns how many it appended.
+// Its loop makes no call, and so stays in registers.
+func (v *values) appendShortTexts(dictionary *values, indices []int32, ends []uint32) int {
+	from := dictionary.data
+	offsets := dictionary.offsets
+	to := v.data[:cap(v.data)]
+	at := len(v.data)
+	done := 0
+	for ; done < len(indices) && at+shortText <= len(to); done++ {
+		index := int(indices[done])
+		start := int(offsets[index])
+		length := int(offsets[index+1]) - start
+		if length > shortText {
+			break
+		}
+		block := [shortText]byte(from[start : start+shortText])
+		*(*[shortText]byte)(to[at : at+shortText]) = block
+		at += length
+		ends[done] = uint32(at)
+	}
+	v.data = to[:at]
+	return done
 }
 
 // spread moves the values to the slots where present is 1, as Arrow has them. The other slots are nulls.
