@@ -40,7 +40,8 @@ def same_column(ours: Any, theirs: Any) -> bool:
     if pa.types.is_duration(theirs.type):
         return bool(ours.to_pylist() == [None if span is None else span.total_seconds() for span in theirs.to_pylist()])
     if pa.types.is_map(theirs.type):
-        theirs = theirs.cast(ours.type)
+        entries = [row and [tuple(entry.values()) for entry in row] for row in ours.to_pylist()]
+        return bool(entries == theirs.to_pylist())
     if ours.to_pylist() == theirs.to_pylist():
         return True
     ours = ours.cast(theirs.type) if ours.type != theirs.type else ours
@@ -66,12 +67,11 @@ def plain(value: Any) -> Any:
 
 
 def check_table(path: Path, want: Any, scratch: Path) -> Iterator[Outcome]:
-    convert(path, scratch / "out.arrows")
-    got = stream(scratch / "out.arrows")
     for name in want.column_names:
         if name == "wide":  # It is read as two columns, which the Go tests check.
             continue
-        yield f"{path}: {name}", same_column(got[name], want[name])
+        convert(path, scratch / "out.arrows", name)
+        yield f"{path}: {name}", same_column(stream(scratch / "out.arrows")[name], want[name])
 
 
 def check_reading(data: Path, scratch: Path) -> Iterator[Outcome]:
