@@ -48,7 +48,7 @@ func openParquet(f *input, in io.Reader, o *Options) (blockReader, error) {
 }
 
 func (r *parquetReader) readFooter(whole *io.SectionReader) (err error) {
-	r.parquet, err = parquetfile.Open(whole)
+	r.parquet, err = parquetfile.Open(whole, r.file.allocator().largest)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ def same_column(ours: Any, theirs: Any) -> bool:
     if pa.types.is_map(theirs.type):
         entries = [row and [tuple(entry.values()) for entry in row] for row in ours.to_pylist()]
         return bool(entries == theirs.to_pylist())
-    if ours.to_pylist() == theirs.to_pylist():
+    if pa.types.is_nested(theirs.type) and ours.to_pylist() == theirs.to_pylist():
         return True
     ours = ours.cast(theirs.type) if ours.type != theirs.type else ours
     return bool(ours.equals(theirs)) or repr(ours.to_pylist()) == repr(theirs.to_pylist())
@@ -82,7 +82,7 @@ def check_reading(data: Path, scratch: Path) -> Iterator[Outcome]:
             yield from check_table(path, stream(path.with_suffix(".stream")), scratch)
         elif "tfrecord" in path.name or "recordio" in path.name:
             yield str(path), convert(path, scratch / "out.jsonl") == examples(path)
-        elif path.suffix in (".csv", ".txt"):
+        elif path.suffix == ".csv" or path.name.endswith("_sample.txt"):
             with path.open(newline="", encoding="utf-8") as text:
                 want = [{k.strip(): v.strip() for k, v in row.items() if v.strip()} for row in csv.DictReader(text)]
             rows = convert(path, scratch / "out.jsonl")

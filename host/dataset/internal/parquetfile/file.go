@@ -18,13 +18,16 @@ const Magic = "PAR1"
 const ArrowSchemaKey = "ARROW:schema"
 
 // File is an open Parquet file.
-type File struct{ *parquet.File }
+type File struct {
+	*parquet.File
+	largestPage int
+}
 
-// Open reads a file's footer.
-func Open(file *io.SectionReader) (File, error) {
+// Open reads a file's footer. A page that claims more bytes or values than largestPage counts as damaged.
+func Open(file *io.SectionReader, largestPage int) (File, error) {
 	opened, err := parquet.OpenFile(file, file.Size(),
 		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(16<<10))
-	return File{opened}, err
+	return File{opened, largestPage}, err
 }
 
 // Columns returns the file's top-level columns. The original schema, which may be nil, restores what

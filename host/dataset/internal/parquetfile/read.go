@@ -29,13 +29,8 @@ func (f File) NewReader(group int, c *Column) (*Reader, error) {
 	if c.leaf == nil {
 		return r, nil
 	}
-	r.leaf = &leafReader{leaf: c.leaf, definedAt: c.definedAt, inList: c.lists > 0}
-	if !r.leaf.inList {
-		r.leaf.pages = f.RowGroups()[group].ColumnChunks()[c.leaf.index].Pages()
-		return r, nil
-	}
-	var err error
-	r.leaf.pages, err = f.pagesInList(group, c)
+	pages, err := f.pages(group, c)
+	r.leaf = &leafReader{leaf: c.leaf, definedAt: c.definedAt, inList: c.lists > 0, pages: pages}
 	return r, err
 }
 
