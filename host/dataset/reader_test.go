@@ -22,7 +22,7 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/read/decode"
-	"github.com/skewless/skewless/core/inside/read/decode/decodetest"
+	"github.com/skewless/skewless/internal/decodetest"
 )
 
 // contents is all that was read: decoded rows, or records.

@@ -12,9 +12,8 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // A TFRecord is a 64-bit length, its checksum, that many bytes, and their checksum.
@@ -48,7 +47,7 @@ func isZlibTFRecord(in *bufio.Reader) bool {
 	return errors.Is(err, io.EOF) || isRecordHeader(head)
 }
 
-// recordReader checks TFRecords and frames them as [decode.Examples].
+// recordReader checks TFRecords and frames them as [core.Examples].
 type recordReader struct {
 	file    *input
 	in      io.Reader
@@ -66,7 +65,7 @@ func (r *recordReader) next() (*Block, error) {
 	o := r.options
 	block := &Block{
 		Data:     make([]byte, 0, o.BlockBytes+o.BlockBytes/16),
-		Decode:   decode.Options{Format: decode.Examples, FirstLine: int(r.rows) + 1, Limits: o.Decode.Limits},
+		Decode:   core.TextOptions{Format: core.Examples, FirstLine: int(r.rows) + 1, Limits: o.Decode.Limits},
 		FirstRow: r.rows,
 	}
 	for !r.ended && len(block.Data) < o.BlockBytes && r.rows-block.FirstRow < int64(o.BlockRows) {
@@ -95,7 +94,7 @@ func (r *recordReader) appendRecord(data []byte) ([]byte, error) {
 	case !isRecordHeader(r.header[:]):
 		return nil, r.damaged(errors.New("its length does not match its checksum"))
 	case size > uint64(longest):
-		return nil, limit.Exceeded("recordBytes", longest, "record %d has %d bytes", r.rows+1, size)
+		return nil, fault.Exceeded("recordBytes", longest, "record %d has %d bytes", r.rows+1, size)
 	}
 	data = slices.Grow(binary.LittleEndian.AppendUint32(data, uint32(size)), int(size)+checksumBytes)
 	body := data[len(data):][:size+checksumBytes]

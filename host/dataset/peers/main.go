@@ -13,8 +13,8 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
-	"github.com/skewless/skewless/core/inside/read/decode/decodetest"
 	"github.com/skewless/skewless/host/dataset"
+	"github.com/skewless/skewless/internal/decodetest"
 )
 
 func main() {

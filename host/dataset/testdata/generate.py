@@ -11,7 +11,9 @@ import pyarrow.parquet as pq
 import tensorflow as tf
 
 far = [dt.datetime(9999, 12, 31), dt.datetime(1, 1, 1), None, dt.datetime(1969, 12, 31, 23, 59, 59, 500000)]
-pq.write_table(pa.table({"at": pa.array(far, pa.timestamp("us"))}), "int96.parquet", use_deprecated_int96_timestamps=True)
+pq.write_table(
+    pa.table({"at": pa.array(far, pa.timestamp("us"))}), "int96.parquet", use_deprecated_int96_timestamps=True
+)
 
 pq.write_table(pa.table({"h": np.array([5e-5, -2, 65504], np.float16)}), "float16.parquet")
 
@@ -19,7 +21,9 @@ steps = pa.table({"n": [None if i % 7 == 0 else i for i in range(33_000)]})
 pq.write_table(steps, "delta.parquet", use_dictionary=False, column_encoding="DELTA_BINARY_PACKED", compression="zstd")
 
 lists = pa.table({"l": pa.array([[1.5, None], [], None, [2.0]], pa.list_(pa.float32()))})
-pq.write_table(lists, "split_lists.parquet", use_dictionary=False, column_encoding={"l.list.element": "BYTE_STREAM_SPLIT"})
+pq.write_table(
+    lists, "split_lists.parquet", use_dictionary=False, column_encoding={"l.list.element": "BYTE_STREAM_SPLIT"}
+)
 
 pl.DataFrame({"a": [[1, 2], None, [3, 4]]}, {"a": pl.Array(pl.Int64, 2)}).write_parquet("polars_array.parquet")
 

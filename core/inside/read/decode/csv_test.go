@@ -16,7 +16,7 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/read/decode"
-	"github.com/skewless/skewless/core/inside/read/decode/decodetest"
+	"github.com/skewless/skewless/internal/decodetest"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

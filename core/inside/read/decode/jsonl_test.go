@@ -12,7 +12,7 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/read/decode"
-	"github.com/skewless/skewless/core/inside/read/decode/decodetest"
+	"github.com/skewless/skewless/internal/decodetest"
 )
 
 var jsonLines = decode.Options{Format: decode.JSONLines}
