@@ -221,19 +221,21 @@ func TestKernelsEqualAPlainWalk(t *testing.T) {
 		checkKernels[float32](t, plain, f, matrix, parts)
 		checkKernels[float64](t, plain, f, matrix, parts)
 
-		const reasons = 3
-		shares := make([]float64, len(matrix)*f.Outputs*(reasons+1))
-		f.Explain(new(State), shares, parts, reasons, func(slot int) int { return slot / 3 })
 		for i, row := range matrix {
+			sums := make(totals, f.Outputs)
+			f.Explain(new(State), parts, i, sums)
 			for output, want := range plainScore[float64](plain, row) {
-				own := shares[(i*f.Outputs+output)*(reasons+1):]
-				if sum := own[0] + own[1] + own[2] + own[3]; math.Abs(sum-want) > 1e-12 {
-					t.Fatalf("the reasons sum to %v, but the score is %v", sum, want)
+				if math.Abs(sums[output]-want) > 1e-12 {
+					t.Fatalf("the reasons sum to %v, but the score is %v", sums[output], want)
 				}
 			}
 		}
 	}
 }
+
+type totals []float64
+
+func (sums totals) Credit(output, _ int, amount float64) { sums[output] += amount }
 
 func TestDamagedTreesAreRefused(t *testing.T) {
 	const sound = `{"tests": [{"slot": 1, "thresholds": [1, 2], "missing": "lr"}], "nodes": [1, 0, 2], "values": [5, 6], "outputs": [0], "left_shares": [0.5]}`

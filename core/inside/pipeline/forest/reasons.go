@@ -2,38 +2,35 @@ package forest
 
 import "github.com/skewless/skewless/core/inside/base/column"
 
-// Explain fills dst with the reasons of each row: for each output, a number for each reason and then the base.
-// A split credits the reason of its slot with the change in the tree's mean, from the split to the child
-// that the row takes. reasonOf gives a slot's reason, and the trees must have their shares.
-func (f *Forest) Explain(s *State, dst []float64, parts []*column.Column, reasons int, reasonOf func(slot int) int) {
+// Ledger takes the shares of a row's outputs.
+type Ledger interface {
+	// Credit adds an amount to a slot's share of an output. The slot -1 stands for the base.
+	Credit(output, slot int, amount float64)
+}
+
+// Explain divides the outputs of one row among its slots. A split credits its slot with the change in the
+// tree's mean, from the split to the child that the row takes. The trees must have their shares.
+func (f *Forest) Explain(s *State, parts []*column.Column, row int, ledger Ledger) {
 	f.meansOnce.Do(f.findMeans)
-	stride := reasons + 1
-	width := f.Outputs * stride
-	clear(dst)
-	for row := range len(dst) / width {
-		shares := dst[row*width:][:width]
-		registers := s.load(f, s.place(f, parts, row, 1))
-		for output, base := range f.Base {
-			shares[output*stride+reasons] = base
+	registers := s.load(f, s.place(f, parts, row, 1))
+	for output, base := range f.Base {
+		ledger.Credit(output, -1, base/f.divisors[output])
+	}
+	for _, t := range f.trees {
+		first := int(t.output)
+		divisors := f.divisors[first:]
+		for i, mean := range f.meanOf(t.root) {
+			ledger.Credit(first+i, -1, mean/divisors[i])
 		}
-		for _, t := range f.trees {
-			own := shares[int(t.output)*stride:]
-			for i, mean := range f.meanOf(t.root) {
-				own[i*stride+reasons] += mean
+		for n := t.root; !n.isLeaf(); {
+			split := &f.splits[n]
+			next := split.next[bit(registers[split.register] > split.rank)]
+			slot := f.groups[f.registers[split.register].group].slot
+			before := f.meanOf(n)
+			for i, after := range f.meanOf(next) {
+				ledger.Credit(first+i, slot, (after-before[i])/divisors[i])
 			}
-			for n := t.root; !n.isLeaf(); {
-				split := &f.splits[n]
-				next := split.next[bit(registers[split.register] > split.rank)]
-				reason := reasonOf(f.groups[f.registers[split.register].group].slot)
-				before := f.meanOf(n)
-				for i, after := range f.meanOf(next) {
-					own[i*stride+reason] += after - before[i]
-				}
-				n = next
-			}
-		}
-		for i := range shares {
-			shares[i] /= f.divisors[i/stride]
+			n = next
 		}
 	}
 }

@@ -31,6 +31,8 @@ type Operand struct {
 	Place spec.Node // where the feature names it
 	Type  column.Type
 	Label func(i int64) string // may be nil
+	// Sources traces its slots back to the batch's columns.
+	Sources func() Sources
 
 	// Want is the type that the kernel is given. It is Type, but dense, unless the op asks for another.
 	Want column.Type

@@ -24,21 +24,14 @@ func buildDense(b *Builder) Op {
 	weights := readWeights(b, "weights", in)
 	outputs := weights.Width
 	bias := perOutput(b, "bias", outputs)
-	check := &numberCheck{input: b.In[0].Name, missing: true, tooLarge: math.Inf(1)}
-	start := func(c *Call) []*column.Column {
-		parts := Scratch[floatParts](c).read(c, in.Kind)
-		check.run(c, parts)
-		return parts
-	}
+	start := modelStart(in.Kind, &numberCheck{input: b.In[0].Name, missing: true, tooLarge: math.Inf(1)})
 
-	if r := readReasons(b, in.Width); r != nil {
-		return r.op(b, outputs, func(c *Call) {
-			explainDense(column.Resize(&c.Out.F64, c.Out.Len()), start(c), weights.F64, bias, r)
-		})
+	if b.Get("reasons").Flag() {
+		return reasonsOp(b, outputs, start, func(s *modelScratch, row int) { explainDense(s, row, weights.F64, bias) })
 	}
 	blocks := newWeightBlocks(weights)
 	return Op{Type: scoreType(readFloatType(b), outputs), ReadsParts: true, Run: func(c *Call) {
-		blocks.multiply(&c.Out, start(c))
+		blocks.multiply(&c.Out, start(c).parts)
 		for output, x := range bias {
 			for i := output; i < len(c.Out.F64); i += outputs {
 				c.Out.F64[i] += x
@@ -48,33 +41,23 @@ func buildDense(b *Builder) Op {
 	}}
 }
 
-// explainDense gives each reason the products of its slots, and makes the bias the base.
-func explainDense(dst []float64, parts []*column.Column, weights, bias []float64, r *reasons) {
-	stride := r.count() + 1
-	width := len(bias) * stride
-	clear(dst)
-	for row := range len(dst) / width {
-		shares := dst[row*width:]
-		offset := 0
-		for _, part := range parts {
-			start, end := part.Row(row)
-			for i := start; i < end; i++ {
-				slot := i - start
-				if part.Layout == column.Sparse {
-					slot = int(part.I64[i])
-				}
-				if uint(slot) >= uint(part.Width) {
-					continue
-				}
-				reason := r.of(offset + slot)
-				for output, weight := range weights[(offset+slot)*len(bias):][:len(bias)] {
-					shares[output*stride+reason] += float64(part.Float(i) * weight)
-				}
+// explainDense credits each slot of a row with its products, and the base with the bias.
+func explainDense(s *modelScratch, row int, weights, bias []float64) {
+	offset := 0
+	for _, part := range s.parts {
+		start, end := part.Row(row)
+		for i := start; i < end; i++ {
+			slot := slotOf(part, i, start)
+			if uint(slot) >= uint(part.Width) {
+				continue
 			}
-			offset += part.Width
+			for output, weight := range weights[(offset+slot)*len(bias):][:len(bias)] {
+				s.explainer.Credit(output, offset+slot, float64(part.Float(i)*weight))
+			}
 		}
-		for output, x := range bias {
-			shares[output*stride+stride-1] = x
-		}
+		offset += part.Width
+	}
+	for output, x := range bias {
+		s.explainer.Credit(output, -1, x)
 	}
 }

@@ -28,11 +28,6 @@ var forestDef = &Def{
 	Build: buildForest,
 }
 
-type forestScratch struct {
-	floatParts
-	forest.State
-}
-
 func buildForest(b *Builder) Op {
 	in := readMatrix(b)
 	trees := b.tables.trees(b.Get("trees"))
@@ -48,27 +43,20 @@ func buildForest(b *Builder) Op {
 			check.tooLarge = float32Overflow
 		}
 	}
-	start := func(c *Call) (*forest.State, []*column.Column) {
-		s := Scratch[forestScratch](c)
-		parts := s.read(c, in.Kind)
-		check.run(c, parts)
-		return &s.State, parts
-	}
+	start := modelStart(in.Kind, check)
 
-	if r := readReasons(b, in.Width); r != nil {
+	if b.Get("reasons").Flag() {
 		b.Get("reasons").Expect(trees.HasShares(), `trees that have "left_shares"`)
-		reasonOf := r.of
-		return r.op(b, trees.Outputs, func(c *Call) {
-			state, parts := start(c)
-			model.Explain(state, column.Resize(&c.Out.F64, c.Out.Len()), parts, r.count(), reasonOf)
+		return reasonsOp(b, trees.Outputs, start, func(s *modelScratch, row int) {
+			model.Explain(&s.forest, s.parts, row, &s.explainer)
 		})
 	}
 	return Op{Type: scoreType(readFloatType(b), trees.Outputs), ReadsParts: true, Run: func(c *Call) {
-		state, parts := start(c)
+		s := start(c)
 		if c.Out.Kind == column.Float32 {
-			forest.Score(model, state, column.Resize(&c.Out.F32, c.Out.Len()), parts)
+			forest.Score(model, &s.forest, column.Resize(&c.Out.F32, c.Out.Len()), s.parts)
 		} else {
-			forest.Score(model, state, column.Resize(&c.Out.F64, c.Out.Len()), parts)
+			forest.Score(model, &s.forest, column.Resize(&c.Out.F64, c.Out.Len()), s.parts)
 		}
 	}}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/matrix"
+	"github.com/skewless/skewless/core/inside/pipeline/forest"
 	"github.com/skewless/skewless/core/inside/read/validate"
 )
 
@@ -17,18 +18,31 @@ func readMatrix(b *Builder) column.Type {
 	return b.Floats(0)
 }
 
-// floatParts is the memory for giving the parts of a matrix one form.
-type floatParts struct {
+// modelScratch is the memory of a model's kernel.
+type modelScratch struct {
+	// parts are the chunk's, as read gives them.
 	parts     []*column.Column
 	converted []column.Column
 	order     []uint64
+
+	forest    forest.State
+	explainer explainer
+}
+
+// modelStart returns the first step of a model's kernel, which reads the parts and checks their numbers.
+func modelStart(kind column.Kind, check *numberCheck) func(c *Call) *modelScratch {
+	return func(c *Call) *modelScratch {
+		s := Scratch[modelScratch](c)
+		check.run(c, s.read(c, kind))
+		return s
+	}
 }
 
 // read returns the call's inputs with the values that they would have in a matrix of that kind.
 // A Sparse part stays so, and has its slots in order and no slot twice.
-func (p *floatParts) read(c *Call, kind column.Kind) []*column.Column {
-	parts := column.Resize(&p.parts, len(c.In))
-	converted := column.Resize(&p.converted, len(c.In))
+func (s *modelScratch) read(c *Call, kind column.Kind) []*column.Column {
+	parts := column.Resize(&s.parts, len(c.In))
+	converted := column.Resize(&s.converted, len(c.In))
 	for i, in := range c.In {
 		isOneHot := in.Layout == column.Sparse && len(in.Splits)+len(in.F32)+len(in.F64) == 0 && len(in.I64) == in.Rows
 		if isOneHot || in.Layout != column.Sparse && in.Kind == kind {
@@ -39,7 +53,7 @@ func (p *floatParts) read(c *Call, kind column.Kind) []*column.Column {
 		out.Type = in.Of(kind)
 		out.Rows = in.Rows
 		if in.Layout == column.Sparse {
-			matrix.Compress(out, c.In[i:i+1], &p.order)
+			matrix.Compress(out, c.In[i:i+1], &s.order)
 		} else {
 			matrix.Join(out, c.In[i:i+1])
 		}
@@ -97,10 +111,6 @@ func (n *numberCheck) checkRow(c *Call, part *column.Column, row, offset int) {
 		if !n.refuses(x) {
 			continue
 		}
-		slot := i - start
-		if part.Layout == column.Sparse {
-			slot = int(part.I64[i])
-		}
 		rule := "finite"
 		what := "a number that is too large"
 		if x != x {
@@ -108,10 +118,18 @@ func (n *numberCheck) checkRow(c *Call, part *column.Column, row, offset int) {
 			what = "a missing number"
 		}
 		if e := c.RejectRow(rule, row); e != nil {
-			e.Found = fault.Sprintf("given %s in slot %d of %q", what, offset+slot, n.input)
+			e.Found = fault.Sprintf("given %s in slot %d of %q", what, offset+slotOf(part, i, start), n.input)
 			e.Expected = "a finite number, as this model takes no other"
 		}
 	}
+}
+
+// slotOf returns the slot of a part's value i, in a row whose values begin at start.
+func slotOf(part *column.Column, i, start int) int {
+	if part.Layout == column.Sparse {
+		return int(part.I64[i])
+	}
+	return i - start
 }
 
 // scoreType returns the type of that many scores a row.

@@ -1,69 +1,89 @@
 package op
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/base/hashtable"
 )
 
 var reasonsParam = Param{
-	Name: "reasons", Type: List,
-	Doc: `Gives the reasons for each output in its place: a float64 for each distinct name, and then the base, which all sum to the output. ` +
-		`It lists the input's slots in runs, as in [["age", 1], ["plan", 3]].`,
+	Name: "reasons", Type: Flag, Default: "false",
+	Doc: "Gives each output's [reasons](models.md#reasons) in its place: the share of each of the pipeline's inputs, and then the base.",
 }
 
-// reasons names the slots of a model's input, so that those with one name share a reason.
-type reasons struct {
-	names hashtable.Strings
-	// These have an entry for each run of slots.
-	ends, numbers []int
+// Sources says which columns of the batch the slots of a vector come from.
+type Sources struct {
+	// Columns are all that the pipeline reads when it serves.
+	Columns []string
+	Runs    []SourceRun
 }
 
-// readReasons returns nil if the feature is to give the model's outputs themselves.
-func readReasons(b *Builder, width int) *reasons {
-	n := b.Get("reasons")
-	if !n.Exists() {
-		return nil
+// SourceRun is the slots up to End, from where the run before it ends. They all depend on the same Columns.
+type SourceRun struct {
+	End     int
+	Columns []int
+}
+
+// Of returns the numbers of the columns that a slot depends on.
+func (s *Sources) Of(slot int) []int {
+	low := 0
+	high := len(s.Runs) - 1
+	for low < high {
+		middle := (low + high) / 2
+		if s.Runs[middle].End > slot {
+			high = middle
+		} else {
+			low = middle + 1
+		}
 	}
-	r := new(reasons)
-	end := 0
-	for _, run := range n.List() {
-		pair := run.List()
-		run.Expect(len(pair) == 2, "a name and a number of slots")
-		number, _ := r.names.Add([]byte(pair[0].Name()))
-		end += int(pair[1].Integer(1, MaxWidth))
-		r.ends = append(r.ends, end)
-		r.numbers = append(r.numbers, number)
-	}
-	if end != width {
-		n.Fail("these are %d slots, but %q is %s", end, b.In[0].Name, b.In[0].Type)
-	}
-	return r
+	return s.Runs[low].Columns
 }
 
-func (r *reasons) count() int { return r.names.Len() }
-
-// of returns the number of a slot's reason.
-func (r *reasons) of(slot int) int {
-	run, _ := slices.BinarySearch(r.ends, slot+1)
-	return r.numbers[run]
+// explainer takes a row's shares of its outputs from a model, and writes them as reasons.
+type explainer struct {
+	Sources
+	// row has, for each output, a number for each column and then the base.
+	row []float64
 }
 
-// op returns the op whose kernel writes the reasons of that many outputs.
-func (r *reasons) op(b *Builder, outputs int, run func(c *Call)) Op {
-	stride := r.count() + 1
-	b.Get("reasons").Expect(outputs*stride <= MaxWidth, "fewer names")
+// Credit divides an amount equally among the columns that a slot depends on. With no column, or for the slot -1, it goes to the base.
+func (e *explainer) Credit(output, slot int, amount float64) {
+	reasons := e.row[output*(len(e.Columns)+1):]
+	var columns []int
+	if slot >= 0 {
+		columns = e.Of(slot)
+	}
+	if len(columns) == 0 {
+		reasons[len(e.Columns)] += amount
+	}
+	for _, c := range columns {
+		reasons[c] += amount / float64(len(columns))
+	}
+}
+
+// reasonsOp returns the op that gives a model's reasons. For each chunk it calls start, and then explain for each row.
+func reasonsOp(b *Builder, outputs int, start func(c *Call) *modelScratch, explain func(s *modelScratch, row int)) Op {
+	sources := b.In[0].Sources()
+	stride := len(sources.Columns) + 1
+	b.Get("reasons").Expect(outputs <= MaxWidth/stride, "fewer outputs or inputs")
+	width := outputs * stride
 	label := func(slot int64) string {
 		name := "(base)"
-		if reason := int(slot) % stride; reason < r.count() {
-			name = string(r.names.Bytes(reason))
+		if c := int(slot) % stride; c < len(sources.Columns) {
+			name = sources.Columns[c]
 		}
 		if outputs == 1 {
 			return name
 		}
 		return strconv.Itoa(int(slot)/stride) + ":" + name
 	}
-	return Op{Type: column.VectorOf(column.Float64, outputs*stride), Run: run, ReadsParts: true, Label: label, NamesSlots: true}
+	return Op{Type: column.VectorOf(column.Float64, width), ReadsParts: true, Label: label, NamesSlots: true, Run: func(c *Call) {
+		s := start(c)
+		s.explainer.Sources = sources
+		clear(column.Resize(&c.Out.F64, c.Out.Len()))
+		for row := range c.Out.Rows {
+			s.explainer.row = c.Out.F64[row*width:]
+			explain(s, row)
+		}
+	}}
 }
