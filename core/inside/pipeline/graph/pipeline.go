@@ -170,6 +170,7 @@ func (p *Pipeline) resolve(n *Node, path []*Node) {
 			n.Unfitted = parent.Unfitted
 		}
 		b.Bind(i, parent.Type, parent.Op.Label)
+		b.In[i].Sources = p.sourcesOf(parent)
 	}
 	n.depth = depth
 	switch {
