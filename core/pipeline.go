@@ -1,100 +1,155 @@
 package core
 
 import (
-	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/output"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
-	"github.com/skewless/skewless/core/inside/read/validate"
-	"github.com/skewless/skewless/internal/json"
 )
 
-var pipelineMethods = []method{
-	{"load", load},
-	{"checkSpec", func(r *Request) (json.Value, error) {
-		limits, err := limit.Parse(r.Args.Get("limits"))
-		if err == nil {
-			err = limits.CheckSpec(r.Int("bytes"))
-		}
-		return json.Value{}, err
-	}},
-	{"describe", func(r *Request) (json.Value, error) {
-		return object[*graph.Pipeline](r, "pipeline").Describe(requestOf(r.Args, graph.Validate).Outputs)
-	}},
-	{"explain", func(r *Request) (json.Value, error) {
-		return object[*graph.Pipeline](r, "pipeline").Explain(requestOf(r.Args, graph.Transform), nil)
-	}},
-	{"transform", func(r *Request) (json.Value, error) { return openRun(r, graph.Transform) }},
-	{"validate", func(r *Request) (json.Value, error) { return openRun(r, graph.Validate) }},
+// LoadRequest reads the pipeline file in the payload.
+type LoadRequest struct {
+	Limits Limits `json:"limits,omitzero"`
 }
 
-func load(r *Request) (json.Value, error) {
-	limits, err := limit.Parse(r.Args.Get("limits"))
+// LoadReply names a pipeline.
+type LoadReply struct {
+	Pipeline Handle `json:"pipeline"`
+}
+
+func (q *LoadRequest) answer(c *call) (LoadReply, error) {
+	p, err := Load(c.payload, q.Limits)
 	if err != nil {
-		return json.Value{}, err
+		return LoadReply{}, err
 	}
-	p, err := graph.Load(string(r.Payload), limits)
+	return LoadReply{Pipeline: c.engine.keep(p)}, nil
+}
+
+func (c *call) pipeline(handle Handle) *Pipeline { return objectOf[*Pipeline](c, handle, "pipeline") }
+
+// CheckSpecRequest fails if a pipeline file of that size would pass its limit. A host asks before it copies a large one.
+type CheckSpecRequest struct {
+	Bytes  int    `json:"bytes"`
+	Limits Limits `json:"limits,omitzero"`
+}
+
+func (q *CheckSpecRequest) answer(*call) error { return q.Limits.CheckSpec(q.Bytes) }
+
+// DescribeRequest asks what a pipeline takes and gives.
+type DescribeRequest struct {
+	Pipeline Handle   `json:"pipeline"`
+	Outputs  []string `json:"outputs,omitzero"` // Outputs, features or inputs to describe in place of the pipeline's own outputs.
+}
+
+func (q *DescribeRequest) answer(c *call) (encoded[Description], error) {
+	return c.pipeline(q.Pipeline).graph.Describe(q.Outputs)
+}
+
+// CallOptions change a transform. A validation or a plan with the same options is of that transform.
+type CallOptions struct {
+	// Outputs names outputs, features or inputs. Only what they need is read and computed.
+	Outputs []string `json:"outputs,omitzero"`
+	// Supplied names features that the batch holds already computed.
+	Supplied []string `json:"supplied,omitzero"`
+	// Context names the columns that are given once for the whole batch.
+	Context []string `json:"context,omitzero"`
+	// Layouts asks for outputs in other layouts than their own.
+	Layouts Layouts `json:"layouts,omitzero"`
+	// SkipInvalid leaves out the rows that break a rule. Without it they fail a transform.
+	SkipInvalid bool `json:"skipInvalid,omitzero"`
+	// AllowMissing lets missing numbers reach the outputs.
+	AllowMissing bool `json:"allowMissing,omitzero"`
+	// AllowInfinite lets infinities reach the outputs.
+	AllowInfinite bool `json:"allowInfinite,omitzero"`
+	// Warnings has a transform check the rules that are warnings too, and report them.
+	Warnings bool `json:"warnings,omitzero"`
+	// WideIDs makes every id an int64.
+	WideIDs bool `json:"wideIds,omitzero"`
+}
+
+// Layouts gives a layout to each output that it names. The empty name stands for every output that is a list and,
+// if its layout is "sparse", for every matrix.
+//
+//abi:type Record<string, "dense" | "ragged" | "padded" | "coo" | "sparse">
+type Layouts []NamedLayout
+
+// NamedLayout is one entry of [Layouts].
+type NamedLayout struct{ Output, Layout string }
+
+func (o *CallOptions) request(mode graph.Mode) graph.Request {
+	request := graph.Request{
+		Mode: mode, Outputs: o.Outputs, Supplied: o.Supplied, Context: o.Context, SkipInvalid: o.SkipInvalid,
+		AllowMissing: o.AllowMissing, AllowInfinite: o.AllowInfinite, Warnings: o.Warnings, WideIDs: o.WideIDs,
+	}
+	for _, l := range o.Layouts {
+		request.Layouts = append(request.Layouts, graph.NamedLayout(l))
+	}
+	return request
+}
+
+// ExplainRequest asks what a transform would do with each input and feature.
+type ExplainRequest struct {
+	Pipeline Handle `json:"pipeline"`
+	CallOptions
+}
+
+func (q *ExplainRequest) answer(c *call) (encoded[Plan], error) {
+	return c.pipeline(q.Pipeline).graph.Explain(q.request(graph.Transform))
+}
+
+// TransformRequest opens a session that computes outputs. A batch replies with a [Report] if it broke any rule, and fails
+// with one if a row is invalid and is not to be skipped. With skipInvalid, the marks are the int32 indexes of the rows kept.
+type TransformRequest struct {
+	Pipeline Handle `json:"pipeline"`
+	CallOptions
+	// Tensors makes each output a feature of a tensor batch. Every slot of a dense float output becomes a dense float32
+	// output of its own. All others are in the layout "coo", as float32 or int64.
+	Tensors bool `json:"tensors,omitzero"`
+}
+
+func (q *TransformRequest) answer(c *call) (SessionReply, error) {
+	p := c.pipeline(q.Pipeline)
+	request := q.request(graph.Transform)
+	if q.Tensors {
+		request.Layouts = tensorLayouts(p.graph, &request)
+		request.WideIDs = true
+	}
+	run, err := p.graph.NewRun(request)
 	if err != nil {
-		return json.Value{}, err
+		return SessionReply{}, err
 	}
-	return json.Members("pipeline", r.Engine.Keep(p)), nil
+	if q.Tensors {
+		return c.openFor(p, &tensorJob{runJob: runJob{run}}), nil
+	}
+	return c.openFor(p, runJob{run}), nil
 }
 
-func requestOf(args json.Value, mode graph.Mode) graph.Request {
-	req := graph.Request{
-		Supplied: args.Get("supplied").Texts(), AllowInfinite: args.Get("allowInfinite").True(),
-		Mode: mode, Context: args.Get("context").Texts(), Warnings: args.Get("warnings").True(),
-		SkipInvalid: args.Get("skipInvalid").True(), AllowMissing: args.Get("allowMissing").True(), WideIDs: args.Get("wideIds").True(),
-	}
-	if outputs := args.Get("outputs"); outputs.Exists() {
-		req.Outputs = append([]string{}, outputs.Texts()...)
-	}
-	for c := args.Get("layouts").Walk(); c.Next(); {
-		req.Layouts = append(req.Layouts, graph.NamedLayout{Output: c.Key.Text(), Layout: c.Value.Text()})
-	}
-	return req
+// ValidateRequest opens a session that checks every rule. A batch replies with a [Report] if it broke any.
+// The marks are a byte for each row, which is 1 if the row is valid.
+type ValidateRequest struct {
+	Pipeline Handle `json:"pipeline"`
+	CallOptions
 }
 
-func openRun(r *Request, mode graph.Mode) (json.Value, error) {
-	p := object[*graph.Pipeline](r, "pipeline")
-	run, err := p.NewRun(requestOf(r.Args, mode))
+func (q *ValidateRequest) answer(c *call) (SessionReply, error) {
+	p := c.pipeline(q.Pipeline)
+	run, err := p.graph.NewRun(q.request(graph.Validate))
 	if err != nil {
-		return json.Value{}, err
+		return SessionReply{}, err
 	}
-	var inputs []string
-	for _, in := range p.File.Inputs {
-		inputs = append(inputs, in.Column)
-	}
-	return r.open(runJob{run}, inputs, p.Limits)
+	return c.openFor(p, runJob{run}), nil
 }
 
-// runJob validates or transforms. Its reply is the report, if any rule was broken.
+// openFor makes a session of a job that reads a pipeline's inputs.
+func (c *call) openFor(p *Pipeline, j job) SessionReply { return c.open(j, p.Columns(), p.graph.Limits) }
+
+// runJob validates or transforms.
 type runJob struct{ *graph.Run }
 
-func (j runJob) End() (Reply, error) { return reportReply(j.Run.End()) }
-
-// reportReply makes a batch's report the reply or, if the batch failed, a part of the failure.
-func reportReply(report *validate.Report, err error) (Reply, error) {
-	switch {
-	case report == nil:
-		return nil, err
-	case err != nil:
-		return nil, &Failure{Fault: report.Err(), Report: report}
+func (j runJob) End() (batchReply, error) {
+	report, err := j.Run.End()
+	if report == nil {
+		return batchReply{}, err
 	}
-	return report, nil
-}
-
-// Layout lists the outputs, each with the indexes of its buffers. The last buffer is the rows' marks.
-func (j runJob) Layout() json.Value {
-	var outputs []json.Value
-	next := 0
-	for _, f := range j.Formats() {
-		outputs = append(outputs, f.JSON(next, spec.Layouts))
-		for part := range output.Parts {
-			if f.Has(part) {
-				next++
-			}
-		}
+	if err != nil {
+		return batchReply{}, invalid(report)
 	}
-	return json.Members("outputs", outputs, "marks", next, "mostRows", j.MostRows())
+	return batchReply{report: report}, nil
 }

@@ -2,8 +2,6 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/learn/drift"
 	"github.com/skewless/skewless/core/inside/learn/fit"
 	"github.com/skewless/skewless/core/inside/learn/infer"
@@ -12,155 +10,182 @@ import (
 	"github.com/skewless/skewless/internal/json"
 )
 
-// statistics is a profile that any number of sessions add to.
-type statistics struct {
-	*profile.Profile
-	limits   limit.Limits
-	selector *gatherJob // the job whose selection the profile has
+// Statistics are what has been gathered of a dataset's columns. They serve one goroutine at a time:
+// to share work, give each goroutine its own from [Statistics.Like], and merge them.
+type Statistics struct {
+	// Parallel, if set, runs the work on different columns at once.
+	Parallel Parallel
+
+	profile   *profile.Profile
+	summaries []*profile.Summary // nil whenever the profile has changed
+	limits    Limits
+	selector  *gatherJob // the job whose selection the profile has
 }
 
-// newStatistics makes empty statistics: of the inputs of the pipeline in the payload, or else of every column.
-func newStatistics(r *Request) (json.Value, error) {
-	limits, err := limit.Parse(r.Args.Get("limits"))
-	if err != nil {
-		return json.Value{}, err
+// Parallel runs tasks, which may all run at once, and returns the first error.
+type Parallel func(tasks []func() error) error
+
+// run runs the tasks, one after another if p is nil.
+func (p Parallel) run(tasks []func() error) error {
+	if p != nil {
+		return p(tasks)
 	}
-	s := &statistics{Profile: &profile.Profile{}, limits: limits}
-	if len(r.Payload) > 0 {
-		file, err := spec.Parse(string(r.Payload), limits)
-		if err != nil {
-			return json.Value{}, err
+	for _, task := range tasks {
+		if err := task(); err != nil {
+			return err
 		}
-		s.Profile = fit.ProfileOf(file)
 	}
-	return json.Members("statistics", r.Engine.Keep(s)), nil
-}
-
-func statisticsOf(r *Request) *statistics { return object[*statistics](r, "statistics") }
-
-func clearStatistics(r *Request) (json.Value, error) {
-	s := statisticsOf(r)
-	s.Profile = s.Like()
-	s.selector = nil
-	return json.Members(), nil
-}
-
-func gather(r *Request) (json.Value, error) {
-	s := statisticsOf(r)
-	return r.open(&gatherJob{total: s}, s.Declared(), s.limits)
-}
-
-// gatherJob adds whole batches to statistics. One of several chunks may yet
-// fail, so it is gathered apart and merged at its end.
-type gatherJob struct {
-	total    *statistics
-	selected []string
-	rows     int
-	apart    *profile.Profile
-}
-
-func (j *gatherJob) Select(names []string, keyed bool) (selected []string, err error) {
-	if most := j.total.limits.Columns; len(names) > most {
-		return nil, limit.Exceeded("columns", most, "the data has %d columns", len(names))
-	}
-	if j.total.selector == j {
-		j.total.selector = nil
-	}
-	p := j.apart
-	if p == nil {
-		p = j.total.Like()
-	}
-	j.selected, err = p.Select(names, keyed)
-	return j.selected, err
-}
-
-func (j *gatherJob) Wants(name string) bool { return j.total.Wants(name) }
-func (j *gatherJob) ChunkRows() int         { return batch.ChunkRows }
-
-func (j *gatherJob) Begin(rows int) error {
-	j.rows = rows
-	j.apart = nil
 	return nil
 }
 
-func (j *gatherJob) Consume(chunk *batch.Chunk) (err error) {
-	switch {
-	case chunk.Rows == j.rows:
-		if j.total.selector != j {
-			j.total.selector = j
-			j.total.Place = j.total.Rows
-			_, err = j.total.Select(j.selected, false)
-		}
-		if err == nil {
-			err = j.total.Consume(chunk)
-		}
+// NewStatistics returns empty statistics. Given a pipeline file, they cover its inputs as it reads them.
+// Given none, they cover every column, with its type found from its values.
+func NewStatistics(pipeline []byte, limits Limits) (*Statistics, error) {
+	limits, err := limits.WithDefaults()
+	if err != nil {
+		return nil, err
+	}
+	if len(pipeline) == 0 {
+		return &Statistics{profile: &profile.Profile{}, limits: limits}, nil
+	}
+	file, err := spec.Parse(string(pipeline), limits)
+	if err != nil {
+		return nil, err
+	}
+	return &Statistics{profile: fit.ProfileOf(file), limits: limits}, nil
+}
+
+// ParseStatistics reads saved statistics, or those that a fitted pipeline carries.
+func ParseStatistics(text []byte) (*Statistics, error) {
+	parsed, err := profile.Parse(string(text))
+	if err != nil {
+		return nil, err
+	}
+	return &Statistics{profile: parsed, limits: batch.DefaultLimits}, nil
+}
+
+// Like returns empty statistics that read the same columns in the same way.
+func (s *Statistics) Like() *Statistics {
+	return &Statistics{Parallel: s.Parallel, profile: s.profile.Like(), limits: s.limits}
+}
+
+// Rows counts the rows that have been gathered.
+func (s *Statistics) Rows() int64 { return s.profile.Rows }
+
+// Columns returns the names of the columns, in the dataset's order.
+func (s *Statistics) Columns() []string {
+	var names []string
+	for _, c := range s.profile.Ordered() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Consumer returns what gathers one batch. The place is a number that rises through the dataset,
+// by which merged statistics keep the columns in the order in which they first appear.
+func (s *Statistics) Consumer(place int64) batch.Consumer {
+	s.summaries = nil
+	s.profile.Place = place
+	return s.profile
+}
+
+// TableColumn is one column of a table, for [Statistics.AddTable].
+type TableColumn struct {
+	Name string
+	Zone string // The time zone that its type states, if any.
+	// Feed gives a consumer this column alone. If it is nil, no chunk can hold the column's type, and Values are counted as of another type.
+	Feed   func(batch.Consumer) error
+	Values int64
+}
+
+// AddTable gathers a batch one column at a time, so that wide ones share no memory among goroutines. The place is as in [Statistics.Consumer].
+func (s *Statistics) AddTable(place, rows int64, columns []TableColumn) error {
+	names := make([]string, len(columns))
+	for i := range columns {
+		names[i] = columns[i].Name
+	}
+	if _, err := s.Consumer(place).Select(names, false); err != nil {
 		return err
-	case j.apart == nil:
-		j.apart = j.total.Like()
-		j.apart.Place = j.total.Rows
-		if _, err := j.apart.Select(j.selected, false); err != nil {
-			return err
+	}
+	s.profile.Rows += rows
+	var tasks []func() error
+	for _, c := range columns {
+		if !s.profile.Wants(c.Name) {
+			continue
 		}
-	}
-	return j.apart.Consume(chunk)
-}
-
-func (j *gatherJob) End() (_ Reply, err error) {
-	if apart := j.apart; apart != nil {
-		j.apart, err = nil, j.total.merge(apart)
-	}
-	return nil, err
-}
-
-func (s *statistics) merge(other *profile.Profile) error {
-	for _, step := range s.Merge(other) {
-		if err := step(); err != nil {
-			return err
+		if c.Feed == nil {
+			s.profile.AddUnreadable(c.Name, c.Values)
+			continue
 		}
+		s.noteZone(c.Name, c.Zone)
+		tasks = append(tasks, func() error { return c.Feed(s.profile.Find(c.Name).Consumer()) })
 	}
-	return nil
+	return s.Parallel.run(tasks)
 }
 
-// saved reads the statistics in the payload: a file of them, or a pipeline that carries them.
-func saved(r *Request) (*profile.Profile, error) { return profile.Parse(string(r.Payload)) }
+func (s *Statistics) noteZone(column, zone string) {}
 
-func mergeStatistics(r *Request) (json.Value, error) {
-	other, err := saved(r)
-	if err == nil {
-		err = statisticsOf(r).merge(other)
-	}
-	return json.Members(), err
+// Merge adds what others have gathered. They cannot be used afterwards.
+func (s *Statistics) Merge(other *Statistics) error { return s.merge(other.profile) }
+
+func (s *Statistics) merge(other *profile.Profile) error {
+	s.summaries = nil
+	return s.Parallel.run(s.profile.Merge(other))
 }
 
-func saveStatistics(r *Request) (json.Value, error) {
-	s := statisticsOf(r)
-	if r.Args.Get("figuresOnly").True() {
-		return s.Figures(s.Summaries()), nil
-	}
-	return s.JSON(s.Summaries(), r.Args.Get("compact").True()), nil
+// State returns all that has been gathered, in a form that is quicker to write and to merge than a saved file.
+func (s *Statistics) State() []byte { return s.profile.AppendState(nil, false) }
+
+// MergeState adds what [Statistics.State] returned in another process.
+func (s *Statistics) MergeState(state []byte) error {
+	s.summaries = nil
+	return s.profile.MergeState(state)
 }
 
-func compareStatistics(r *Request) (json.Value, error) {
-	baseline, err := saved(r)
+func (s *Statistics) eachColumn(do func(place int, c *profile.Column)) {
+	var tasks []func() error
+	for place, c := range s.profile.Ordered() {
+		tasks = append(tasks, func() error {
+			do(place, c)
+			return nil
+		})
+	}
+	_ = s.Parallel.run(tasks) // No task fails.
+}
+
+func (s *Statistics) summarize() []*profile.Summary {
+	if s.summaries == nil {
+		s.summaries = make([]*profile.Summary, len(s.profile.Columns))
+		s.eachColumn(func(place int, c *profile.Column) { s.summaries[place] = c.Summarize(s.profile.Rows) })
+	}
+	return s.summaries
+}
+
+func (s *Statistics) save(compact bool) json.Value {
+	summaries := s.summarize()
+	states := make([][]byte, len(summaries))
+	s.eachColumn(func(place int, c *profile.Column) { states[place] = c.State(place, compact) })
+	return s.profile.JSONOf(summaries, states)
+}
+
+// Save returns a JSON file of the statistics. It holds values of the data: up to 32,768
+// of each column or, if compact, the 1,024 or fewer that matter most.
+func (s *Statistics) Save(compact bool) []byte { return []byte(json.Indent(s.save(compact))) }
+
+func (s *Statistics) drift(baseline *Statistics, threshold *float64) (encoded[Drift], error) {
+	if threshold == nil {
+		return drift.Compare(baseline.summarize(), s.summarize(), drift.DefaultThreshold)
+	}
+	return drift.Compare(baseline.summarize(), s.summarize(), *threshold)
+}
+
+// Check refuses options that are not known.
+func (o InferOptions) Check() error { return infer.Options(o).Check() }
+
+func (s *Statistics) infer(options InferOptions) (reasons encoded[Draft], spec string, err error) {
+	draft, err := infer.Draft(s.profile, s.summarize(), infer.Options(options))
 	if err != nil {
-		return json.Value{}, err
+		return json.Value{}, "", err
 	}
-	threshold, isNumber := r.Args.Get("threshold").Float()
-	if given := r.Args.Get("threshold"); !given.Exists() {
-		threshold = drift.DefaultThreshold
-	} else if !isNumber {
-		return json.Value{}, fault.New(fault.Usage, "the threshold is %s, expected a number", given.Describe())
-	}
-	return drift.Compare(baseline.Summaries(), statisticsOf(r).Summaries(), threshold)
-}
-
-// inferSpec attaches the spec's text.
-func inferSpec(r *Request) (json.Value, error) {
-	s := statisticsOf(r)
-	args := r.Args
-	draft, err := infer.Draft(s.Profile, s.Summaries(), infer.Options{
-		Label: args.Get("label").Text(), DateOrder: args.Get("dateOrder").Text(), Decimal: args.Get("decimal").Text(),
-	})
-	r.Attachments = [][]byte{[]byte(json.Indent(draft.Get("spec")))}
-	return draft.With("spec", json.Value{}), err
+	return draft.With("spec", json.Value{}), json.Indent(draft.Get("spec")), nil
 }

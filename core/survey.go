@@ -4,40 +4,57 @@ import (
 	"math"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/learn/preview"
 	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/internal/json"
 )
 
-// surveyMethods serve the preview page. Each opens a session for one batch.
-var surveyMethods = []method{
-	{"survey", func(r *Request) (json.Value, error) {
-		p := object[*graph.Pipeline](r, "pipeline")
-		return openView(r, preview.New(p), p)
-	}},
-	{"trace", func(r *Request) (json.Value, error) {
-		p := object[*graph.Pipeline](r, "pipeline")
-		return openView(r, preview.NewTrace(p), p)
-	}},
-	{"rehearse", func(r *Request) (json.Value, error) {
-		p := *object[*graph.Pipeline](r, "pipeline")
-		p.Limits.OutputBytes = math.MaxInt // none are kept
-		run, err := p.NewRun(graph.Request{Mode: graph.Transform, SkipInvalid: true})
-		if err != nil {
-			return json.Value{}, err
-		}
-		return openView(r, preview.NewRehearsal(run), &p)
-	}},
-	{"sheet", func(r *Request) (json.Value, error) {
-		var rows []int
-		for c := r.Args.Get("rows").Walk(); c.Next(); {
-			row, _ := c.Value.Int()
-			rows = append(rows, int(row))
-		}
-		limits, _ := limit.Parse(json.Value{})
-		return r.open(viewJob{preview.NewSheet(rows)}, r.Args.Get("expected").Texts(), limits)
-	}},
+// These methods serve the preview page. Each opens a session for one batch.
+
+// SurveyRequest opens a session for the preview page, which replies with the figures of every input and feature.
+type SurveyRequest struct {
+	Pipeline Handle `json:"pipeline"`
+}
+
+func (q *SurveyRequest) answer(c *call) (SessionReply, error) {
+	p := c.pipeline(q.Pipeline)
+	return c.openFor(p, viewJob{preview.New(p.graph)}), nil
+}
+
+// TraceRequest opens a session for the preview page, which replies with one row's value at every input and feature.
+type TraceRequest struct {
+	Pipeline Handle `json:"pipeline"`
+}
+
+func (q *TraceRequest) answer(c *call) (SessionReply, error) {
+	p := c.pipeline(q.Pipeline)
+	return c.openFor(p, viewJob{preview.NewTrace(p.graph)}), nil
+}
+
+// RehearseRequest opens a session for the preview page, which replies with the report of a transform and keeps no outputs.
+type RehearseRequest struct {
+	Pipeline Handle `json:"pipeline"`
+}
+
+func (q *RehearseRequest) answer(c *call) (SessionReply, error) {
+	p := c.pipeline(q.Pipeline)
+	unbounded := *p.graph
+	unbounded.Limits.OutputBytes = math.MaxInt
+	run, err := unbounded.NewRun(graph.Request{Mode: graph.Transform, SkipInvalid: true})
+	if err != nil {
+		return SessionReply{}, err
+	}
+	return c.openFor(p, viewJob{preview.NewRehearsal(run)}), nil
+}
+
+// SheetRequest opens a session for the preview page, which replies with some rows as text.
+type SheetRequest struct {
+	Rows     []int    `json:"rows,omitzero"`
+	Expected []string `json:"expected,omitzero"` // The names by which the header is recognised.
+}
+
+func (q *SheetRequest) answer(c *call) (SessionReply, error) {
+	return c.open(viewJob{preview.NewSheet(q.Rows)}, q.Expected, batch.DefaultLimits), nil
 }
 
 type view interface {
@@ -45,16 +62,8 @@ type view interface {
 	JSON() json.Value
 }
 
-func openView(r *Request, v view, p *graph.Pipeline) (json.Value, error) {
-	var inputs []string
-	for _, in := range p.File.Inputs {
-		inputs = append(inputs, in.Column)
-	}
-	return r.open(viewJob{v}, inputs, p.Limits)
-}
-
 // viewJob replies with what its view has gathered.
 type viewJob struct{ view }
 
-func (viewJob) Begin(int) error       { return nil }
-func (j viewJob) End() (Reply, error) { return j, nil }
+func (viewJob) Begin(int) error            { return nil }
+func (j viewJob) End() (batchReply, error) { return batchReply{other: j.JSON()}, nil }

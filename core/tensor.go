@@ -2,30 +2,36 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
 	"github.com/skewless/skewless/core/inside/tensors/tensor"
 	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/raw"
 )
 
-var tensorMethods = append([]method{
-	{"checkTensors", checkTensors},
-	{"tensorLayouts", tensorLayouts},
-	{"dataSpec", loadDataSpec},
-	{"slot", findSlot},
-}, collectMethods...)
+// CheckTensorsRequest checks a batch of tensors, whose outline is the payload. The outline is int64 words. For each of the seven
+// lists it has their number, and then for each tensor its rank, how many values it has, how many of them follow, its shape,
+// and its values if they are indices or a sparse shape.
+type CheckTensorsRequest struct {
+	BatchSize int `json:"batchSize"` // With -1, it is taken from the tensors.
+}
 
-// checkTensors takes an outline as its payload. A broken rule is part of the reply, since a
-// failure has no fields for the rule, the list and the index.
-func checkTensors(r *Request) (json.Value, error) {
-	size, broken := tensor.Check(readOutline(r.Payload), int64(r.Int("batchSize")))
+// CheckTensorsReply has the size of a batch of tensors, or the first rule that it breaks.
+type CheckTensorsReply struct {
+	BatchSize int           `json:"batchSize"`
+	Failure   *FailureReply `json:"failure,omitzero"` // The broken rule, as an error.
+	Rule      string        `json:"rule"`
+	List      string        `json:"list"`   // The list at fault, or "" if no one list is.
+	Index     int           `json:"index"`  // The feature in that list, or -1.
+	Detail    string        `json:"detail"` // The numbers that disagree.
+}
+
+func (q *CheckTensorsRequest) answer(c *call) (CheckTensorsReply, error) {
+	size, broken := tensor.Check(readOutline(c.payload), int64(q.BatchSize))
 	if broken == nil {
-		return json.Members("batchSize", size), nil
+		return CheckTensorsReply{BatchSize: size}, nil
 	}
 	failure := Failure{Fault: broken.Fault()}
-	return json.Members("failure", failure.JSON(), "rule", broken.Rule, "list", broken.List, "index", broken.Index, "detail", broken.Message), nil
+	return CheckTensorsReply{Failure: failure.reply(), Rule: broken.Rule, List: broken.List, Index: broken.Index, Detail: broken.Message}, nil
 }
 
 func readOutline(payload []byte) *tensor.Outline {
@@ -35,52 +41,22 @@ func readOutline(payload []byte) *tensor.Outline {
 		}
 	}()
 	var outline tensor.Outline
-	outline.ReadWords(column.Cast[int64](payload))
+	outline.ReadWords(raw.Cast[int64](payload))
 	return &outline
 }
 
-// tensorLayouts gives the layouts in which a request's outputs are a batch of tensors: floats
-// stay dense unless they are lists or were asked for as sparse, and all else is COO.
-func tensorLayouts(r *Request) (json.Value, error) {
-	p := object[*graph.Pipeline](r, "pipeline")
-	var layouts json.Builder
-	add := func(name, from, layout string) {
-		n := p.Node(from)
-		if n == nil || n.Unfitted != nil {
-			return // the transform says what is wrong
-		}
-		if n.Type.Kind == column.String || n.Type.Kind == column.Uint64 {
-			panic(fault.New(fault.Usage, "the output %q is %s, which no tensor of a batch can hold", name, n.Type).
-				WithHint(`Put a "lookup" or a "hash" before it, or ask for other outputs.`))
-		}
-		if asked := r.Args.Get("layouts").Get(name); asked.Exists() {
-			layout = asked.Text()
-		}
-		if !n.Type.Kind.IsFloat() || n.Type.Layout == column.List || layout == "sparse" {
-			layout = "coo"
-		}
-		layouts.Add(name, json.If(layout != "", layout))
-	}
-	names := r.Args.Get("outputs")
-	for i := 0; !names.Exists() && i < len(p.File.Outputs); i++ {
-		out := &p.File.Outputs[i]
-		add(out.Name, out.From.Text(), out.Layout)
-	}
-	for _, name := range names.Texts() {
-		if out := outputNamed(p.File.Outputs, name); out != nil {
-			add(name, out.From.Text(), out.Layout)
-		} else {
-			add(name, name, "")
-		}
-	}
-	return layouts.Object(), nil
+// TensorLayoutsRequest gives the layouts in which outputs are tensors.
+type TensorLayoutsRequest struct {
+	Pipeline Handle `json:"pipeline"`
+	CallOptions
 }
 
-func outputNamed(outputs []spec.Output, name string) *spec.Output {
-	for i := range outputs {
-		if outputs[i].Name == name {
-			return &outputs[i]
-		}
+func (q *TensorLayoutsRequest) answer(c *call) (encoded[Layouts], error) {
+	request := q.request(graph.Transform)
+	all := tensorLayouts(c.pipeline(q.Pipeline).graph, &request)
+	var b json.Builder
+	for _, l := range all[:len(all)-len(q.Layouts)] {
+		b.Add(l.Output, l.Layout)
 	}
-	return nil
+	return b.Object(), nil
 }

@@ -1,13 +1,14 @@
 package core
 
-import (
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/verify"
-	"github.com/skewless/skewless/internal/json"
-)
+import "github.com/skewless/skewless/core/inside/pipeline/verify"
 
-var verifyMethods = []method{
-	{"verify", func(r *Request) (json.Value, error) { return verify.Run(object[*graph.Pipeline](r, "pipeline")) }},
+// VerifyRequest transforms the sample that a pipeline carries, and fails if a cell differs from what its source gave.
+type VerifyRequest struct {
+	Pipeline Handle `json:"pipeline"`
+}
+
+func (q *VerifyRequest) answer(c *call) (encoded[Verification], error) {
+	return verify.Run(c.pipeline(q.Pipeline).graph)
 }
 
 // Verification says what was compared with a pipeline's source.
