@@ -2,7 +2,7 @@ package core
 
 // Summary describes a dataset.
 type Summary struct {
-	Version int `json:"skewless_statistics"` // The format of saved statistics.
+	Version       int             `json:"skewless_statistics"` // The format of saved statistics.
 	Rows          int64           `json:"rows"`
 	MalformedRows int64           `json:"malformedRows"` // Rows that could not be split into cells, and are not counted as rows.
 	Columns       []ColumnSummary `json:"columns"`
@@ -98,7 +98,7 @@ type DriftBin struct {
 
 // InferOptions settle what the data cannot.
 type InferOptions struct {
-	Label     string `json:"label,omitzero"`                     // The column to predict, if there is one.
+	Label     string `json:"label,omitzero"`                      // The column to predict, if there is one.
 	DateOrder string `json:"dateOrder,omitzero" values:"dmy mdy"` // How to read dates that can be read both ways.
 	Decimal   string `json:"decimal,omitzero" values:". ,"`       // The decimal mark of numbers that can be read both ways.
 }

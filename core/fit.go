@@ -130,7 +130,7 @@ func (f *Fit) outcome() Fitted {
 
 // FitWorker takes some of a pass's batches, on a goroutine of its own.
 type FitWorker struct {
-	reader passReader
+	reader  passReader
 	refused bool
 }
 

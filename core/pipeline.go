@@ -138,7 +138,9 @@ func (q *ValidateRequest) answer(c *call) (SessionReply, error) {
 }
 
 // openFor makes a session of a job that reads a pipeline's inputs.
-func (c *call) openFor(p *Pipeline, j job) SessionReply { return c.open(j, p.Columns(), p.graph.Limits) }
+func (c *call) openFor(p *Pipeline, j job) SessionReply {
+	return c.open(j, p.Columns(), p.graph.Limits)
+}
 
 // runJob validates or transforms.
 type runJob struct{ *graph.Run }

@@ -15,6 +15,10 @@ type DecodeRequest struct {
 func (q *DecodeRequest) answer(c *call) error {
 	s := c.session(q.Session)
 	options := q.Options
+	switch s.job.(type) {
+	case *fitJob, *gatherJob: // These have no result for each row.
+		options = options.SkippingEmptyRows()
+	}
 	options.Expected = s.expectedColumns
 	options.Limits = s.limits
 	s.decoder = decode.New(options, textConsumer{s})

@@ -34,6 +34,16 @@ func (q *CheckTensorsRequest) answer(c *call) (CheckTensorsReply, error) {
 	return CheckTensorsReply{Failure: failure.reply(), Rule: broken.Rule, List: broken.List, Index: broken.Index, Detail: broken.Message}, nil
 }
 
+// CheckTensors returns the size of a batch, or the first rule that it breaks.
+func CheckTensors(lists *batch.TensorLists, batchSize int) (int, *batch.TensorError) {
+	return tensor.Check(tensor.OutlineOf(lists), int64(batchSize))
+}
+
+// AppendOutline writes the payload of a [CheckTensorsRequest].
+func AppendOutline(words []int64, lists *batch.TensorLists) []int64 {
+	return tensor.OutlineOf(lists).AppendWords(words)
+}
+
 func readOutline(payload []byte) *tensor.Outline {
 	defer func() {
 		if recover() != nil {

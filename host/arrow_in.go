@@ -9,35 +9,20 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/raw"
+	"github.com/skewless/skewless/internal/wire"
 )
 
-func columnNames(schema *arrow.Schema) []string {
-	names := make([]string, schema.NumFields())
-	for i := range names {
-		names[i] = schema.Field(i).Name
-	}
-	return names
-}
-
-// columnsNamed returns the indexes of names that the schema has.
-func columnsNamed(schema *arrow.Schema, names []string) ([]int, error) {
-	indexes := make([]int, len(names))
-	for i, name := range names {
-		at := schema.FieldIndices(name)
-		if len(at) != 1 {
-			return nil, fault.New(CodeData, "the record has %d columns named %q", len(at), name)
-		}
-		indexes[i] = at[0]
-	}
-	return indexes, nil
-}
-
 // recordChunker describes some rows of a record as a chunk. It copies only what the core
-// has no format for: 64-bit offsets, dictionaries, views and decimals.
+// has no format for: 64-bit offsets, dictionaries, views, decimals, half floats and durations.
 type recordChunker struct {
-	current, row batch.Chunk
-	copies       []columnCopy
+	rows    int
+	leaves  leaves
+	arrays  []arrow.Array
+	columns []int // the array of each leaf
+
+	current, oneRow batch.Chunk
+	copies          []columnCopy
 }
 
 type columnCopy struct {
@@ -45,32 +30,88 @@ type columnCopy struct {
 	splits, offsets   []int32
 }
 
-func (c *recordChunker) chunk(record arrow.Record, reads []int, start, end int) (_ *batch.Chunk, err error) {
+// start readies the chunker for a record.
+func (c *recordChunker) start(record arrow.Record, reads *selection) (err error) {
+	c.rows = int(record.NumRows())
+	c.leaves = reads.leaves
+	c.arrays = record.Columns()
+	c.columns = reads.columns
+	if !reads.hasNested {
+		return nil
+	}
+	c.arrays = make([]arrow.Array, len(c.leaves))
+	c.columns = make([]int, len(c.leaves))
+	for j := range c.leaves {
+		c.columns[j] = j
+		c.arrays[j], err = c.leaves[j].of(record)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chunkBytes bounds the strings and lists of a chunk that has more than one row, and so the module's inbox.
+const chunkBytes = 1 << 20
+
+// chunk describes the rows from start up to end, or fewer if they are heavy.
+func (c *recordChunker) chunk(start, end int) (*batch.Chunk, error) {
+	for {
+		chunk, err := c.describe(start, end)
+		if err != nil || chunk.Rows <= 1 {
+			return chunk, err
+		}
+		bytes := variableBytes(chunk)
+		if bytes <= chunkBytes {
+			return chunk, nil
+		}
+		end = start + max(1, chunk.Rows*(chunkBytes*7/8)/bytes)
+	}
+}
+
+func variableBytes(chunk *batch.Chunk) int {
+	bytes := 0
+	for j := range chunk.Sources {
+		s := &chunk.Sources[j]
+		bytes += len(s.Text)
+		if len(s.Splits) > 0 {
+			bytes += len(s.Data)
+		}
+	}
+	return bytes
+}
+
+func (c *recordChunker) describe(start, end int) (_ *batch.Chunk, err error) {
 	j := 0
 	defer func() {
-		if r := recover(); r != nil { // Arrow checks nothing, so a malformed array shows here
-			err = fault.New(CodeData, "the column %q is not a well-formed Arrow array", record.ColumnName(reads[j]))
+		if recover() != nil { // Arrow checks nothing, so a malformed array shows here.
+			err = malformed(c.leaves[j].name)
 		}
 	}()
-	if record.NumRows() == 1 && copyRow(&c.row, record.Columns(), reads) {
-		return &c.row, nil
+	if c.rows == 1 && copyRow(&c.oneRow, c.arrays, c.columns) {
+		return &c.oneRow, nil
 	}
 	c.current.Rows = end - start
-	sources := column.Resize(&c.current.Sources, len(reads))
-	columns := record.Columns()
-	for len(c.copies) < len(reads) {
+	sources := raw.Resize(&c.current.Sources, len(c.columns))
+	for len(c.copies) < len(sources) {
 		c.copies = append(c.copies, columnCopy{})
 	}
-	for ; j < len(reads); j++ {
-		if problem := c.copies[j].rows(&sources[j], columns[reads[j]], start, end); problem != "" {
-			return nil, fault.New(CodeData, "the column %q has %s", record.ColumnName(reads[j]), problem)
+	for ; j < len(sources); j++ {
+		problem := c.copies[j].rows(&sources[j], c.arrays[c.columns[j]], start, end)
+		if problem != "" {
+			return nil, fault.New(CodeData, "the column %q has %s", c.leaves[j].name, problem)
 		}
 	}
 	return &c.current, nil
 }
 
+func malformed(column string) error {
+	return fault.New(CodeData, "the column %q is not a well-formed Arrow array", column)
+}
+
 // forget drops all that points into the caller's record.
 func (c *recordChunker) forget() {
+	c.arrays = nil
 	clear(c.current.Sources)
 	c.current.Sources = c.current.Sources[:0]
 }
@@ -99,8 +140,9 @@ func (c *columnCopy) rows(s *batch.Source, values arrow.Array, start, end int) s
 	}
 	switch list := values.(type) {
 	case *array.List:
-		s.RowValid, s.Splits = validityOf(data, start, end), list.Offsets()[data.Offset():][start:end+1]
-		values, start, end = list.ListValues(), int(s.Splits[0]), int(s.Splits[end-start])
+		s.RowValid = validityOf(data, start, end)
+		s.Splits = list.Offsets()[data.Offset():][start : end+1]
+		return c.values(s, list.ListValues(), int(s.Splits[0]), int(s.Splits[end-start]))
 	case *array.LargeList:
 		offsets := list.Offsets()[data.Offset():][start : end+1]
 		if !narrow(&c.splits, offsets) {
@@ -108,30 +150,39 @@ func (c *columnCopy) rows(s *batch.Source, values arrow.Array, start, end int) s
 		}
 		s.RowValid = validityOf(data, start, end)
 		s.Splits = c.splits
-		values, start, end = list.ListValues(), int(offsets[0]), int(offsets[end-start])
+		return c.values(s, list.ListValues(), int(offsets[0]), int(offsets[end-start]))
 	case *array.FixedSizeList:
-		rows := end - start
 		s.RowValid = validityOf(data, start, end)
-		s.Width = 1
-		for ok := true; ok && (s.Width == 1 || list.NullN() == 0); list, ok = values.(*array.FixedSizeList) {
-			n := int(list.DataType().(*arrow.FixedSizeListType).Len())
-			offset := list.Data().Offset()
-			values = list.ListValues()
-			start = (offset + start) * n
-			end = (offset + end) * n
-			s.Width = s.Width * n
-		}
-		if s.Width == 0 {
-			s.Splits = column.Resize(&c.splits, rows+1)
-			clear(s.Splits)
-		}
+		return c.vectors(s, list, start, end)
 	}
 	return c.values(s, values, start, end)
 }
 
+// vectors describes a range of fixed-size lists. Those nested in them count as part of one vector, unless any is null.
+func (c *columnCopy) vectors(s *batch.Source, list *array.FixedSizeList, start, end int) string {
+	rows := end - start
+	s.Width = 1
+	for {
+		width := int(list.DataType().(*arrow.FixedSizeListType).Len())
+		start = (list.Data().Offset() + start) * width
+		end = (list.Data().Offset() + end) * width
+		s.Width *= width
+		inner, ok := list.ListValues().(*array.FixedSizeList)
+		if !ok || inner.NullN() != 0 {
+			break
+		}
+		list = inner
+	}
+	if s.Width == 0 {
+		s.Splits = raw.Resize(&c.splits, rows+1)
+		clear(s.Splits)
+	}
+	return c.values(s, list.ListValues(), start, end)
+}
+
 // narrow makes 64-bit offsets 32-bit ones that start at 0, if they fit.
 func narrow(dst *[]int32, offsets []int64) bool {
-	for i := range column.Resize(dst, len(offsets)) {
+	for i := range raw.Resize(dst, len(offsets)) {
 		(*dst)[i] = int32(offsets[i] - offsets[0])
 	}
 	return offsets[len(offsets)-1]-offsets[0] <= math.MaxInt32
@@ -170,47 +221,62 @@ func formatOf(t arrow.DataType) (batch.Format, int) {
 	return 0, 0
 }
 
+// isLocal reports whether a type's times were read off a clock of no stated zone.
+func isLocal(t arrow.DataType) bool {
+	if timestamp, ok := t.(*arrow.TimestampType); ok {
+		return timestamp.TimeZone == ""
+	}
+	return t.ID() == arrow.DATE32 || t.ID() == arrow.DATE64
+}
+
 // values describes a range of an array that is not a list.
 func (c *columnCopy) values(s *batch.Source, values arrow.Array, start, end int) string {
 	data := values.Data().(*array.Data)
 	t := data.DataType()
-	first := data.Offset() + start
-	last := data.Offset() + end
-	if t.ID() == arrow.NULL || start == end {
+	id := t.ID()
+	if id == arrow.NULL || start == end {
 		s.Format = batch.Nulls
 		return ""
 	}
-	if format, size := formatOf(t); size > 0 {
-		s.Format, s.Data, s.Valid = format, data.Buffers()[1].Bytes()[first*size:last*size], validityOf(data, start, end)
-		return ""
-	}
-	switch t.ID() {
-	case arrow.STRING, arrow.BINARY:
-		s.Format, s.Data, s.Valid = batch.Text, data.Buffers()[1].Bytes()[4*first:4*last+4], validityOf(data, start, end)
-		offsets := column.Cast[int32](s.Data)
+	first := data.Offset() + start
+	last := data.Offset() + end
+	format, size := formatOf(t)
+	switch {
+	case size > 0:
+		s.Format = format
+		s.Local = format >= batch.Days && isLocal(t)
+		s.Data = data.Buffers()[1].Bytes()[first*size : last*size]
+	case id == arrow.STRING || id == arrow.BINARY:
+		s.Format = batch.Text
+		s.Data = data.Buffers()[1].Bytes()[4*first : 4*last+4]
+		offsets := raw.Cast[int32](s.Data)
 		s.Text = textBetween(data.Buffers()[2], int(offsets[0]), int(offsets[end-start]))
-		return ""
-	case arrow.LARGE_STRING, arrow.LARGE_BINARY:
-		offsets := column.Cast[int64](data.Buffers()[1].Bytes())[first : last+1]
+	case id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY:
+		offsets := raw.Cast[int64](data.Buffers()[1].Bytes())[first : last+1]
 		if !narrow(&c.offsets, offsets) {
 			return "strings that are too long"
 		}
-		s.Format, s.Data, s.Valid = batch.Text, column.Cast[byte](c.offsets), validityOf(data, start, end)
+		s.Format = batch.Text
+		s.Data = raw.Cast[byte](c.offsets)
 		s.Text = textBetween(data.Buffers()[2], int(offsets[0]), int(offsets[end-start]))
-		return ""
-	case arrow.BOOL:
+	case id == arrow.BOOL:
 		bits := bitmapOf(data.Buffers()[1].Bytes(), first, end-start)
-		s.Format, s.Data, s.Offset, s.Valid = batch.Bits, bits.Bytes, bits.Offset, validityOf(data, start, end)
-		return ""
+		s.Format = batch.Bits
+		s.Data = bits.Bytes
+		s.Offset = bits.Offset
+	case id == arrow.EXTENSION:
+		return c.values(s, values.(array.ExtensionArray).Storage(), start, end)
+	default:
+		return c.gather(s, values, start, end)
 	}
-	return c.gather(s, values, start, end)
+	s.Valid = validityOf(data, start, end)
+	return ""
 }
 
 // textBetween returns some strings' bytes and a little of what follows, which lets kernels read the last as whole words.
 func textBetween(text *memory.Buffer, start, end int) []byte {
-	const slack = 24
 	if text == nil {
 		return nil
 	}
-	return text.Bytes()[start:max(end, min(end+slack, text.Len()))]
+	return text.Bytes()[start:max(end, min(end+wire.TextSlack, text.Len()))]
 }

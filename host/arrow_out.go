@@ -5,24 +5,28 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/base/matrix"
 )
 
-var arrowTypes = [...]arrow.DataType{
-	column.Float32: arrow.PrimitiveTypes.Float32, column.Float64: arrow.PrimitiveTypes.Float64,
-	column.Int32: arrow.PrimitiveTypes.Int32, column.Int64: arrow.PrimitiveTypes.Int64, column.Uint64: arrow.PrimitiveTypes.Uint64,
-	column.Bool: arrow.FixedWidthTypes.Boolean, column.Timestamp: arrow.FixedWidthTypes.Timestamp_us, column.String: arrow.BinaryTypes.String,
+var arrowTypes = map[string]arrow.DataType{
+	"float32":   arrow.PrimitiveTypes.Float32,
+	"float64":   arrow.PrimitiveTypes.Float64,
+	"int32":     arrow.PrimitiveTypes.Int32,
+	"int64":     arrow.PrimitiveTypes.Int64,
+	"uint64":    arrow.PrimitiveTypes.Uint64,
+	"bool":      arrow.FixedWidthTypes.Boolean,
+	"timestamp": arrow.FixedWidthTypes.Timestamp_us,
+	"string":    arrow.BinaryTypes.String,
 }
 
-// record wraps a session's buffers as Arrow arrays, without a copy. Their memory is the collector's.
+// record wraps a session's buffers as Arrow arrays, without a copy. The garbage collector owns their memory.
 func (l *layout) record(buffers [][]byte, rows int) (arrow.Record, error) {
 	schema := l.schema
 	if schema == nil {
-		for _, out := range l.outputs {
-			if out.layout == "coo" {
-				return nil, fault.New(CodeUsage, `the output %q is "coo", which has no rows to put in a record`, out.name).
+		for _, out := range l.Outputs {
+			if out.Layout == "coo" {
+				return nil, fault.New(CodeUsage, `the output %q is "coo", which has no rows to put in a record`, out.Name).
 					WithHint(`Ask for the layout "sparse", or use TransformBatch.`)
 			}
 		}
@@ -30,41 +34,40 @@ func (l *layout) record(buffers [][]byte, rows int) (arrow.Record, error) {
 	}
 	record := &outputRecord{schema: schema, rows: int64(rows)}
 	record.columns = record.few[:0]
-	for i := range l.outputs {
-		record.columns = append(record.columns, array.MakeFromData(l.outputs[i].arrowData(schema.Field(i).Type, buffers, rows)))
+	for i := range l.Outputs {
+		record.columns = append(record.columns, array.MakeFromData(arrowData(&l.Outputs[i], schema.Field(i).Type, l.valueTypes[i], buffers, rows)))
 	}
 	return record, nil
 }
 
 func (l *layout) schemaOf(buffers [][]byte) *arrow.Schema {
-	fields := make([]arrow.Field, len(l.outputs))
-	for i := range l.outputs {
-		out := &l.outputs[i]
-		width := l.outputs[i].width
-		if out.layout == "padded" {
-			width = out.widthIn(buffers)
+	fields := make([]arrow.Field, len(l.Outputs))
+	for i := range l.Outputs {
+		out := &l.Outputs[i]
+		width := out.Width
+		if out.Layout == "padded" {
+			width = widthOf(out, buffers)
 		}
-		fields[i] = arrow.Field{Name: out.name, Type: out.arrowType(width), Nullable: out.missing >= 0}
+		fields[i] = arrow.Field{Name: out.Name, Type: arrowType(out, l.valueTypes[i], width), Nullable: out.Buffers.Missing != 0}
 	}
 	return arrow.NewSchema(fields, nil)
 }
 
-func (out *outputLayout) arrowType(width int) arrow.DataType {
-	element := arrowTypes[out.kind]
+func arrowType(out *core.OutputLayout, element arrow.DataType, width int) arrow.DataType {
 	switch {
-	case out.layout == "sparse":
+	case out.Layout == "sparse":
 		return arrow.StructOf(arrow.Field{Name: "indices", Type: arrow.ListOf(arrow.PrimitiveTypes.Int64)}, arrow.Field{Name: "values", Type: arrow.ListOf(element)})
-	case out.layout == "ragged" || width == 0: // Arrow has no fixed size of 0
+	case out.Layout == "ragged" || width == 0: // Arrow has no fixed size of 0
 		return arrow.ListOf(element)
-	case out.scalar && out.layout == "dense":
+	case out.Scalar && out.Layout == "dense":
 		return element
 	}
 	return arrow.FixedSizeListOf(int32(width), element)
 }
 
-func (out *outputLayout) arrowData(t arrow.DataType, buffers [][]byte, rows int) arrow.ArrayData {
-	values := out.arrowValues(buffers)
-	splits := out.splits.of(buffers)
+func arrowData(out *core.OutputLayout, t, element arrow.DataType, buffers [][]byte, rows int) arrow.ArrayData {
+	values := arrowValues(out, element, buffers)
+	splits := optional(buffers, out.Buffers.Splits)
 	switch t := t.(type) {
 	case *arrow.FixedSizeListType:
 		parts := &struct {
@@ -78,7 +81,7 @@ func (out *outputLayout) arrowData(t arrow.DataType, buffers [][]byte, rows int)
 		}
 		return listData(t, rows, splits, values)
 	case *arrow.StructType:
-		indices := array.NewData(arrow.PrimitiveTypes.Int64, values.Len(), []*memory.Buffer{nil, memory.NewBufferBytes(out.indices.of(buffers))}, nil, 0, 0)
+		indices := array.NewData(arrow.PrimitiveTypes.Int64, values.Len(), []*memory.Buffer{nil, memory.NewBufferBytes(buffers[out.Buffers.Indices])}, nil, 0, 0)
 		lists := []arrow.ArrayData{listData(t.Field(0).Type, rows, splits, indices), listData(t.Field(1).Type, rows, splits, values)}
 		return array.NewData(t, rows, []*memory.Buffer{nil}, lists, 0, 0)
 	}
@@ -89,21 +92,24 @@ func listData(t arrow.DataType, rows int, splits []byte, values arrow.ArrayData)
 	return array.NewData(t, rows, []*memory.Buffer{nil, memory.NewBufferBytes(splits)}, []arrow.ArrayData{values}, 0, 0)
 }
 
-func (out *outputLayout) arrowValues(buffers [][]byte) arrow.ArrayData {
+func arrowValues(out *core.OutputLayout, t arrow.DataType, buffers [][]byte) arrow.ArrayData {
 	var valid *memory.Buffer
-	bits, nulls := packBits(out.missing.of(buffers), 0)
+	bits, nulls := packBits(optional(buffers, out.Buffers.Missing), 0)
 	if nulls > 0 {
 		valid = memory.NewBufferBytes(bits)
 	}
-	t := arrowTypes[out.kind]
-	values := out.values.of(buffers)
-	n := len(values) / matrix.Size(out.kind)
-	switch out.kind {
-	case column.String:
-		offsets := out.offsets.of(buffers)
+	values := buffers[out.Buffers.Values]
+	n := len(values)
+	switch t.ID() {
+	case arrow.STRING:
+		offsets := buffers[out.Buffers.Offsets]
 		return array.NewData(t, len(offsets)/4-1, []*memory.Buffer{valid, memory.NewBufferBytes(offsets), memory.NewBufferBytes(values)}, nil, nulls, 0)
-	case column.Bool:
+	case arrow.BOOL:
 		values, _ = packBits(values, 1)
+	case arrow.FLOAT32, arrow.INT32:
+		n /= 4
+	default:
+		n /= 8
 	}
 	parts := &struct { // in one allocation
 		values  memory.Buffer

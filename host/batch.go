@@ -4,23 +4,27 @@ import (
 	"encoding/binary"
 	stdjson "encoding/json"
 	"fmt"
+	"time"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/read/decode"
 )
+
+// TextOptions say how to read text. With none set, it is CSV whose separator and header are found.
+type TextOptions = core.TextOptions
 
 // Batch is some rows, in any form that a pipeline reads. It is never changed, and is not kept after a call.
 type Batch struct {
 	record  arrow.Record
 	text    []byte
 	isText  bool
-	options decode.Options
+	options TextOptions
 	err     error
 }
 
@@ -28,10 +32,10 @@ type Batch struct {
 func Record(record arrow.Record) Batch { return Batch{record: record} }
 
 // CSV is the contents of a CSV file, with its header.
-func CSV(text []byte) Batch { return Text(text, decode.Options{Format: decode.CSV}) }
+func CSV(text []byte) Batch { return Text(text, TextOptions{Format: core.CSV}) }
 
 // JSON is an array of objects, one object, or JSON Lines.
-func JSON(text []byte) Batch { return Text(text, decode.Options{Format: decode.JSONLines}) }
+func JSON(text []byte) Batch { return Text(text, TextOptions{Format: core.JSONLines}) }
 
 // Values is a slice of structs or maps, or one of them, as encoding/json would write it.
 func Values(rows any) Batch {
@@ -52,12 +56,12 @@ func Examples(messages ...[]byte) Batch {
 	for _, message := range messages {
 		framed = append(binary.LittleEndian.AppendUint32(framed, uint32(len(message))), message...)
 	}
-	return Text(framed, decode.Options{Format: decode.Examples})
+	return Text(framed, TextOptions{Format: core.Examples})
 }
 
 // Text is bytes that are read with those options, such as a block of package dataset. They are UTF-8, or UTF-16 after a byte order mark.
-func Text(text []byte, options decode.Options) Batch {
-	if len(text) > 0 && text[0] >= 0xfe && options.Format != decode.Examples && !options.Part { // UTF-8 has no such byte
+func Text(text []byte, options TextOptions) Batch {
+	if len(text) > 0 && text[0] >= 0xfe && options.Format != core.Examples && !options.Part { // UTF-8 has no such byte
 		text, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text) // it replaces what it cannot read
 	}
 	return Batch{text: text, isText: true, options: options}
@@ -70,40 +74,78 @@ func (b *Batch) check() error {
 	return b.err
 }
 
-// Feed gives the batch to a consumer of the core, in this process.
+// Feed gives the batch to a consumer of the core, in this process. It serves packages such as train, which share work among goroutines.
 func (b Batch) Feed(c batch.Consumer) error {
 	if err := b.check(); err != nil {
 		return err
 	}
 	if b.isText {
-		if b.options.Limits == (Limits{}) {
-			b.options.Limits = limit.Default
-		}
-		for d, text := decode.New(b.options, c), b.text; ; {
-			used, done, err := d.Step(text, true)
-			text = text[used:]
-			if done || err != nil {
-				return err
-			}
-		}
+		return core.ReadText(b.text, b.options, c)
 	}
-	names, err := c.Select(columnNames(b.record.Schema()), false)
+	offered := leavesOf(b.record.Schema())
+	names, err := c.Select(offered.names(), false)
 	if err != nil {
 		return err
 	}
-	reads, err := columnsNamed(b.record.Schema(), names)
-	var chunker recordChunker
-	for start, rows := 0, int(b.record.NumRows()); start < rows && err == nil; start += c.ChunkRows() {
-		var chunk *batch.Chunk
-		chunk, err = chunker.chunk(b.record, reads, start, min(start+c.ChunkRows(), rows))
-		if err == nil {
-			err = chunk.Check(len(reads))
-		}
-		if err == nil {
-			err = c.Consume(chunk)
-		}
+	reads, err := offered.choose(names)
+	if err != nil {
+		return err
 	}
-	return err
+	return feedRecord(b.record, &reads, c)
+}
+
+func feedRecord(record arrow.Record, reads *selection, c batch.Consumer) error {
+	var chunker recordChunker
+	if err := chunker.start(record, reads); err != nil {
+		return err
+	}
+	for done := 0; done < chunker.rows; {
+		chunk, err := chunker.chunk(done, min(done+c.ChunkRows(), chunker.rows))
+		if err != nil {
+			return err
+		}
+		if err := chunk.Check(len(reads.leaves)); err != nil {
+			return err
+		}
+		if err := c.Consume(chunk); err != nil {
+			return err
+		}
+		done += chunk.Rows
+	}
+	return nil
+}
+
+// TableColumns returns the columns of a record, and the members of its structs, so that statistics can gather each by itself.
+func TableColumns(record arrow.Record) ([]core.TableColumn, error) {
+	var columns []core.TableColumn
+	for _, l := range leavesOf(record.Schema()) {
+		values, err := l.of(record)
+		if err != nil {
+			return nil, err
+		}
+		column := core.TableColumn{Name: l.name, Zone: l.zone, Values: int64(values.Len() - values.NullN())}
+		if isReadable(values) {
+			column.Feed = Record(recordOf(l.name, values)).Feed
+		}
+		columns = append(columns, column)
+	}
+	return columns, nil
+}
+
+func recordOf(name string, values arrow.Array) arrow.Record {
+	schema := arrow.NewSchema([]arrow.Field{{Name: name, Type: values.DataType(), Nullable: true}}, nil)
+	return array.NewRecord(schema, []arrow.Array{values}, int64(values.Len()))
+}
+
+// isReadable reports whether a chunk can hold an array's type.
+func isReadable(values arrow.Array) bool {
+	if list, ok := values.(array.ListLike); ok {
+		values = list.ListValues()
+	}
+	if _, nested := values.DataType().(arrow.NestedType); nested {
+		return false
+	}
+	return values.Len() == 0 || new(columnCopy).values(&batch.Source{}, values, 0, 1) == ""
 }
 
 // oneRow copies a batch of one row into cells, as the engine takes a context.
@@ -131,7 +173,7 @@ func (r *oneRow) Wants(string) bool { return true }
 func (r *oneRow) ChunkRows() int    { return batch.ChunkRows }
 
 func (r *oneRow) Consume(chunk *batch.Chunk) error {
-	r.chunk.Rows = r.chunk.Rows + chunk.Rows
+	r.chunk.Rows += chunk.Rows
 	r.chunk.Stride = 1
 	if r.chunk.Rows != 1 {
 		return nil
@@ -143,8 +185,27 @@ func (r *oneRow) Consume(chunk *batch.Chunk) error {
 	for j := range r.names {
 		from := chunk.Column(j, &scratch)
 		to := &r.chunk.Cells
+		firstItem := len(to.ItemTags)
 		cell := to.Import(&from, from.At(0))
-		to.Tags, to.Bits = append(to.Tags, cell.Tag), append(to.Bits, cell.Bits)
+		to.Tags = append(to.Tags, cell.Tag)
+		to.Bits = append(to.Bits, cell.Bits)
+		if len(chunk.Sources) > 0 && chunk.Sources[j].Local {
+			r.spellLocalTimes(to.Tags[j:], to.Bits[j:])
+			r.spellLocalTimes(to.ItemTags[firstItem:], to.ItemBits[firstItem:])
+		}
 	}
 	return nil
+}
+
+// spellLocalTimes writes times of no stated zone as text, since a cell's time is in UTC.
+func (r *oneRow) spellLocalTimes(tags []batch.Tag, bits []uint64) {
+	text := &r.chunk.Cells.Text
+	for i, tag := range tags {
+		if tag == batch.Time {
+			start := len(*text)
+			*text = time.UnixMicro(int64(bits[i])).UTC().AppendFormat(*text, "2006-01-02T15:04:05.999999")
+			tags[i] = batch.String
+			bits[i] = batch.Span(start, len(*text))
+		}
+	}
 }

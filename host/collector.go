@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/apache/arrow/go/v15/arrow"
-	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -53,7 +53,7 @@ type CollectedFeature struct {
 // Collector gathers training examples into columns, by model, feature and split. It is safe for concurrent use.
 type Collector struct {
 	runtime *Runtime
-	handle  int
+	handle  core.Handle
 
 	mu       sync.Mutex
 	instance *instance // nil once it is closed
@@ -75,12 +75,12 @@ func NewCollector(ctx context.Context, memoryBytes int, options ...Option) (*Col
 		_ = rt.Close(ctx) // the first error is the one to report
 		return nil, err
 	}
-	reply, _, err := c.instance.call("collector", json.Members("memoryBytes", memoryBytes), nil)
-	c.handle = handleOf(reply, "collector")
+	reply, _, err := core.Ask(c.instance, &core.CollectorRequest{MemoryBytes: memoryBytes}, nil)
 	if err != nil {
 		_ = c.Close(ctx)
 		return nil, publicError(err)
 	}
+	c.handle = reply.Collector
 	return c, nil
 }
 
@@ -108,8 +108,12 @@ func (c *Collector) with(ctx context.Context, work func(*instance) error) error 
 	return publicError(work(c.instance))
 }
 
-func (d Dataset) args() json.Value {
-	return json.Members("model", d.Model, "split", string(cmp.Or(d.Split, Training)))
+func (c *Collector) split(d Dataset) core.CollectedSplit {
+	return core.CollectedSplit{Collector: c.handle, Model: d.Model, Split: string(d.Split)}
+}
+
+func (c *Collector) features(d Dataset, names []string) core.CollectedFeatures {
+	return core.CollectedFeatures{CollectedSplit: c.split(d), Features: names}
 }
 
 // Append adds those features of a batch or, if none is given, all that the model has.
@@ -120,17 +124,21 @@ func (c *Collector) Append(ctx context.Context, to Dataset, b Batch, features ..
 	if err != nil {
 		return 0, err
 	}
-	args := to.args().With("collector", c.handle).With("features", json.If(len(features) > 0, definitions))
+	request := &core.CollectRequest{CollectedSplit: c.split(to)}
+	if len(features) > 0 {
+		request.Features = core.RawJSON(definitions.String())
+	}
+	key := core.Encode(request)
 	err = c.with(ctx, func(in *instance) error {
-		if c.last == nil || c.last.options != args.String() || !c.last.suits(b) {
+		if c.last == nil || c.last.key != key || !c.last.suits(&b) {
 			c.forgetSession()
-			c.last, err = in.open("collect", args, b)
+			c.last, err = in.open(request, &b)
 			if err != nil {
 				return err
 			}
-			c.last.options = args.String()
+			c.last.key = key
 		}
-		out, err := in.run(ctx, c.last, b, nil)
+		out, err := in.run(ctx, c.last, &b, nil)
 		if err == nil {
 			rows = out.rows
 		}
@@ -170,37 +178,45 @@ func definitionsOf(features []CollectedFeature) (json.Value, error) {
 
 // AppendFeature adds the values of one feature.
 func (c *Collector) AppendFeature(ctx context.Context, to Dataset, feature CollectedFeature, values arrow.Array) error {
-	schema := arrow.NewSchema([]arrow.Field{{Name: feature.Name, Type: values.DataType(), Nullable: true}}, nil)
-	record := array.NewRecord(schema, []arrow.Array{values}, int64(values.Len()))
+	record := recordOf(feature.Name, values)
 	defer record.Release()
 	_, err := c.Append(ctx, to, Record(record), feature)
 	return err
 }
 
-func (c *Collector) call(ctx context.Context, method string, args json.Value) (reply json.Value, attachments [][]byte, err error) {
-	err = c.with(ctx, func(in *instance) (err error) {
-		c.forgetSession()
-		reply, attachments, err = in.call(method, args.With("collector", c.handle), nil)
-		return err
+// caller returns the collector's engine, for one request at a time.
+func (c *Collector) caller(ctx context.Context) core.Caller {
+	return callerFunc(func(request string, payload []byte) (reply core.RawJSON, attachments [][]byte, err error) {
+		err = c.with(ctx, func(in *instance) (err error) {
+			c.forgetSession()
+			reply, attachments, err = in.Call(request, payload)
+			return err
+		})
+		return reply, attachments, err
 	})
-	return reply, attachments, err
 }
 
 // Count returns the rows of the named features, or of all, which must have equally many.
 func (c *Collector) Count(ctx context.Context, of Dataset, features ...string) (int, error) {
-	reply, _, err := c.call(ctx, "collectedCount", of.args().With("features", features))
-	return handleOf(reply, "rows"), err
+	reply, _, err := core.Ask(c.caller(ctx), &core.CollectedCountRequest{CollectedFeatures: c.features(of, features)}, nil)
+	if err != nil {
+		return 0, err
+	}
+	return reply.Rows, nil
 }
 
 // Bytes returns the size of all that has been collected, which is what the limit bounds.
 func (c *Collector) Bytes(ctx context.Context) (int, error) {
-	reply, _, err := c.call(ctx, "collectedBytes", json.Members())
-	return handleOf(reply, "bytes"), err
+	reply, _, err := core.Ask(c.caller(ctx), &core.CollectedBytesRequest{Collector: c.handle}, nil)
+	if err != nil {
+		return 0, err
+	}
+	return reply.Bytes, nil
 }
 
 // Record returns a copy of the named features, or of all. It is the caller's to release.
 func (c *Collector) Record(ctx context.Context, of Dataset, features ...string) (arrow.Record, error) {
-	_, attachments, err := c.call(ctx, "collectedTable", of.args().With("features", features))
+	_, attachments, err := core.Ask(c.caller(ctx), &core.CollectedTableRequest{CollectedFeatures: c.features(of, features)}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -219,8 +235,8 @@ func (c *Collector) Record(ctx context.Context, of Dataset, features ...string) 
 
 // Statistics returns those of the named features, or of all, as the JSON that "skewless stats" writes and reads.
 func (c *Collector) Statistics(ctx context.Context, of Dataset, features ...string) ([]byte, error) {
-	reply, _, err := c.call(ctx, "collectedStatistics", of.args().With("features", features))
-	return []byte(reply.String()), err
+	reply, _, err := c.caller(ctx).Call(core.Encode(&core.CollectedStatisticsRequest{CollectedFeatures: c.features(of, features)}), nil)
+	return []byte(reply), err
 }
 
 // Dictionary is the distinct values of a feature, the commonest first and those equally common in rising order.
@@ -233,45 +249,47 @@ type Dictionary struct {
 // Dictionary counts the values of a categorical feature or set, exactly. It returns those
 // that occur minCount times or more: the first size of them, or all if that is 0.
 func (c *Collector) Dictionary(ctx context.Context, of Dataset, feature string, minCount, size int) (*Dictionary, error) {
-	reply, _, err := c.call(ctx, "collectedDictionary", of.args().With("feature", feature).With("minCount", minCount).With("size", size))
+	request := &core.CollectedDictionaryRequest{CollectedSplit: c.split(of), Feature: feature, MinCount: minCount, Size: size}
+	reply, _, err := core.Ask(c.caller(ctx), request, nil)
 	if err != nil {
 		return nil, err
 	}
-	ints := func(key string) (list []int64) {
-		for _, item := range reply.Get(key).Items() {
-			n, _ := item.Int()
-			list = append(list, n)
-		}
-		return list
+	values := json.Raw([]byte(reply.Values))
+	d := &Dictionary{Counts: reply.Counts}
+	if reply.Type == "string" {
+		d.Strings = values.Texts()
+		return d, nil
 	}
-	if reply.Get("type").Text() == "string" {
-		return &Dictionary{Strings: reply.Get("values").Texts(), Counts: ints("counts")}, nil
+	for _, item := range values.Items() {
+		n, _ := item.Int()
+		d.Ints = append(d.Ints, n)
 	}
-	return &Dictionary{Ints: ints("values"), Counts: ints("counts")}, nil
+	return d, nil
 }
 
 // DataSpec returns the layout of a model's features. A set is a sparse column, as wide as its longest row.
 func (c *Collector) DataSpec(ctx context.Context, model string) (*DataSpec, error) {
-	reply, _, err := c.call(ctx, "collectedDataSpec", json.Members("model", model))
+	text, _, err := core.Ask(c.caller(ctx), &core.CollectedDataSpecRequest{CollectedSplit: c.split(Dataset{Model: model})}, nil)
 	if err != nil {
 		return nil, err
 	}
-	return ParseDataSpec(reply.Text())
+	return ParseDataSpec(*text)
 }
 
 // Clear drops the rows of one split. The model keeps its features and their types.
 func (c *Collector) Clear(ctx context.Context, of Dataset) error {
-	_, _, err := c.call(ctx, "resetCollector", of.args())
+	request := &core.ResetCollectorRequest{Collector: c.handle, Model: &of.Model, Split: string(cmp.Or(of.Split, Training))}
+	_, _, err := core.Ask(c.caller(ctx), request, nil)
 	return err
 }
 
 // Reset drops the named models with their features, or every model if none is named.
 func (c *Collector) Reset(ctx context.Context, models ...string) (err error) {
 	if len(models) == 0 {
-		_, _, err = c.call(ctx, "resetCollector", json.Members())
+		_, _, err = core.Ask(c.caller(ctx), &core.ResetCollectorRequest{Collector: c.handle}, nil)
 	}
 	for i := 0; i < len(models) && err == nil; i++ {
-		_, _, err = c.call(ctx, "resetCollector", json.Members("model", models[i]))
+		_, _, err = core.Ask(c.caller(ctx), &core.ResetCollectorRequest{Collector: c.handle, Model: &models[i]}, nil)
 	}
 	return err
 }

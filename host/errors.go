@@ -5,7 +5,6 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/read/validate"
 )
 
 // Error is every error that comes from the core, which words it alike in each runtime.
@@ -24,15 +23,28 @@ const (
 
 // Report says which rules a batch broke.
 type Report struct {
-	validate.Report
+	core.Report
 	// Valid says of each row whether it broke no rule that is an error. Only Validate sets it.
 	Valid []bool
 }
+
+// The parts of a [Report].
+type (
+	// Violation is one rule that one column broke.
+	Violation = core.Violation
+	// Example is one place where a rule was broken.
+	Example = core.Example
+)
 
 // InvalidError is the error of a batch that breaks a rule.
 type InvalidError struct {
 	Report *Report
 	cause  *Error
+}
+
+// NewInvalidError returns the error for a report that is not OK, such as one that several batches add up to.
+func NewInvalidError(report *Report) *InvalidError {
+	return &InvalidError{Report: report, cause: report.Err()}
 }
 
 func (e *InvalidError) Error() string { return e.cause.Error() }

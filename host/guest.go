@@ -3,14 +3,13 @@ package host
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/read/validate"
-	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/raw"
 	"github.com/skewless/skewless/internal/wire"
 )
 
@@ -21,7 +20,7 @@ type guest struct {
 
 	// The exports are looked up once, which takes longer than a small batch does.
 	resizeInbox, callMethod, feedChunk, feedSomeText api.Function
-	stack                                            [4]uint64
+	stack                                            [5]uint64
 
 	inboxAt, inboxSize int
 	settled            int // the memory's size after the last load
@@ -72,96 +71,105 @@ func (g *guest) inbox(size int) ([]byte, error) {
 	return g.memory.bytes[g.inboxAt:][:g.inboxSize], nil
 }
 
-// finish calls an export and reads its result, appending the buffers to out's.
-func (g *guest) finish(out *results, export api.Function, args ...int) (reply json.Value, used int, err error) {
+// finish calls an export and reads its result, appending the buffers to out's. The reply is valid until the next call.
+func (g *guest) finish(out *results, export api.Function, args ...int) (reply []byte, used int, err error) {
 	at, err := g.invoke(export, args...)
 	if err != nil {
-		return reply, 0, err
+		return nil, 0, err
 	}
 	memory := g.memory.bytes
-	words := column.Cast[uint32](memory[at:])
+	words := raw.Cast[uint32](memory[at:])
 	flags := words[wire.ResultFlags]
-	if size := words[wire.ResultReplyLength]; size > 0 {
-		reply, err = json.Parse(string(memory[words[wire.ResultReplyAt]:][:size]))
-		if err != nil {
-			return reply, 0, fmt.Errorf("skewless: reading the module's reply: %w", err)
-		}
-	}
+	reply = memory[words[wire.ResultReply]:][:words[wire.ResultReplyLength]]
 	if flags&wire.Failed != 0 {
-		return json.Value{}, 0, core.FailureFrom(reply)
-	}
-	out.done = flags&wire.Done != 0
-	out.report = nil
-	if out.done && reply.Exists() {
-		out.report = validate.ReportFrom(reply)
+		return nil, 0, failureIn(reply)
 	}
 	out.rows = int(words[wire.ResultRows])
-	out.size(int(words[wire.ResultBuffers]))
+	out.expectedRows = int(words[wire.ResultExpectedRows])
+	out.setBuffers(int(words[wire.ResultBuffers]))
 	buffer := func(i int) []byte { return memory[words[wire.ResultWords+2*i]:][:words[wire.ResultWords+2*i+1]] }
 	for i := range out.buffers {
 		out.buffers[i] = append(out.buffers[i], buffer(i)...)
 	}
-	if flags&wire.Replanned != 0 {
-		var described json.Value
-		described, err = json.Parse(string(buffer(len(out.buffers))))
-		out.layout = parseLayout(described)
+	out.state = core.TextMore
+	out.report = nil
+	if flags&wire.Restart != 0 {
+		out.state = core.TextRestart
+	}
+	if flags&wire.Done != 0 {
+		out.state = core.TextDone
+		if len(reply) > 0 {
+			out.report = new(core.Report)
+			err = out.report.UnmarshalJSON(reply)
+		}
+	}
+	if flags&wire.Replanned != 0 && err == nil {
+		out.newLayout, err = core.Decode[core.ResultLayout](core.RawJSON(buffer(len(out.buffers))))
 	}
 	return reply, int(words[wire.ResultUsed]), err
 }
 
-func (g *guest) call(method string, args json.Value, payload []byte) (json.Value, [][]byte, error) {
-	request := args.With("method", method).String()
-	payloadAt := (len(request) + 7) &^ 7
+func failureIn(reply []byte) error {
+	failure, err := core.Decode[core.FailureReply](core.RawJSON(reply))
+	if err != nil {
+		return err
+	}
+	return failure.Failure()
+}
+
+func (g *guest) Call(request string, payload []byte) (core.RawJSON, [][]byte, error) {
+	payloadAt := wire.Align(len(request))
 	inbox, err := g.inbox(payloadAt + len(payload))
 	if err != nil {
-		return json.Value{}, nil, err
+		return "", nil, err
 	}
 	copy(inbox, request)
 	copy(inbox[payloadAt:], payload)
 	var out results
 	reply, _, err := g.finish(&out, g.callMethod, len(request), len(payload))
-	return reply, out.buffers, err
+	return core.RawJSON(reply), out.buffers, err
 }
 
-func (g *guest) load(v *version) (int, error) {
+func (g *guest) load(v *version) (core.Handle, error) {
 	before := len(g.memory.bytes)
-	handle, err := v.loadInto(g)
+	reply, _, err := core.Ask(g, &core.LoadRequest{Limits: v.limits}, v.text)
 	g.settled += len(g.memory.bytes) - before
-	return handle, err
+	if err != nil {
+		return 0, err
+	}
+	return reply.Pipeline, nil
 }
 
-func (g *guest) feed(session int, step core.Step, rows int, chunk *batch.Chunk, out *results) error {
-	for {
-		inbox, err := g.inbox(1)
+func (g *guest) feed(session core.Handle, step core.Step, rows int, chunk *batch.Chunk, out *results) error {
+	for size := 1; ; {
+		inbox, err := g.inbox(size)
 		if err != nil {
 			return err
 		}
-		size := wire.WriteChunk(inbox, chunk)
+		size = wire.WriteChunk(inbox, chunk)
 		if size <= len(inbox) {
 			_, _, err = g.finish(out, g.feedChunk, session, int(step), rows)
 			return err
 		}
-		if _, err := g.inbox(size); err != nil {
-			return err
-		}
 	}
 }
 
-func (g *guest) feedText(session int, step core.Step, text []byte, out *results) (used int, err error) {
-	inbox, err := g.inbox(len(text))
+// feedText copies a piece of text once, and feeds it several times. It returns when it is time
+// to move on to the next piece, or after a few megabytes of results, so that the caller can make room for the rest.
+func (g *guest) feedText(session core.Handle, step core.Step, piece []byte, size int, out *results) (used int, err error) {
+	inbox, err := g.inbox(len(piece))
 	if err != nil {
 		return 0, err
 	}
-	// It returns after a few megabytes of results, so that the caller can see where they are heading.
-	end := copy(inbox, text)
-	enough := out.bytes() + 2<<20
-	for {
-		_, n, err := g.finish(out, g.feedSomeText, session, int(step), used, end)
+	end := copy(inbox, piece)
+	enoughBytes := out.bytes() + 2<<20
+	for ; ; step &^= core.Begin {
+		_, n, err := g.finish(out, g.feedSomeText, session, int(step), used, end, min(size, math.MaxUint32))
 		used += n
-		if err != nil || n == 0 || out.done || out.bytes() > enough || step&core.End == 0 && used > end/2 {
+		isMostlyUsed := step&core.End == 0 && used > end/2
+		if err != nil || n == 0 || out.state != core.TextMore || out.bytes() > enoughBytes || isMostlyUsed {
 			return used, err
 		}
-		step &^= core.Begin
 	}
 }
 

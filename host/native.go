@@ -6,16 +6,14 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/read/validate"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // nativeCore runs the engine in this process. It reads a record's buffers where they are,
 // and writes straight into the results.
 type nativeCore struct{ engine core.Engine }
 
-func (c *nativeCore) call(method string, args json.Value, payload []byte) (json.Value, [][]byte, error) {
-	reply, attachments, err := c.engine.Call(method, args, payload)
+func (c *nativeCore) Call(request string, payload []byte) (core.RawJSON, [][]byte, error) {
+	reply, attachments, err := c.engine.Call(request, payload)
 	for i, attachment := range attachments {
 		attachments[i] = slices.Clone(attachment)
 	}
@@ -23,56 +21,56 @@ func (c *nativeCore) call(method string, args json.Value, payload []byte) (json.
 }
 
 // load parses a pipeline once, and shares it with every other instance.
-func (c *nativeCore) load(v *version) (int, error) {
-	if shared := v.parsed.Load(); shared != nil {
-		return c.engine.Keep(*shared), nil
+func (c *nativeCore) load(v *version) (handle core.Handle, err error) {
+	p := v.parsed.Load()
+	if p == nil {
+		p, err = core.Load(v.text, v.limits)
+		if err != nil {
+			return 0, err
+		}
+		v.parsed.Store(p)
 	}
-	handle, err := v.loadInto(c)
-	if err == nil {
-		parsed := c.engine.Object(handle)
-		v.parsed.Store(&parsed)
-	}
-	return handle, err
+	return c.engine.Share(p), nil
 }
 
-func (c *nativeCore) feed(session int, step core.Step, rows int, chunk *batch.Chunk, out *results) error {
+func (c *nativeCore) feed(session core.Handle, step core.Step, rows int, chunk *batch.Chunk, out *results) error {
 	s := c.lend(session, out)
-	reply, err := s.Feed(step, rows, chunk)
-	reclaim(s, out, reply, step&core.End != 0)
+	err := s.Feed(step, rows, chunk)
+	reclaim(s, out)
 	return err
 }
 
-func (c *nativeCore) feedText(session int, step core.Step, text []byte, out *results) (used int, err error) {
+func (c *nativeCore) feedText(session core.Handle, step core.Step, piece []byte, size int, out *results) (used int, err error) {
 	s := c.lend(session, out)
-	used, done, reply, err := s.FeedText(step, text)
-	reclaim(s, out, reply, done)
+	used, out.state, err = s.FeedText(step, piece, size)
+	reclaim(s, out)
+	out.expectedRows = s.ExpectedRows
+	if s.Replanned {
+		out.newLayout = s.Layout()
+	}
 	return used, err
 }
 
 // lend makes the results the buffers that a session appends to.
-func (c *nativeCore) lend(session int, out *results) *core.Session {
-	s := c.engine.Object(session).(*core.Session)
+func (c *nativeCore) lend(session core.Handle, out *results) *core.Session {
+	s := c.engine.Session(session)
 	buffers := s.Buffers()
-	out.size(len(buffers))
+	out.setBuffers(len(buffers))
 	for i, buffer := range buffers {
 		*buffer = out.buffers[i]
 	}
 	return s
 }
 
-func reclaim(s *core.Session, out *results, reply core.Reply, done bool) {
-	out.report, _ = reply.(*validate.Report)
-	out.done = done
+func reclaim(s *core.Session, out *results) {
 	buffers := s.Buffers()
-	out.size(len(buffers))
+	out.setBuffers(len(buffers))
 	for i, buffer := range buffers {
 		out.buffers[i] = *buffer
 		*buffer = nil
 	}
 	out.rows = s.Rows
-	if s.Replanned {
-		out.layout = parseLayout(s.Layout())
-	}
+	out.report = s.Report()
 }
 
 func (c *nativeCore) spent() bool           { return false }

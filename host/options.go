@@ -1,85 +1,86 @@
 package host
 
 import (
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // CallOption changes one call of Validate or Transform.
-type CallOption struct {
-	key     string
-	value   json.Value
-	kept    *[]int32
-	context *Batch
+type CallOption func(*callSettings)
+
+// callSettings are the options of a call: those that the engine takes as they are, and those that the host serves.
+type callSettings struct {
+	core.CallOptions
+	kept     *[]int32
+	context  *Batch
+	envelope string
+
+	contextRow *batch.Chunk
+	key        string // equal for calls that can share a session
 }
 
 // Outputs asks for some outputs, features or inputs by name. Only what they need is read and computed.
-func Outputs(names ...string) CallOption { return CallOption{key: "outputs", value: json.Of(names)} }
+func Outputs(names ...string) CallOption {
+	return func(s *callSettings) { s.Outputs = append([]string{}, names...) }
+}
+
+// Supplied names features that the batch holds already computed. Without it, a column that has a feature's name is not read.
+func Supplied(names ...string) CallOption {
+	return func(s *callSettings) { s.Supplied = append(s.Supplied, names...) }
+}
+
+// Envelope names the key of the JSON object that holds the rows, such as "instances".
+func Envelope(key string) CallOption { return func(s *callSettings) { s.envelope = key } }
 
 // SkipInvalid leaves out the rows that break a rule, and sets *kept, if kept is not nil, to the indexes of the others.
 func SkipInvalid(kept *[]int32) CallOption {
-	if kept == nil {
-		kept = new([]int32)
+	return func(s *callSettings) {
+		s.SkipInvalid = true
+		s.kept = kept
 	}
-	return CallOption{key: "skipInvalid", value: json.Of(true), kept: kept}
 }
 
 // AllowMissing lets missing numbers reach the outputs, as NaN or null.
-func AllowMissing() CallOption { return CallOption{key: "allowMissing", value: json.Of(true)} }
+func AllowMissing() CallOption { return func(s *callSettings) { s.AllowMissing = true } }
 
 // AllowInfinite lets infinities reach the outputs.
-func AllowInfinite() CallOption { return CallOption{key: "allowInfinite", value: json.Of(true)} }
-
-// Supplied names features that the batch holds already computed.
-func Supplied(names ...string) CallOption { return CallOption{key: "supplied", value: json.Of(names)} }
+func AllowInfinite() CallOption { return func(s *callSettings) { s.AllowInfinite = true } }
 
 // Warnings makes [Pipeline.TransformBatch] also check the rules that are warnings, and list them in [Features.Report].
-func Warnings() CallOption { return CallOption{key: "warnings", value: json.Of(true)} }
+func Warnings() CallOption { return func(s *callSettings) { s.Warnings = true } }
 
 // WideIDs makes every id an int64. By default an id is an int32 if all of its feature's fit.
-func WideIDs() CallOption { return CallOption{key: "wideIds", value: json.Of(true)} }
+func WideIDs() CallOption { return func(s *callSettings) { s.WideIDs = true } }
 
 // Layout asks for an output as "dense", "ragged", "padded", "coo" or "sparse".
 // With an empty name it applies to every output that is a list and, if it is "sparse", to every matrix.
 func Layout(output, layout string) CallOption {
-	return CallOption{key: "layouts", value: json.Members(output, layout)}
+	return func(s *callSettings) { s.Layouts = append(s.Layouts, core.NamedLayout{Output: output, Layout: layout}) }
 }
 
 // Context gives the columns that all rows share, as a batch of one row: a user's
 // features, say, where the rows are candidates. What depends on them alone is computed once.
-func Context(row Batch) CallOption { return CallOption{key: "context", context: &row} }
+func Context(row Batch) CallOption { return func(s *callSettings) { s.context = &row } }
 
-var noOptions = json.Members()
+// noOptions spares a plain call from allocating. It never changes.
+var noOptions callSettings
 
-// requestOf returns the options as the engine takes them, and the context's row if there is one.
-func requestOf(options []CallOption) (request json.Value, context *batch.Chunk, err error) {
-	request = noOptions
-	for _, option := range options {
-		value := option.value
-		switch option.key {
-		case "context":
-			var row oneRow
-			if err := row.read(*option.context); err != nil {
-				return request, nil, err
-			}
-			value = json.Of(row.names)
-			context = &row.chunk
-		case "layouts":
-			value = request.Get("layouts")
-			for c := option.value.Walk(); c.Next(); {
-				value = value.With(c.Key.Text(), c.Value)
-			}
-		}
-		request = request.With(option.key, value)
+func callSettingsOf(options []CallOption) (*callSettings, error) {
+	if len(options) == 0 {
+		return &noOptions, nil
 	}
-	return request, context, nil
-}
-
-func keptOf(options []CallOption) (kept *[]int32) {
+	s := &callSettings{}
 	for _, option := range options {
-		if option.kept != nil {
-			kept = option.kept
-		}
+		option(s)
 	}
-	return kept
+	if s.context != nil {
+		var row oneRow
+		if err := row.read(*s.context); err != nil {
+			return nil, err
+		}
+		s.Context = row.names
+		s.contextRow = &row.chunk
+	}
+	s.key = core.Encode(&core.TransformRequest{CallOptions: s.CallOptions})
+	return s, nil
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Pipeline is a loaded pipeline. It is safe for concurrent use.
@@ -26,15 +26,10 @@ type Pipeline struct {
 type version struct {
 	text   []byte
 	limits Limits
-	parsed atomic.Pointer[any] // what native instances share
+	parsed atomic.Pointer[core.Pipeline] // what native instances share
 
 	inUse   sync.RWMutex // calls hold it for reading
 	retired bool
-}
-
-func (v *version) loadInto(c backend) (int, error) {
-	reply, _, err := c.call("load", json.Members("limits", v.limits.JSON()), v.text)
-	return handleOf(reply, "pipeline"), err
 }
 
 // Load reads a pipeline file. Pipelines loaded with no other options than [Native] and
@@ -137,39 +132,58 @@ func (p *Pipeline) with(ctx context.Context, work func(*instance, *version) erro
 	}
 }
 
-// call runs a method of the engine that takes the pipeline's handle.
-func (p *Pipeline) call(ctx context.Context, method string, args json.Value, payload []byte) (reply json.Value, err error) {
+// ask sends the request that is made for the pipeline's handle.
+func ask[Reply any](ctx context.Context, p *Pipeline, request func(pipeline core.Handle) core.Request[Reply]) (reply *Reply, err error) {
 	err = p.with(ctx, func(in *instance, v *version) error {
 		l, err := in.pipeline(v)
-		if err == nil {
-			reply, _, err = in.call(method, args.With("pipeline", l.handle), payload)
+		if err != nil {
+			return err
 		}
+		reply, _, err = core.Ask(in, request(l.handle), nil)
 		return err
 	})
 	return reply, err
 }
 
-// run takes a batch through a method, and lets read look at the results.
-func (p *Pipeline) run(ctx context.Context, method string, b Batch, options []CallOption, read func(*layout, *results)) error {
+// run takes a batch through a session, and lets read look at the results.
+func (p *Pipeline) run(ctx context.Context, purpose purpose, b Batch, options []CallOption, read func(*layout, *results)) error {
 	if err := b.check(); err != nil {
 		return err
 	}
-	request, context, err := requestOf(options)
+	call, err := callSettingsOf(options)
 	if err != nil {
 		return err
 	}
+	if call.envelope != "" {
+		if !b.isText || b.options.Format != core.JSONLines {
+			return &Error{Code: CodeUsage, Message: "only JSON and Go values have an envelope"}
+		}
+		b.options.Envelope = call.envelope
+	}
 	return p.with(ctx, func(in *instance, v *version) error {
-		s, err := in.sessionFor(v, method, request, b)
+		s, err := in.sessionFor(v, purpose, call, &b)
 		if err != nil {
 			return err
 		}
-		out, err := in.run(ctx, s, b, context)
+		out, err := in.run(ctx, s, &b, call.contextRow)
 		if err == nil {
+			if call.SkipInvalid && purpose != validating {
+				keepValidRows(s.layout, out, call.kept)
+			}
 			read(s.layout, out)
 		}
 		clear(s.out.buffers)
 		return err
 	})
+}
+
+// keepValidRows has the results count only the rows that were not skipped, and lists those in *kept.
+func keepValidRows(l *layout, out *results, kept *[]int32) {
+	indexes := raw.Cast[int32](out.buffers[l.Marks])
+	out.rows = len(indexes)
+	if kept != nil {
+		*kept = indexes
+	}
 }
 
 // Validate checks a record against every rule. Broken rules are in the report, and are not an error.
@@ -179,8 +193,8 @@ func (p *Pipeline) Validate(ctx context.Context, record arrow.Record, options ..
 
 // ValidateBatch is [Pipeline.Validate] for any form of batch.
 func (p *Pipeline) ValidateBatch(ctx context.Context, b Batch, options ...CallOption) (report *Report, err error) {
-	err = p.run(ctx, "validate", b, options, func(l *layout, out *results) {
-		report = &Report{Report: out.fullReport(), Valid: column.Cast[bool](out.buffers[l.marks])}
+	err = p.run(ctx, validating, b, options, func(l *layout, out *results) {
+		report = &Report{Report: out.fullReport(), Valid: raw.Cast[bool](out.buffers[l.Marks])}
 	})
 	return report, err
 }
@@ -192,13 +206,8 @@ func (p *Pipeline) ValidateBatch(ctx context.Context, b Batch, options ...CallOp
 // A sparse one is a struct of the lists "indices" and "values".
 func (p *Pipeline) Transform(ctx context.Context, record arrow.Record, options ...CallOption) (features arrow.Record, err error) {
 	var failed error
-	err = p.run(ctx, "transform", Record(record), options, func(l *layout, out *results) {
-		rows := int(record.NumRows())
-		if kept := keptOf(options); kept != nil {
-			*kept = column.Cast[int32](out.buffers[l.marks])
-			rows = len(*kept)
-		}
-		features, failed = l.record(out.buffers, rows)
+	err = p.run(ctx, transforming, Record(record), options, func(l *layout, out *results) {
+		features, failed = l.record(out.buffers, out.rows)
 	})
 	if err != nil {
 		return nil, err
@@ -207,15 +216,15 @@ func (p *Pipeline) Transform(ctx context.Context, record arrow.Record, options .
 }
 
 // TransformBatch is [Pipeline.Transform] for any form of batch. Its results are plain slices.
-func (p *Pipeline) TransformBatch(ctx context.Context, b Batch, options ...CallOption) (features *Features, err error) {
-	err = p.run(ctx, "transform", b, options, func(l *layout, out *results) {
+func (p *Pipeline) TransformBatch(ctx context.Context, b Batch, options ...CallOption) (*Features, error) {
+	return p.features(ctx, transforming, b, options)
+}
+
+func (p *Pipeline) features(ctx context.Context, purpose purpose, b Batch, options []CallOption) (features *Features, err error) {
+	err = p.run(ctx, purpose, b, options, func(l *layout, out *results) {
 		features = &Features{layout: l, buffers: slices.Clone(out.buffers), Rows: out.rows}
 		if out.report != nil {
 			features.Report = &Report{Report: *out.report}
-		}
-		if kept := keptOf(options); kept != nil {
-			*kept = column.Cast[int32](out.buffers[l.marks])
-			features.Rows = len(*kept)
 		}
 	})
 	return features, err

@@ -9,8 +9,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -27,7 +27,7 @@ func EmbedTables(pipeline []byte, files fs.FS, limits Limits) ([]byte, error) {
 	}
 	var embedded []byte
 	copied := 0
-	most := cmp.Or(limits.SpecBytes, limit.Default.SpecBytes)
+	most := cmp.Or(limits.SpecBytes, batch.DefaultLimits.SpecBytes)
 	for _, c := range tableFiles(root) {
 		room := (most - len(embedded) - len(text) + copied) / 4 * 3
 		data, err := readAtMost(files, path.Clean(c.Value.Text()), max(room, 0)+1)
@@ -39,14 +39,15 @@ func EmbedTables(pipeline []byte, files fs.FS, limits Limits) ([]byte, error) {
 			failure = fault.New(CodeSpec, "the table's file %s cannot be read: %v", c.Value.Describe(), err).
 				WithHint("Name it from the pipeline's directory, inside which it must lie.")
 		} else if len(data) > room {
-			failure = limit.Exceeded("specBytes", most, "the pipeline has too many bytes with the table in %s", c.Value.Describe())
+			failure = fault.Exceeded("specBytes", most, "the pipeline has too many bytes with the table in %s", c.Value.Describe())
 		}
 		if failure != nil {
 			failure.Line, failure.Column = json.Position(text, c.Value.Offset())
 			return nil, failure
 		}
 		embedded = append(append(embedded, text[copied:c.Key.Offset()]...), `"base64": "`...)
-		embedded, copied = append(base64.StdEncoding.AppendEncode(embedded, data), '"'), c.Value.Offset()+len(c.Value.String())
+		embedded = append(base64.StdEncoding.AppendEncode(embedded, data), '"')
+		copied = c.Value.Offset() + len(c.Value.String())
 	}
 	return append(embedded, text[copied:]...), nil
 }

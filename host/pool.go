@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-
-	"github.com/skewless/skewless/internal/json"
 )
 
 // newInstance starts an instance outside the pool, but within the budget.
@@ -39,15 +37,6 @@ func (rt *Runtime) lend(ctx context.Context, work func(*instance) error) (died b
 	}
 	g, inModule := in.backend.(*guest)
 	return inModule && g.dead, publicError(err)
-}
-
-// call runs a method of the engine that keeps nothing.
-func (rt *Runtime) call(ctx context.Context, method string, args json.Value, payload []byte) (reply json.Value, attachments [][]byte, err error) {
-	err = rt.with(ctx, func(in *instance) (err error) {
-		reply, attachments, err = in.call(method, args, payload)
-		return err
-	})
-	return reply, attachments, err
 }
 
 func (rt *Runtime) acquire(ctx context.Context) (*instance, error) {
@@ -182,7 +171,7 @@ func (rt *Runtime) forget(ctx context.Context, v *version) {
 	for len(rt.idle) > 0 && rt.takeFreePlace() { // if no place is free, calls are about to take the rest
 		taken = append(taken, rt.idle[0])
 		rt.idle = slices.Delete(rt.idle, 0, 1)
-		rt.running = rt.running + 1
+		rt.running++
 	}
 	rt.mu.Unlock()
 	for _, in := range taken {

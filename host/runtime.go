@@ -6,11 +6,11 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core"
 )
 
 // Limits are the sizes past which work is refused. A zero field keeps its default.
-type Limits = limit.Limits
+type Limits = core.Limits
 
 // Option sets up a [Runtime], or the one that [Load] uses.
 type Option func(*settings)

@@ -8,30 +8,32 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // session is a job in an engine, set up for one form of batch.
 type session struct {
-	handle          int
-	method, options string
-	layout          *layout // of its results; nil if it has none
+	handle  core.Handle
+	purpose purpose
+	key     string  // of the options that it was opened with
+	layout  *layout // nil if it has no outputs
+	out     results
 
-	schema    *arrow.Schema // of the last record; nil if it reads text
-	reads     []int         // the record's columns that it reads
+	// A session of records has these.
+	schema    *arrow.Schema // of the last record
+	reads     selection
 	chunkRows int
 
-	decoding string // the options that it reads text with
-	out      results
+	decoding string // the request that last set its options for text
 }
 
-// open starts a job, by the engine's method of that name, for batches like b.
-func (in *instance) open(method string, args json.Value, b Batch) (*session, error) {
-	reply, _, err := in.call(method, args, nil)
+// open starts a job for batches like b.
+func (in *instance) open(request core.Request[core.SessionReply], b *Batch) (*session, error) {
+	reply, _, err := core.Ask(in, request, nil)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{handle: handleOf(reply, "session"), method: method}
+	s := &session{handle: reply.Session}
 	if b.record != nil {
 		if err := in.selectColumns(s, b.record.Schema()); err != nil {
 			in.release(s.handle)
@@ -42,34 +44,29 @@ func (in *instance) open(method string, args json.Value, b Batch) (*session, err
 }
 
 func (in *instance) selectColumns(s *session, schema *arrow.Schema) error {
-	reply, _, err := in.call("select", json.Members("session", s.handle, "names", columnNames(schema)), nil)
+	offered := leavesOf(schema)
+	reply, _, err := core.Ask(in, &core.SelectRequest{Session: s.handle, Names: offered.names(), Zones: offered.zones()}, nil)
 	if err != nil {
 		return err
 	}
-	s.reads, err = columnsNamed(schema, reply.Get("reads").Texts())
+	s.reads, err = offered.choose(reply.Reads)
 	if err != nil {
 		return err
 	}
-	s.schema, s.chunkRows, s.layout = schema, handleOf(reply, "chunkRows"), parseLayout(reply.Get("layout"))
+	s.schema = schema
+	s.chunkRows = reply.ChunkRows
+	s.layout = newLayout(reply.Layout)
 	return nil
 }
 
-// suits reports whether the session can take a batch: text, or a record with its names.
-func (s *session) suits(b Batch) bool {
+// suits reports whether the session can take a batch: text, or a record with the same columns as its last.
+func (s *session) suits(b *Batch) bool {
 	if b.record == nil || s.schema == nil {
 		return b.record == nil && s.schema == nil
 	}
 	schema := b.record.Schema()
-	if schema == s.schema {
-		return true
-	}
-	if schema.NumFields() != s.schema.NumFields() {
+	if schema != s.schema && !haveSameLeaves(schema, s.schema) {
 		return false
-	}
-	for i := range schema.NumFields() {
-		if schema.Field(i).Name != s.schema.Field(i).Name {
-			return false
-		}
 	}
 	s.schema = schema
 	return true
@@ -77,149 +74,160 @@ func (s *session) suits(b Batch) bool {
 
 // run takes a batch through a session, after its context if it has one. The results
 // are valid until the session's next batch, but the memory of their buffers is the caller's.
-func (in *instance) run(ctx context.Context, s *session, b Batch, context *batch.Chunk) (*results, error) {
+func (in *instance) run(ctx context.Context, s *session, b *Batch, context *batch.Chunk) (*results, error) {
 	if b.record != nil {
-		return in.attempt(ctx, s, b, context, int(b.record.NumRows()))
+		return &s.out, in.runRecord(ctx, s, b.record, context)
 	}
-	out, err := in.attempt(ctx, s, b, context, uncounted)
-	if err != errLooksTooLong {
-		return out, err
-	}
-	clear(out.buffers)
-	out.done = false
-	if err := in.runText(ctx, s, core.Begin|core.Count, b.text, false); err != nil {
+	if err := in.decodeWith(s, b.options); err != nil {
 		return nil, err
 	}
-	return in.attempt(ctx, s, b, context, out.rows)
-}
-
-// errLooksTooLong stops a text whose start suggests very large outputs, so that its rows can be counted first.
-var errLooksTooLong = errors.New("skewless: the text looks too long")
-
-const (
-	uncounted = -1 // rows of a text
-	// mostGuessed is the most bytes that room is made for on a guess, which is not checked against the limit on outputs.
-	mostGuessed = 256 << 20
-)
-
-func (in *instance) attempt(ctx context.Context, s *session, b Batch, context *batch.Chunk, rows int) (*results, error) {
-	out := &s.out
-	step := core.Begin
-	clear(out.buffers)
-	out.done = false
-	if b.record == nil {
-		if err := in.decodeWith(s, b.options.JSON()); err != nil {
-			return nil, err
+	for step := core.Begin; ; step |= core.Again {
+		err := in.runText(ctx, s, step, b.text, context)
+		if err != nil || s.out.state == core.TextDone {
+			return &s.out, err
 		}
 	}
+}
+
+func (in *instance) decodeWith(s *session, options TextOptions) error {
+	request := core.Encode(&core.DecodeRequest{Session: s.handle, Options: options})
+	if request == s.decoding {
+		return nil
+	}
+	if _, _, err := in.Call(request, nil); err != nil {
+		return err
+	}
+	s.decoding = request
+	return nil
+}
+
+// begin starts a batch with a feed of its own, which is its context if it has one.
+func (in *instance) begin(s *session, step core.Step, rows int, context *batch.Chunk) error {
+	if context == nil {
+		return in.feed(s.handle, step, rows, &batch.Chunk{}, &s.out)
+	}
+	return in.feed(s.handle, step|core.Context, rows, context, &s.out)
+}
+
+func (in *instance) runRecord(ctx context.Context, s *session, record arrow.Record, context *batch.Chunk) error {
+	defer in.chunker.forget()
+	clear(s.out.buffers)
+	rows := int(record.NumRows())
+	step := core.Begin
 	// A long or wide batch begins by itself, so that its size is checked before room is made for its results.
-	if context != nil || b.record != nil && (rows > s.chunkRows || rows > 0 && s.chunkRows == 1) {
-		chunk := &batch.Chunk{}
-		if context != nil {
-			step = step | core.Context
-			chunk = context
-		}
-		if err := in.feed(s.handle, step, max(rows, 0), chunk, out); err != nil {
-			return nil, err
+	isLarge := rows > s.chunkRows || rows > 0 && s.chunkRows == 1
+	if context != nil || isLarge {
+		if err := in.begin(s, step, rows, context); err != nil {
+			return err
 		}
 		step = 0
 	}
-	if rows != uncounted {
-		s.layout.reserve(out, rows)
+	s.layout.reserve(&s.out, rows)
+	if err := in.chunker.start(record, &s.reads); err != nil {
+		return err
 	}
-	if b.record == nil {
-		return out, in.runText(ctx, s, step, b.text, rows == uncounted)
-	}
-	return out, in.runRecord(ctx, s, step, b.record)
-}
-
-func (in *instance) decodeWith(s *session, options json.Value) (err error) {
-	if options.String() != s.decoding {
-		_, _, err = in.call("decode", json.Members("session", s.handle, "options", options), nil)
-		if err == nil {
-			s.decoding = options.String()
-		}
-	}
-	return err
-}
-
-func (in *instance) runRecord(ctx context.Context, s *session, step core.Step, record arrow.Record) error {
-	defer in.chunker.forget()
-	rows := int(record.NumRows())
-	for start := 0; ; step = 0 {
-		end := min(start+s.chunkRows, rows)
-		if end == rows {
-			step |= core.End
-		}
-		chunk, err := in.chunker.chunk(record, s.reads, start, end)
-		if err == nil {
-			err = in.feed(s.handle, step, rows, chunk, &s.out)
-		}
-		if err != nil || end == rows {
+	for done := 0; ; step = 0 {
+		chunk, err := in.chunker.chunk(done, min(done+s.chunkRows, rows))
+		if err != nil {
 			return err
 		}
-		start = end
-		if ctx.Err() != nil {
-			return ctx.Err()
+		done += chunk.Rows
+		if done == rows {
+			return in.feed(s.handle, step|core.End, rows, chunk, &s.out)
 		}
-		s.out.anticipate(end, rows)
+		if err := in.feed(s.handle, step, rows, chunk, &s.out); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		s.out.anticipate(done, rows)
 	}
 }
 
-// textWindow is how much text is given to an engine at once, unless a record is longer.
+// textWindow is how much text is given to an engine at once, unless a row is longer.
 const textWindow = 256 << 10
 
-func (in *instance) runText(ctx context.Context, s *session, step core.Step, text []byte, wary bool) error {
-	total := len(text)
-	window := textWindow
-	for out := &s.out; !out.done; step = 0 {
+// runText feeds a text until the engine has read it, or asks for it again.
+func (in *instance) runText(ctx context.Context, s *session, step core.Step, text []byte, context *batch.Chunk) error {
+	out := &s.out
+	clear(out.buffers)
+	if context != nil {
+		if err := in.begin(s, step, 0, context); err != nil {
+			return err
+		}
+		step = 0
+	}
+	size := len(text)
+	for window := textWindow; ; step = 0 {
 		if len(text) <= window {
 			step |= core.End
 		}
-		used, err := in.feedText(s.handle, step, text[:min(window, len(text))], out)
-		if out.layout != nil {
-			s.layout, out.layout = out.layout, nil
+		used, err := in.feedText(s.handle, step, text[:min(window, len(text))], size, out)
+		if out.newLayout != nil {
+			s.layout = newLayout(out.newLayout)
+			out.newLayout = nil
 		}
 		switch {
-		case err != nil:
+		case err != nil || out.state != core.TextMore:
 			return err
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case used == 0 && !out.done && step&core.End != 0:
+		case used == 0 && step&core.End != 0:
 			return errors.New("skewless: the decoder made no progress")
 		case used == 0:
 			window *= 2
 		}
 		text = text[used:]
-		if wary && used > 0 && !out.done {
-			read := total - len(text)
-			if s.layout != nil && (out.rows*total/read > s.layout.mostRows || out.bytes()*total/read > mostGuessed) {
-				return errLooksTooLong
-			}
-			out.anticipate(read, total)
+		if out.rows > 0 && out.expectedRows > 0 {
+			s.layout.reserve(out, out.expectedRows)
+			out.anticipate(out.rows, out.expectedRows)
 		}
 	}
-	return nil
 }
 
-// anticipate makes room for the results of a whole batch, in proportion to those of its start.
-func (r *results) anticipate(used, total int) {
+// results is what a session has given for a batch so far.
+type results struct {
+	buffers [][]byte
+	report  *core.Report // nil if no rule was broken
+	rows    int          // how many the session has been given
+
+	// A feed of text sets these.
+	state        core.TextState
+	expectedRows int
+	newLayout    *core.ResultLayout
+}
+
+// fullReport returns the report, even if no rule was broken.
+func (r *results) fullReport() core.Report {
+	if r.report == nil {
+		return core.Report{Rows: r.rows}
+	}
+	return *r.report
+}
+
+// anticipate makes room for the results of a whole batch, in proportion to those of its first rows.
+func (r *results) anticipate(rows, allRows int) {
+	// Long rows at the start must not take memory that the limit on outputs has not allowed.
+	const mostBytes = 256 << 20
 	for i, buffer := range r.buffers {
-		if want := min(len(buffer)*total/used, mostGuessed); cap(buffer) < want {
-			r.buffers[i] = append(uncleared(want+want/8), buffer...)
+		want := min(len(buffer)*allRows/rows, mostBytes)
+		if cap(buffer) < want {
+			r.buffers[i] = append(raw.Uncleared(want+want/8), buffer...)
 		}
 	}
 }
 
-func (r *results) bytes() (n int) {
+func (r *results) bytes() int {
+	n := 0
 	for _, buffer := range r.buffers {
 		n += len(buffer)
 	}
 	return n
 }
 
-// size gives the results that many buffers.
-func (r *results) size(n int) {
+// setBuffers gives the results that many buffers.
+func (r *results) setBuffers(n int) {
 	if len(r.buffers) != n {
 		r.buffers = make([][]byte, n)
 	}

@@ -1,37 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
-	"github.com/skewless/skewless/core/inside/learn/infer"
-	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/core"
 )
-
-// InferOptions settle what the data cannot: its label, and how ambiguous dates and numbers are read.
-type InferOptions = infer.Options
-
-// Draft is an inferred spec, with the reasons for it.
-type Draft struct {
-	Spec    []byte   `json:"-"` // a pipeline file, not yet fitted
-	Columns []Choice `json:"columns"`
-	Notes   []Note   `json:"notes"`
-}
-
-// Choice says what was made of a column, and why.
-type Choice struct {
-	Name string `json:"name"`
-	Type string `json:"type"` // of its input; empty if it has none
-	Role string `json:"role"` // such as number, category, date, id or label
-	Why  string `json:"why"`
-	Use  string `json:"use"`
-}
-
-// Note is something about a column or a feature that deserves a look.
-type Note struct {
-	Name    string `json:"name"`
-	Message string `json:"message"`
-}
 
 // Infer drafts a spec for some batches. For files, see package train.
 func Infer(ctx context.Context, data []Batch, o InferOptions, options ...Option) (_ *Draft, err error) {
@@ -48,21 +23,10 @@ func Infer(ctx context.Context, data []Batch, o InferOptions, options ...Option)
 	return s.Infer(ctx, o)
 }
 
-// FitOptions say how to fit.
-type FitOptions struct {
-	// SkipInvalid leaves out the rows that break a rule. Without it they fail the fit with an [*InvalidError].
-	SkipInvalid bool
-	// Statistics has the pipeline carry the statistics of its inputs, for [Statistics.Drift]. They hold values of the data.
-	Statistics bool
-}
-
 // Fitted is a pipeline whose parameters have been learned.
 type Fitted struct {
-	Pipeline []byte  `json:"-"` // its file
-	Rows     int64   `json:"rows"`
-	Passes   int     `json:"passes"`
-	Notes    []Note  `json:"notes"`
-	Skipped  *Report `json:"-"` // on the rows that were left out; nil if there were none
+	core.Fitted
+	Skipped *Report
 }
 
 // Fit learns a spec's missing parameters from some batches. For files, see package train.
@@ -85,48 +49,41 @@ func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptio
 	if err := p.limits.CheckSpec(len(spec)); err != nil {
 		return nil, err
 	}
-	handle, _, err := p.call("fit", json.Members("limits", p.limits.JSON(), "skipInvalid", o.SkipInvalid, "statistics", o.Statistics), spec)
-	for err == nil {
-		var all Report
-		for _, b := range data {
-			if err := p.learn(ctx, handle, b, &all); err != nil {
+	started, _, err := core.Ask(p, &core.FitRequest{FitOptions: o, Limits: p.limits}, spec)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		for i := range data {
+			if err := p.learn(ctx, started.Fit, &data[i]); err != nil {
 				return nil, err
 			}
 		}
-		reply, attachments, err := p.call("advance", handle, nil)
-		if err != nil || reply.Get("done").True() {
-			fitted, err := decodeReply[Fitted](reply, nil, err)
-			if err == nil {
-				fitted.Pipeline = attachments[0]
-				if all.InvalidRows > 0 {
-					fitted.Skipped = &all
-				}
+		reply, attachments, err := core.Ask(p, &core.AdvanceRequest{Fit: started.Fit}, nil)
+		if err != nil {
+			return nil, err
+		}
+		if reply.Done {
+			reply.Pipeline = attachments[0]
+			fitted := &Fitted{Fitted: reply.Fitted}
+			if reply.Skipped != nil {
+				fitted.Skipped = &Report{Report: *reply.Skipped}
 			}
-			return fitted, err
+			return fitted, nil
 		}
 	}
-	return nil, err
 }
 
-// learn gives a pass one batch, and appends its report.
-func (p *private) learn(ctx context.Context, fit json.Value, b Batch, all *Report) error {
-	if err := b.check(); err != nil {
+// learn gives a pass one batch.
+func (p *private) learn(ctx context.Context, fit core.Handle, b *Batch) error {
+	if err := cmp.Or(ctx.Err(), b.check()); err != nil {
 		return err
 	}
-	s, err := p.open("learn", fit, b)
+	s, err := p.open(&core.LearnRequest{Fit: fit}, b)
 	if err != nil {
 		return err
 	}
 	defer p.release(s.handle)
-	out, err := p.run(ctx, s, b, nil)
-	if err == nil {
-		report := out.fullReport()
-		all.Append(&report)
-	}
+	_, err = p.run(ctx, s, b, nil)
 	return err
-}
-
-// NewInvalidError returns the error for a report that is not OK, such as one that several batches add up to.
-func NewInvalidError(report *Report) *InvalidError {
-	return &InvalidError{Report: report, cause: report.Err()}
 }

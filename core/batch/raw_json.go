@@ -1,6 +1,8 @@
 package batch
 
 // RawJSON is the text of any JSON value. The empty string stands for no value.
+//
+//abi:type unknown
 type RawJSON string
 
 // String returns the text.

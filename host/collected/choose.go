@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/tensors/collect"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -33,14 +33,15 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 		if c.Value.Get("column").Exists() {
 			column = c.Value.Get("column").Text()
 		}
-		inputs[column], names[column] = c.Value, c.Key.Text()
+		inputs[column] = c.Value
+		names[column] = c.Key.Text()
 	}
 	for _, name := range slices.Sorted(maps.Keys(semantics)) {
 		if !inputs[name].Exists() {
 			return nil, nil, fault.New(fault.Usage, "the data has no column %q with values", name).WithHint("%s", fault.Choose(name, slices.Sorted(maps.Keys(inputs))))
 		}
-		if !slices.Contains(collect.SemanticNames, semantics[name]) {
-			return nil, nil, fault.New(fault.Usage, "%q is not a semantic", semantics[name]).WithHint("%s", fault.Choose(semantics[name], collect.SemanticNames))
+		if !slices.Contains(core.Semantics(), semantics[name]) {
+			return nil, nil, fault.New(fault.Usage, "%q is not a semantic", semantics[name]).WithHint("%s", fault.Choose(semantics[name], core.Semantics()))
 		}
 	}
 	var all json.Builder
@@ -95,7 +96,8 @@ func define(semantic host.Semantic, input json.Value) json.Value {
 	inferred := input.Get("type").Text()
 	kind := "string"
 	keys := []string{"column", "missing"}
-	switch numeric := strings.HasPrefix(inferred, "float") || inferred == "int64" || input.Get("unit").Exists(); {
+	numeric := strings.HasPrefix(inferred, "float") || inferred == "int64" || input.Get("unit").Exists()
+	switch {
 	case semantic == host.Numerical:
 		kind = "float32"
 		keys = append(keys, "decimal", "shape")

@@ -70,7 +70,8 @@ func readManifest(dir string) (json.Value, error) {
 	if err == nil {
 		manifest, err = json.Parse(string(text))
 	}
-	switch version, _ := manifest.Get(versionKey).Int(); {
+	version, _ := manifest.Get(versionKey).Int()
+	switch {
 	case err != nil:
 	case version > Version:
 		err = fault.New(fault.Data, "this dataset has format version %d, and the newest that this release reads is %d", version, Version).WithHint("Upgrade skewless.")

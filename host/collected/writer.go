@@ -8,15 +8,13 @@ import (
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow/ipc"
-	"github.com/google/renameio/v2"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/learn/profile"
-	"github.com/skewless/skewless/core/inside/tensors/collect"
-	"github.com/skewless/skewless/core/inside/tensors/dataspec"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
+	"github.com/skewless/skewless/internal/atomicfile"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -26,7 +24,7 @@ type Writer struct {
 	staging  *staging
 	features json.Value
 	columns  []string
-	layout   *dataspec.Spec
+	layout   *host.DataSpec
 	rows     json.Value
 }
 
@@ -39,14 +37,12 @@ func Create(dir string, features []byte) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{dir: dir, features: withTypes(given), rows: json.Members()}
-	c := collect.NewNative()
-	appended, err := c.Begin(collect.Key{}, w.features)
+	c, err := core.NewBlockCollector(core.RawJSON(w.features.String()))
 	if err != nil {
 		return nil, err
 	}
-	w.columns = appended.Columns()
-	c.Commit()
-	w.layout, err = c.DataSpec("")
+	w.columns = c.Columns()
+	w.layout, err = c.DataSpec()
 	if err != nil {
 		return nil, err
 	}
@@ -79,13 +75,13 @@ func (w *Writer) Columns() []string { return w.columns }
 
 // worker collects one block at a time, so memory does not grow with the files.
 type worker struct {
-	collector *collect.Collector
-	profile   profile.Profile
+	collector  *core.BlockCollector
+	statistics *core.Statistics
 }
 
 type encoded struct {
 	part   *dataset.Part
-	layout *dataspec.Spec
+	layout *host.DataSpec
 }
 
 // Add collects all the rows of a split, and returns their number.
@@ -100,10 +96,13 @@ func (w *Writer) Add(ctx context.Context, split host.Split, r *dataset.Reader, o
 	defer out.Abort()
 	workers := make([]worker, cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), 8)))
 	for i := range workers {
-		workers[i].collector = collect.NewNative()
+		workers[i], err = w.newWorker()
+		if err != nil {
+			return 0, err
+		}
 	}
 	err = dataset.Map(ctx, r, len(workers), func(i int, b *dataset.Block) (encoded, error) {
-		result, err := workers[i].encode(b, w.features, out)
+		result, err := workers[i].encode(b, out)
 		return result, inFile(b.File, err)
 	}, func(b *dataset.Block, result encoded) error {
 		if o.Progress != nil {
@@ -111,63 +110,57 @@ func (w *Writer) Add(ctx context.Context, split host.Split, r *dataset.Reader, o
 		}
 		return cmp.Or(w.widen(result.layout), out.Append(result.part))
 	})
-	all := &workers[0].profile
+	all := workers[0].statistics
 	for i := 1; i < len(workers) && err == nil; i++ {
-		for _, merge := range all.Merge(&workers[i].profile) {
-			err = cmp.Or(err, merge())
-		}
+		err = all.Merge(workers[i].statistics)
+		workers[i] = worker{}
 	}
 	if err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(out.Close(), w.write(statisticsFile(split), json.Indent(all.JSON(all.Summaries(), true)))); err != nil {
+	if err := cmp.Or(out.Close(), w.write(statisticsFile(split), string(all.Save(true)))); err != nil {
 		return 0, err
 	}
-	w.rows = w.rows.With(string(split), all.Rows)
-	return all.Rows, nil
+	w.rows = w.rows.With(string(split), all.Rows())
+	return all.Rows(), nil
 }
 
-func (w *worker) encode(b *dataset.Block, features json.Value, out *dataset.Writer) (result encoded, err error) {
-	var key collect.Key
-	defer w.collector.Clear(key)
-	appended, err := w.collector.Begin(key, features)
+func (w *Writer) newWorker() (worker, error) {
+	collector, err := core.NewBlockCollector(core.RawJSON(w.features.String()))
 	if err != nil {
-		return result, err
+		return worker{}, err
 	}
-	appended.FirstRow = int(b.FirstRow)
+	statistics, err := core.NewStatistics(nil, host.Limits{})
+	return worker{collector, statistics}, err
+}
+
+func (w *worker) encode(b *dataset.Block, out *dataset.Writer) (result encoded, err error) {
+	feed := b.Feed
 	if b.Record != nil {
-		err = host.Record(b.Record).Feed(appended)
-	} else {
-		err = b.Feed(appended)
+		feed = host.Record(b.Record).Feed
 	}
+	stream, err := w.collector.Collect(int(b.FirstRow), feed, w.statistics)
 	if err != nil {
 		return result, err
 	}
-	w.collector.Commit()
-	table, err := w.collector.Read(key)
+	result.layout, err = w.collector.DataSpec()
 	if err != nil {
 		return result, err
 	}
-	result.layout, err = w.collector.DataSpec(key.Model)
+	reader, err := ipc.NewReader(bytes.NewReader(stream))
 	if err != nil {
 		return result, err
 	}
-	if err := table.AddTo(&w.profile); err != nil {
-		return result, err
-	}
-	stream, err := ipc.NewReader(bytes.NewReader(table.Stream))
+	record, err := reader.Read()
 	if err != nil {
 		return result, err
 	}
-	record, err := stream.Read()
-	if err == nil {
-		result.part, err = out.Encode(record)
-	}
+	result.part, err = out.Encode(record)
 	return result, err
 }
 
 // widen makes each set as wide as a block's longest row.
-func (w *Writer) widen(block *dataspec.Spec) error {
+func (w *Writer) widen(block *host.DataSpec) error {
 	columns := w.layout.Sparse().Columns()
 	for i, c := range block.Sparse().Columns() {
 		columns[i].Size = max(columns[i].Size, c.Size)
@@ -176,7 +169,7 @@ func (w *Writer) widen(block *dataspec.Spec) error {
 }
 
 func (w *Writer) write(name, text string) error {
-	return inFile(w.dir, renameio.WriteFile(w.staging.path(name), []byte(text), 0o666, renameio.WithTempDir(w.staging.holder)))
+	return inFile(w.dir, atomicfile.WriteFile(w.staging.path(name), []byte(text)))
 }
 
 // Commit puts the dataset in its place.

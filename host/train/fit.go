@@ -5,114 +5,83 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/learn/fit"
-	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // Fit learns a spec's missing parameters from files, which it reads once for each pass: open
 // pipes with [dataset.Options.Reread]. The result does not depend on the workers, or on how
 // the rows are split into files. Invalid rows fail it with a [*host.InvalidError] that covers all the files.
-// Broken rules that are warnings come first among the notes.
 func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOptions, o Options) (*host.Fitted, error) {
-	limits, err := limit.Parse(o.Limits.JSON())
+	f, err := core.NewFit(spec, how, o.Limits)
 	if err != nil {
 		return nil, err
 	}
-	f, err := fit.New(string(spec), fit.Options{Warnings: true, SkipInvalid: how.SkipInvalid, Statistics: how.Statistics, Limits: limits})
+	f.Parallel = o.parallel
+	fitted, err := f.Run(func(number int) error { return runPass(ctx, f, r, number, o) })
+	if failure, ok := errors.AsType[*core.Failure](err); ok && failure.Report != nil {
+		return nil, host.NewInvalidError(&host.Report{Report: *failure.Report})
+	}
 	if err != nil {
 		return nil, err
 	}
-	var report *host.Report
-	var warnings []host.Note
-	for !f.Done() {
-		report, err = pass(ctx, f, r, o)
-		if err != nil {
-			return nil, err
-		}
-		for _, v := range report.Violations {
-			if v.Warning {
-				warnings = append(warnings, host.Note{Name: v.Column, Message: v.Err().Error()})
-			}
-		}
-		report.Violations = slices.DeleteFunc(report.Violations, func(v validate.Violation) bool { return v.Warning })
-		if err := f.Advance(); err != nil {
-			return nil, err
-		}
+	result := &host.Fitted{Fitted: *fitted}
+	if fitted.Skipped != nil {
+		result.Skipped = &host.Report{Report: *fitted.Skipped}
 	}
-	fitted, err := decode[host.Fitted](json.Members("rows", f.Rows, "passes", f.Pass, "notes", f.Notes), nil)
-	if err == nil {
-		fitted.Notes = append(warnings, fitted.Notes...)
-		fitted.Pipeline = []byte(f.Text())
-		if report.InvalidRows > 0 {
-			fitted.Skipped = report
-		}
-	}
-	return fitted, err
+	return result, nil
 }
 
-// counted is a worker of a pass.
-type counted struct {
-	*fit.Fit
-	rows   int      // of the block, valid or not
-	unread []string // inputs that were pruned from a record, and so must not seem to be absent
-}
-
-func (c *counted) Select(names []string, keyed bool) ([]string, error) {
-	return c.Fit.Select(slices.Concat(names, c.unread), keyed)
-}
-
-func (c *counted) Consume(chunk *batch.Chunk) error {
-	c.rows += chunk.Rows
-	return c.Fit.Consume(chunk)
-}
-
-type outcome struct {
-	report  *validate.Report
-	refused bool
-}
-
-func pass(ctx context.Context, f *fit.Fit, r *dataset.Reader, o Options) (*host.Report, error) {
-	workers := make([]counted, o.workers())
-	for i := range workers {
-		workers[i].Fit = f.NewWorker()
-	}
+// runPass gives a fit all the files once.
+func runPass(ctx context.Context, f *core.Fit, r *dataset.Reader, number int, o Options) error {
 	columns := f.Columns()
-	reads, err := f.NewWorker().Select(columns, false)
+	reads, err := f.Reads(columns)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	unread := slices.DeleteFunc(slices.Clone(columns), setOf(reads))
-	r.Rewind(setOf(reads))
-	tally := &Tally{}
-	refused := false
-	number := int(f.Pass) + 1
-	err = dataset.Map(ctx, r, len(workers), func(i int, b *dataset.Block) (outcome, error) {
+	isRead := setOf(reads)
+	r.Rewind(isRead)
+	unread := slices.DeleteFunc(slices.Clone(columns), isRead)
+	workers := make([]*core.FitWorker, o.workers())
+	for i := range workers {
+		workers[i] = f.NewWorker()
+	}
+	var tally Tally
+	err = dataset.Map(ctx, r, len(workers), func(worker int, b *dataset.Block) (*core.Report, error) {
 		b.Decode.Expected = columns
-		workers[i].unread = nil
-		if b.Record != nil {
-			workers[i].unread = unread
-		}
-		return workers[i].take(b)
-	}, func(b *dataset.Block, result outcome) error {
-		tally.Add(b, result.report)
-		refused = refused || result.refused
+		return workers[worker].Take(func(c batch.Consumer) error {
+			if b.Record != nil {
+				c = withPruned{c, unread}
+			}
+			return feed(b, c)
+		})
+	}, func(b *dataset.Block, report *core.Report) error {
+		tally.Add(b, report)
 		o.report(number, b)
 		return nil
 	})
-	all := &host.Report{Report: tally.Report}
-	if err == nil && refused {
-		err = host.NewInvalidError(all)
+	if err != nil {
+		return err
 	}
-	for i := 0; i < len(workers) && err == nil; i++ {
-		err = o.together(f.Merge(workers[i].Fit))
-		workers[i].Fit = nil
+	f.Record(&tally.Report)
+	for _, worker := range workers {
+		if err := f.Merge(worker); err != nil {
+			return err
+		}
 	}
-	return all, err
+	return nil
+}
+
+// withPruned offers a consumer the columns that were left out of a record because it does not read them, so that they do not seem absent.
+type withPruned struct {
+	batch.Consumer
+	pruned []string
+}
+
+func (c withPruned) Select(names []string, keyed bool) ([]string, error) {
+	return c.Consumer.Select(slices.Concat(names, c.pruned), keyed)
 }
 
 func setOf(names []string) func(string) bool {
@@ -121,16 +90,4 @@ func setOf(names []string) func(string) bool {
 		set[name] = true
 	}
 	return func(name string) bool { return set[name] }
-}
-
-func (c *counted) take(b *dataset.Block) (outcome, error) {
-	c.rows = 0
-	if err := errors.Join(c.Begin(), feed(b, c)); err != nil {
-		return outcome{}, err
-	}
-	report, err := c.End()
-	if report == nil {
-		return outcome{report: &validate.Report{Rows: c.rows}}, err
-	}
-	return outcome{report, err != nil}, nil
 }

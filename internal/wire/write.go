@@ -2,33 +2,33 @@ package wire
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/raw"
 )
-
-// slack follows text, so that the strings at its end can be read as whole words too.
-const slack = 24
 
 // WriteChunk copies a chunk into the inbox, and returns the bytes
 // that it takes. If those are more than the inbox has, it must be written again into a larger one.
 func WriteChunk(inbox []byte, chunk *batch.Chunk) int {
-	w := writer{inbox, (ChunkBytes + SourceBytes*len(chunk.Sources) + 7) &^ 7}
+	w := writer{inbox, Align(ChunkBytes + SourceBytes*len(chunk.Sources))}
 	if w.at > len(inbox) {
 		return w.at
 	}
 	cells := &chunk.Cells
-	column.Cast[Chunk](inbox)[0] = Chunk{
+	raw.Cast[Chunk](inbox)[0] = Chunk{
 		Rows: uint32(chunk.Rows), Stride: uint32(chunk.Stride), Sources: uint32(len(chunk.Sources)),
-		Tags: w.put(column.Cast[byte](cells.Tags)), Bits: w.put(column.Cast[byte](cells.Bits)), Text: w.putText(cells.Text),
-		ItemTags: w.put(column.Cast[byte](cells.ItemTags)), ItemBits: w.put(column.Cast[byte](cells.ItemBits)),
+		Tags: w.put(raw.Cast[byte](cells.Tags)), Bits: w.put(raw.Cast[byte](cells.Bits)), Text: w.putText(cells.Text),
+		ItemTags: w.put(raw.Cast[byte](cells.ItemTags)), ItemBits: w.put(raw.Cast[byte](cells.ItemBits)),
 	}
-	placed := column.Cast[Source](inbox[ChunkBytes:])
+	placed := raw.Cast[Source](inbox[ChunkBytes:])
 	for j := range chunk.Sources {
 		s := &chunk.Sources[j]
 		placed[j] = Source{
 			Format: uint32(s.Format), Offset: uint32(s.Offset), Width: uint32(s.Width),
 			ValidOffset: uint32(s.Valid.Offset), RowValidOffset: uint32(s.RowValid.Offset),
 			Data: w.put(s.Data), Text: w.putText(s.Text), Valid: w.put(s.Valid.Bytes), RowValid: w.put(s.RowValid.Bytes),
-			Index: w.put(column.Cast[byte](s.Index)), Splits: w.put(column.Cast[byte](s.Splits)),
+			Index: w.put(raw.Cast[byte](s.Index)), Splits: w.put(raw.Cast[byte](s.Splits)),
+		}
+		if s.Local {
+			placed[j].Local = 1
 		}
 	}
 	return w.at
@@ -43,7 +43,7 @@ func (w *writer) put(bytes []byte) (r Range) {
 	if len(bytes) > 0 {
 		r = Range{uint32(w.at), uint32(len(bytes))}
 		copy(w.inbox[min(w.at, len(w.inbox)):], bytes)
-		w.at += (len(bytes) + 7) &^ 7
+		w.at += Align(len(bytes))
 	}
 	return r
 }
@@ -51,8 +51,8 @@ func (w *writer) put(bytes []byte) (r Range) {
 func (w *writer) putText(text []byte) Range {
 	r := w.put(text)
 	if len(text) > 0 {
-		r.Length = r.Length + slack
-		w.at = w.at + slack
+		r.Length += TextSlack
+		w.at += TextSlack
 	}
 	return r
 }

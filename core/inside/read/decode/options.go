@@ -23,27 +23,30 @@ var formatNames = []string{"csv", "jsonl", "examples"}
 // Spaces is the separator of a file whose cells stand between runs of spaces or tabs. No UTF-8 text has this byte.
 const Spaces byte = 0xff
 
-// Options say how to read a file. The zero value reads CSV and finds its separator and header.
+// Options say how to read text. With none set, it is CSV whose separator and header are found.
 type Options struct {
-	Format    Format
-	FirstLine int // the number of the first line, or of the first tf.Example; 0 means 1
-
-	Separator  byte     // of CSV cells, or [Spaces]; 0 to find it
-	Columns    []string // the names of CSV columns; they replace the header if HeaderLine is set, and else the data has none
-	HeaderLine int      // the line that a CSV header is on; 0 to find it
-
+	// Format is CSV; or JSON, as lines or as one array; or tf.Example messages, each after its length as a uint32.
+	Format Format `json:"format,omitzero" values:"csv jsonl examples"`
+	// FirstLine is the number of the first line, or of the first tf.Example, if that is not 1.
+	FirstLine int `json:"firstLine,omitzero"`
+	// Separator stands between CSV cells. It is one ASCII character, or "spaces" ([Spaces] in Go) for runs of spaces and tabs.
+	Separator byte `json:"separator,omitzero" form:"string"`
+	// Columns names the columns of CSV. They replace the header if its line is given, and else the data has none.
+	Columns []string `json:"columns,omitzero"`
+	// HeaderLine is the line that a CSV header is on.
+	HeaderLine int `json:"headerLine,omitzero"`
 	// Envelope is the key of the JSON object that holds the rows, such as "instances".
-	Envelope string
+	Envelope string `json:"envelope,omitzero"`
 	// EmptyRows says whether to "keep" or to "skip" the CSV rows that have nothing but separators.
-	// If it is empty, they are dropped at the end of a file and are an error before that.
-	EmptyRows string
-	// Quoting is "off" if a quote is a character like any other, and "on" if every quote can be trusted.
-	// If it is empty, a quoted cell that seems to hold other rows is an error.
-	Quoting string
+	// Without it, they are dropped at the end of a file and are an error before that.
+	EmptyRows string `json:"emptyRows,omitzero" values:"keep skip"`
+	// Quoting is false ("off" in Go) if a quote is a character like any other, and true ("on") if every quote can be trusted.
+	// Without it, a quoted cell that seems to hold other rows is an error.
+	Quoting string `json:"quoting,omitzero" form:"boolean"`
 	// Verbatim keeps the spaces around CSV cells, and takes empty rows, a repeated header and a last row of totals for data.
-	Verbatim bool
-	// Part says that the data need not reach the file's end, so its last row is like any other. See [Ending].
-	Part bool
+	Verbatim bool `json:"verbatim,omitzero"`
+	// Part says that the text need not reach the file's end, so its last row is like any other.
+	Part bool `json:"part,omitzero"`
 
 	// Expected holds the names of a pipeline's inputs. They mark the header among the
 	// first lines, and stand for names that differ only in letter case and spacing.

@@ -13,31 +13,36 @@ import (
 const MaxExamples = 5
 
 // Report says which rules a batch broke.
+//
+//abi:member ok boolean No rule that is an error was broken.
 type Report struct {
-	Rows        int
-	InvalidRows int // those that broke a rule that is an error
-	Violations  []Violation
+	Rows        int         `json:"rows"`
+	InvalidRows int         `json:"invalidRows"` // The rows that broke a rule that is an error.
+	Violations  []Violation `json:"violations"`
 }
 
 // Violation is one rule that one column broke.
+//
+//abi:member severity "error"|"warning" Only an error makes a row invalid.
+//abi:member message string The violation in words, at its first example.
 type Violation struct {
-	Column   string // empty if a row is wrong as a whole
-	Rule     string
-	Warning  bool
-	Count    int // of rows
-	Examples []Example
-	Hint     string
-	Order    int // of the column in the pipeline, which is the order of a report
+	Column   string    `json:"column"` // It is empty if a row is wrong as a whole.
+	Rule     string    `json:"rule"`
+	Warning  bool      `json:"-"`
+	Count    int       `json:"count"`    // How many rows broke the rule.
+	Examples []Example `json:"examples"` // The first five places.
+	Hint     string    `json:"hint,omitzero"`
+	Order    int       `json:"order"` // The column's place in the pipeline, by which a report is sorted.
 }
 
 // Example is one place where a rule was broken.
 type Example struct {
-	Row      int        // in the batch, from 0
-	Line     int        // in a text file, from 1; 0 for other batches
-	File     string     // set by whoever opened the file
-	Value    json.Value // null if it is missing
-	Found    string     // the value, worded to follow "is"
-	Expected string     // worded to follow "expected"
+	Row      int        `json:"row"`                  // The row in the batch, from 0.
+	Line     int        `json:"line,omitzero"`        // The line in a text file, from 1.
+	File     string     `json:"file,omitzero"`        // It is set by whoever opened the file.
+	Value    json.Value `json:"value" form:"unknown"` // It is null if the value is missing.
+	Found    string     `json:"found"`                // The value, worded to follow "is".
+	Expected string     `json:"expected"`             // What would be right, worded to follow "expected".
 }
 
 // OK reports whether no rule that is an error was broken.

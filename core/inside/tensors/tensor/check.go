@@ -3,23 +3,21 @@ package tensor
 import (
 	"math"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 )
-
-// Infer is the batch size that has [Check] take it from the tensors.
-const Infer = -1
 
 // MaxSparseRows bounds the batch size times the number of sparse features. A sparse
 // shape can claim any number of rows in a few bytes, and each takes time and memory to read.
 const MaxSparseRows = 1 << 27
 
 // Check returns the batch size, or the first rule that a batch breaks.
-func Check(o *Outline, batchSize int64) (int, *Violation) {
+func Check(o *Outline, batchSize int64) (int, *batch.TensorError) {
 	sparse := len(o[sparseFloat]) + len(o[sparseInt])
 	if len(o[denseFloat])+sparse == 0 {
-		return 0, &Violation{"no_columns", "", -1, "the batch has 0 features, expected at least 1 dense or sparse feature"}
+		return 0, &batch.TensorError{Rule: "no_columns", Index: -1, Message: "the batch has 0 features, expected at least 1 dense or sparse feature"}
 	}
-	if batchSize == Infer {
+	if batchSize == batch.InferBatchSize {
 		// Where there is no size to read, a rule of rank or length fails before it is used.
 		batchSize, _ = o.InferBatchSize()
 	}
@@ -44,12 +42,12 @@ type checker struct {
 	*Outline
 	rows, mostRows int64
 	index          int
-	broken         *Violation
+	broken         *batch.TensorError
 }
 
 func (c *checker) fail(rule string, list int, format string, args ...any) bool {
 	if c.broken == nil {
-		c.broken = &Violation{rule, ListNames[list], c.index, fault.Sprintf(format, args...)}
+		c.broken = &batch.TensorError{rule, ListNames[list], c.index, fault.Sprintf(format, args...)}
 	}
 	return false
 }

@@ -1,29 +1,11 @@
-// Package tensor checks and reads a batch given as lists of dense and sparse (COO)
+// Package tensor checks a batch given as lists of dense and sparse (COO)
 // tensors, the form that TensorFlow's boosted trees take.
 package tensor
 
-import "github.com/skewless/skewless/core/fault"
-
-// Tensor is values in row-major order.
-type Tensor[T float32 | int64] struct {
-	Shape  []int64
-	Values []T
-}
-
-// Lists is a batch before it is checked. A dense feature is a matrix of one column. A sparse
-// feature is the tensors at one index of three lists: the row and column of each entry,
-// the entries' values, and the numbers of rows and columns.
-type Lists struct {
-	DenseFloat []Tensor[float32]
-
-	SparseFloatIndices []Tensor[int64]
-	SparseFloatValues  []Tensor[float32]
-	SparseFloatShapes  []Tensor[int64]
-
-	SparseIntIndices []Tensor[int64]
-	SparseIntValues  []Tensor[int64]
-	SparseIntShapes  []Tensor[int64]
-}
+import (
+	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
+)
 
 // ListNames spells the lists, in the order of their fields.
 var ListNames = [...]string{
@@ -48,15 +30,15 @@ type Part struct {
 	Numbers []int64 // those values, if they are indices or a sparse shape
 }
 
-// Outline returns the outline of the lists, which shares their memory.
-func (l *Lists) Outline() *Outline {
+// OutlineOf returns the outline of the lists, which shares their memory.
+func OutlineOf(l *batch.TensorLists) *Outline {
 	return &Outline{
 		counted(l.DenseFloat), whole(l.SparseFloatIndices), counted(l.SparseFloatValues), whole(l.SparseFloatShapes),
 		whole(l.SparseIntIndices), counted(l.SparseIntValues), whole(l.SparseIntShapes),
 	}
 }
 
-func counted[T float32 | int64](list []Tensor[T]) []Part {
+func counted[T float32 | int64](list []batch.Tensor[T]) []Part {
 	parts := make([]Part, len(list))
 	for i, t := range list {
 		parts[i] = Part{Shape: t.Shape, Count: int64(len(t.Values))}
@@ -64,7 +46,7 @@ func counted[T float32 | int64](list []Tensor[T]) []Part {
 	return parts
 }
 
-func whole(list []Tensor[int64]) []Part {
+func whole(list []batch.Tensor[int64]) []Part {
 	parts := counted(list)
 	for i, t := range list {
 		parts[i].Numbers = t.Values
@@ -117,32 +99,6 @@ func (o *Outline) InferBatchSize() (size int64, ok bool) {
 	}
 	return from[0], true
 }
-
-// Violation is the first rule that a batch breaks.
-type Violation struct {
-	Rule    string // such as "index_order"
-	List    string // such as "sparse_int_indices"; empty if no one list is at fault
-	Index   int    // of the feature in the list, or -1
-	Message string // the numbers that disagree
-}
-
-// Fault returns the violation as the error that every runtime shows.
-func (v *Violation) Fault() *fault.Error {
-	err := fault.New(fault.Invalid, "%s (rule %s)", v.Message, v.Rule)
-	if v.Rule == "shape_overflow" {
-		err.Code = fault.Limit
-	}
-	err.Path = v.List
-	if v.Index >= 0 {
-		err.Path = fault.Sprintf("%s[%d]", v.List, v.Index)
-	}
-	return err
-}
-
-func (v *Violation) Error() string { return v.Fault().Error() }
-
-// Unwrap returns [Violation.Fault], for errors.As.
-func (v *Violation) Unwrap() error { return v.Fault() }
 
 func shapeText(shape []int64) string {
 	text := ""
