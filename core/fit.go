@@ -175,8 +175,11 @@ func (w *FitWorker) Take(feed func(batch.Consumer) error) (*Report, error) {
 	return report, err
 }
 
-// Reads returns those of a table's columns that this pass reads.
-func (f *Fit) Reads(names []string) ([]string, error) { return f.pass.NewWorker().Select(names, false) }
+// Reads returns the pipeline's columns that this pass reads, and the test of [Pipeline.Needs] for them.
+func (f *Fit) Reads() (columns []string, needs func(name string) bool, err error) {
+	columns, err = f.pass.NewWorker().Select(f.Columns(), false)
+	return columns, f.pass.Pipeline().Needs(columns), err
+}
 
 // Merge adds what a worker has gathered. The worker cannot be used afterwards.
 func (f *Fit) Merge(w *FitWorker) error {

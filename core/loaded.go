@@ -37,6 +37,10 @@ func (p *Pipeline) Columns() []string {
 	return names
 }
 
+// Needs returns a test of whether a table's column bears on some of the pipeline's columns, by the one rule for names.
+// A reader of files may leave out all others. The test serves one goroutine at a time.
+func (p *Pipeline) Needs(columns []string) func(name string) bool { return p.graph.Needs(columns) }
+
 // ValueType is the type of an input or a feature.
 type ValueType struct {
 	Name   string // Of each value: one of [TypeNames].

@@ -21,29 +21,43 @@ func StoreZones(pipeline string, database ZoneDatabase) (string, error) {
 	return zoning.Store(pipeline, database)
 }
 
-var zoneMethods = []method{{"lackingZones", lackingZones}, {"storeZones", storeZones}}
+// LackingZonesRequest asks which time zones the pipeline file in the payload names without holding their rules.
+type LackingZonesRequest struct{}
 
-// lackingZones tells a host outside Go which zones' rules the pipeline in the payload lacks.
-func lackingZones(r *Request) (json.Value, error) {
-	names, err := zoning.Lacking(string(r.Payload))
-	return json.Members("names", names, "horizon", zone.Horizon), err
+// LackingZonesReply lists time zones.
+type LackingZonesReply struct {
+	Names   []string `json:"names"`
+	Horizon int      `json:"horizon"` // The year up to whose end the host must list each zone's changes.
 }
 
-// storeZones attaches the pipeline in the payload, with the "rules" that the host has found, by name.
-func storeZones(r *Request) (reply json.Value, err error) {
+func (*LackingZonesRequest) answer(c *call) (LackingZonesReply, error) {
+	names, err := zoning.Lacking(string(c.payload))
+	return LackingZonesReply{Names: names, Horizon: zone.Horizon}, err
+}
+
+// StoreZonesRequest attaches the pipeline file in the payload, with the rules of the time zones that it lacks.
+type StoreZonesRequest struct {
+	Rules RawJSON  `json:"rules"`          // The rules that the host has found, by the zone's name, as a pipeline file holds them.
+	Names []string `json:"names,omitzero"` // All the zones that the host knows, from which a misspelt one gets its hint.
+}
+
+func (q *StoreZonesRequest) answer(c *call) (err error) {
 	defer spec.Catch(&err)
-	text, err := zoning.Store(string(r.Payload), givenZones{r.Args})
-	r.Attachments = append(r.Attachments, []byte(text))
-	return json.Members(), err
+	text, err := zoning.Store(string(c.payload), givenZones{q.Names, encodeRawJSON(q.Rules)})
+	c.attach(text)
+	return err
 }
 
 // givenZones is the part of a host's database that came with a request.
-type givenZones struct{ args json.Value }
+type givenZones struct {
+	names []string
+	rules json.Value
+}
 
-func (g givenZones) Names() []string { return g.args.Get("names").Texts() }
+func (g givenZones) Names() []string { return g.names }
 
 func (g givenZones) Rules(name string) (zone.Rules, bool) {
-	rules := g.args.Get("rules").Get(name)
+	rules := g.rules.Get(name)
 	if !rules.Exists() {
 		return zone.Rules{}, false
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/internal/raw"
+	"github.com/skewless/skewless/internal/zones"
 )
 
 // Pipeline is a loaded pipeline. It is safe for concurrent use.
@@ -66,6 +67,10 @@ func (rt *Runtime) load(ctx context.Context, spec []byte, limits Limits) (*Pipel
 
 func (p *Pipeline) newVersion(ctx context.Context, spec []byte) (*version, error) {
 	if err := p.limits.CheckSpec(len(spec)); err != nil {
+		return nil, err
+	}
+	spec, err := zones.Embed(spec)
+	if err != nil {
 		return nil, err
 	}
 	v := &version{text: slices.Clone(spec), limits: p.limits}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/internal/zones"
 )
 
 // Statistics gathers the statistics of batches: to describe them, to infer a spec,
@@ -21,6 +22,10 @@ type Statistics struct {
 // NewStatistics returns empty statistics. Given a pipeline file, they cover its inputs as
 // it reads them. Given nil, they cover every column, with its type found from its values.
 func NewStatistics(ctx context.Context, pipeline []byte, options ...Option) (*Statistics, error) {
+	pipeline, err := zones.Embed(pipeline)
+	if err != nil {
+		return nil, err
+	}
 	engine, err := newPrivate(ctx, options)
 	if err != nil {
 		return nil, err

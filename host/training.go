@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/internal/zones"
 )
 
 // Infer drafts a spec for some batches. For files, see package train.
@@ -47,6 +48,10 @@ func Fit(ctx context.Context, spec []byte, data []Batch, o FitOptions, options .
 
 func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptions) (*Fitted, error) {
 	if err := p.limits.CheckSpec(len(spec)); err != nil {
+		return nil, err
+	}
+	spec, err := zones.Embed(spec)
+	if err != nil {
 		return nil, err
 	}
 	started, _, err := core.Ask(p, &core.FitRequest{FitOptions: o, Limits: p.limits}, spec)

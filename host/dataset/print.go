@@ -7,9 +7,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/read/literal"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -47,9 +46,9 @@ func widened[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](
 func barePrinter(values arrow.Array) printer {
 	switch a := values.(type) {
 	case *array.Float32:
-		return func(dst []byte, i int) []byte { return appendFloat(dst, float64(a.Value(i)), 32) }
+		return func(dst []byte, i int) []byte { return core.AppendFloat(dst, float64(a.Value(i)), 32) }
 	case *array.Float64:
-		return func(dst []byte, i int) []byte { return appendFloat(dst, a.Value(i), 64) }
+		return func(dst []byte, i int) []byte { return core.AppendFloat(dst, a.Value(i), 64) }
 	case *array.Uint64:
 		return func(dst []byte, i int) []byte { return strconv.AppendUint(dst, a.Value(i), 10) }
 	case *array.Boolean:
@@ -57,21 +56,13 @@ func barePrinter(values arrow.Array) printer {
 	case *array.Timestamp:
 		unit := batch.Seconds + batch.Format(a.DataType().(*arrow.TimestampType).Unit)
 		return func(dst []byte, i int) []byte {
-			return literal.AppendTime(dst, batch.ToMicros(int64(a.Value(i)), unit))
+			return core.AppendTime(dst, batch.ToMicros(int64(a.Value(i)), unit))
 		}
 	}
 	if value := integers(values); value != nil {
 		return func(dst []byte, i int) []byte { return strconv.AppendInt(dst, value(i), 10) }
 	}
 	return nil
-}
-
-// appendFloat is [json.AppendFloat] without the quotes around NaN and the infinities.
-func appendFloat(dst []byte, x float64, bits int) []byte {
-	if x-x != 0 {
-		return fault.AppendFloat(dst, x, bits)
-	}
-	return json.AppendFloat(dst, x, bits)
 }
 
 func jsonPrinter(values arrow.Array) printer {
@@ -156,7 +147,8 @@ func objectPrinter(fields []arrow.Field, columns []arrow.Array) (printer, arrow.
 		if j > 0 {
 			keys[j] = []byte(",")
 		}
-		keys[j], members[j] = append(json.AppendString(keys[j], field.Name), ':'), jsonPrinter(columns[j])
+		keys[j] = append(json.AppendString(keys[j], field.Name), ':')
+		members[j] = jsonPrinter(columns[j])
 		if members[j] == nil {
 			return nil, field
 		}

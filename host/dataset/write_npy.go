@@ -10,8 +10,9 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // npyEncoder writes one column as a NumPy array. Its header holds the number of rows, so
@@ -81,11 +82,11 @@ func (*npyEncoder) encode(record arrow.Record) ([]byte, error) {
 		switch id := values.DataType().ID(); {
 		case values.IsValid(i) && rows.IsValid(i/width):
 		case id == arrow.FLOAT32:
-			column.Cast[float32](data)[i] = column.NaN32()
+			raw.Cast[float32](data)[i] = core.NaN32()
 		case id == arrow.FLOAT64:
-			column.Cast[float64](data)[i] = column.NaN64()
+			raw.Cast[float64](data)[i] = core.NaN64()
 		case id == arrow.TIMESTAMP:
-			column.Cast[uint64](data)[i] = 1 << 63 // NaT
+			raw.Cast[uint64](data)[i] = 1 << 63 // NaT
 		default:
 			return nil, fault.New(fault.Usage, "%q has missing values, which a .npy file of %s cannot hold", field.Name, values.DataType()).
 				WithHint("Give them a default, or write another format.")

@@ -3,14 +3,12 @@ package dataset
 import (
 	"bytes"
 	"io"
-	"strconv"
-	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/read/literal"
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // jsonEncoder writes one object for each row.
@@ -66,21 +64,17 @@ type csvEncoder struct {
 	options   WriteOptions
 }
 
+func (e *csvEncoder) style() core.CSVStyle {
+	return core.CSVStyle{Separator: e.separator, Verbatim: e.options.Verbatim}
+}
+
 func (e *csvEncoder) begin(out io.Writer, schema *arrow.Schema) error {
 	var header []byte
 	for _, field := range schema.Fields() {
-		names := []string{field.Name}
 		if list, ok := field.Type.(*arrow.FixedSizeListType); ok {
-			names = e.options.Slots[field.Name]
-			if len(names) != int(list.Len()) {
-				names = nil
-				for i := range int(list.Len()) {
-					names = append(names, field.Name+"["+strconv.Itoa(i)+"]")
-				}
-			}
-		}
-		for _, name := range names {
-			header = append(e.appendText(header, name), e.separator)
+			header = e.style().AppendVectorHeader(header, field.Name, int(list.Len()), e.options.Slots[field.Name])
+		} else {
+			header = append(e.style().AppendText(header, field.Name), e.separator)
 		}
 	}
 	if len(header) > 0 {
@@ -97,17 +91,12 @@ func (e *csvEncoder) encode(record arrow.Record) ([]byte, error) {
 			return nil, unwritable("CSV", record.Schema().Field(j))
 		}
 	}
-	separator := []byte{e.separator}
 	return printRows(record, func(dst []byte, row int) []byte {
 		start := len(dst)
 		for _, cells := range columns {
 			dst = cells(dst, row)
 		}
-		if len(bytes.TrimLeft(dst[start:], column.View(separator))) == 0 { // or readers would skip it as blank
-			dst = append(dst[:start], `""`+strings.Repeat(string(separator), max(len(dst)-start, 1))...)
-		}
-		dst[len(dst)-1] = '\n'
-		return dst
+		return e.style().EndRow(dst, start)
 	}), nil
 }
 
@@ -138,7 +127,7 @@ func (e *csvEncoder) cells(values arrow.Array) printer {
 func (e *csvEncoder) cell(values arrow.Array) printer {
 	print := barePrinter(values)
 	if texts, ok := values.(textArray); ok {
-		print = func(dst []byte, i int) []byte { return e.appendText(dst, texts.Value(i)) }
+		print = func(dst []byte, i int) []byte { return e.style().AppendText(dst, texts.Value(i)) }
 	} else if print == nil {
 		nested := jsonPrinter(values)
 		if nested == nil {
@@ -147,38 +136,8 @@ func (e *csvEncoder) cell(values arrow.Array) printer {
 		var text []byte
 		print = func(dst []byte, i int) []byte {
 			text = nested(text[:0], i)
-			return e.appendText(dst, column.View(text))
+			return e.style().AppendText(dst, raw.View(text))
 		}
 	}
 	return orNull(values, print, "")
-}
-
-func (e *csvEncoder) appendText(dst []byte, text string) []byte {
-	guarded := !e.options.Verbatim && isFormula(text)
-	quoted := text == "" || text[0] <= ' ' || text[len(text)-1] <= ' '
-	for i := 0; i < len(text) && !quoted; i++ {
-		// Spreadsheets in some locales split at semicolons, which could bare a formula.
-		quoted = text[i] == e.separator || text[i] == '"' || text[i] == ';' || text[i] < ' '
-	}
-	if quoted {
-		dst, text = append(dst, '"'), strings.ReplaceAll(text, `"`, `""`)
-	}
-	if guarded {
-		dst = append(dst, '\'')
-	}
-	dst = append(dst, text...)
-	if quoted {
-		dst = append(dst, '"')
-	}
-	return dst
-}
-
-// isFormula reports whether a spreadsheet would compute the text. It would not a number or a lone sign.
-func isFormula(text string) bool {
-	text = strings.TrimLeft(text, blanks)
-	if len(text) < 2 || strings.IndexByte("=+-@", text[0]) < 0 {
-		return false
-	}
-	_, expected := literal.Float(column.ViewBytes(text), literal.Style{Decimal: '.'})
-	return expected != "" || text[len(text)-1] > '9'
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
 )
 
 // exampleEncoder writes each row as a tf.Example. A missing value has no feature.
@@ -92,7 +92,7 @@ func appendFeatures(features []feature, field arrow.Field, values arrow.Array, p
 func (f *feature) fillGaps(items arrow.Array) error {
 	switch f.kind {
 	case floatList:
-		f.value = orNull(items, f.value, string(appendSingle(nil, column.NaN32())))
+		f.value = orNull(items, f.value, string(appendSingle(nil, core.NaN32())))
 	case bytesList:
 		f.value = orNull(items, f.value, string(openField(nil, 1, 0)))
 	default:

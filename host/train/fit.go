@@ -9,12 +9,17 @@ import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
+	"github.com/skewless/skewless/internal/zones"
 )
 
 // Fit learns a spec's missing parameters from files, which it reads once for each pass: open
 // pipes with [dataset.Options.Reread]. The result does not depend on the workers, or on how
 // the rows are split into files. Invalid rows fail it with a [*host.InvalidError] that covers all the files.
 func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOptions, o Options) (*host.Fitted, error) {
+	spec, err := zones.Embed(spec)
+	if err != nil {
+		return nil, err
+	}
 	f, err := core.NewFit(spec, how, o.Limits)
 	if err != nil {
 		return nil, err
@@ -37,13 +42,12 @@ func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOption
 // runPass gives a fit all the files once.
 func runPass(ctx context.Context, f *core.Fit, r *dataset.Reader, number int, o Options) error {
 	columns := f.Columns()
-	reads, err := f.Reads(columns)
+	reads, needs, err := f.Reads()
 	if err != nil {
 		return err
 	}
-	isRead := setOf(reads)
-	r.Rewind(isRead)
-	unread := slices.DeleteFunc(slices.Clone(columns), isRead)
+	r.Rewind(needs)
+	unread := slices.DeleteFunc(slices.Clone(columns), setOf(reads))
 	workers := make([]*core.FitWorker, o.workers())
 	for i := range workers {
 		workers[i] = f.NewWorker()

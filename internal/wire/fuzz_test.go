@@ -8,8 +8,7 @@ import (
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/raw"
 	"github.com/skewless/skewless/internal/wire"
 )
 
@@ -22,41 +21,43 @@ const pipeline = `{"skewless": 1,
 		"x": {"op": "concat", "inputs": ["n", "hot", "v"]}},
 	"outputs": ["x", "h", "both", "s"]}`
 
-// The handles that newEngine makes. The sessions follow them.
-const handles = `"pipeline": 1, "collector": 2, "statistics": 3, "fit": 4`
+// sessionRequests open a session on each of the objects that newEngine makes.
+var sessionRequests = []core.Request[core.SessionReply]{
+	&core.TransformRequest{Pipeline: 1},
+	&core.ValidateRequest{Pipeline: 1},
+	&core.GatherRequest{Statistics: 3},
+	&core.CollectRequest{CollectedSplit: core.CollectedSplit{Collector: 2}, Features: `{"n": "numerical", "s": "categorical", "tags": "categorical_set"}`},
+	&core.ExportRequest{Pipeline: 1},
+	&core.TransformRequest{Pipeline: 1, Tensors: true, CallOptions: core.CallOptions{Outputs: []string{"x", "h"}}},
+}
 
-var sessionMethods = []string{"transform", "validate", "gather", "collect"}
+var transform = sessionRequests[0]
 
-func call(t testing.TB, e *core.Engine, method, args, payload string) json.Value {
+func ask[Reply any](t testing.TB, e *core.Engine, request core.Request[Reply], payload string) *Reply {
 	t.Helper()
-	parsed, err := json.Parse(args)
+	reply, _, err := core.Ask(e, request, []byte(payload))
 	if err != nil {
-		t.Fatal(err)
-	}
-	reply, _, err := e.Call(method, parsed, []byte(payload))
-	if err != nil {
-		t.Fatalf("%s: %v", method, err)
+		t.Fatalf("%s: %v", core.Encode(request), err)
 	}
 	return reply
 }
 
 func newEngine(t testing.TB) *core.Engine {
 	e := &core.Engine{}
-	call(t, e, "load", `{"limits": {"outputBytes": 1000000, "idsPerRow": 1000}}`, pipeline)
-	call(t, e, "collector", `{}`, "")
-	call(t, e, "statistics", `{}`, "")
-	call(t, e, "fit", `{}`, pipeline)
+	ask(t, e, &core.LoadRequest{Limits: core.Limits{OutputBytes: 1_000_000, IDsPerRow: 1000}}, pipeline)
+	ask(t, e, &core.CollectorRequest{}, "")
+	ask(t, e, &core.StatisticsRequest{}, "")
+	ask(t, e, &core.FitRequest{}, pipeline)
 	return e
 }
 
-func openSession(t testing.TB, e *core.Engine, method string) *core.Session {
-	reply := call(t, e, method, `{`+handles+`, "model": "m", "features": {"n": "numerical", "s": "categorical", "tags": "categorical_set"}}`, "")
-	call(t, e, "select", `{"names": ["n", "s", "tags", "v"], "session": `+reply.Get("session").String()+`}`, "")
-	handle, _ := reply.Get("session").Int()
-	return e.Object(int(handle)).(*core.Session)
+func openSession(t testing.TB, e *core.Engine, request core.Request[core.SessionReply]) *core.Session {
+	handle := ask(t, e, request, "").Session
+	ask(t, e, &core.SelectRequest{Session: handle, Names: []string{"n", "s", "tags", "v"}}, "")
+	return e.Session(handle)
 }
 
-func bytesOf[T any](values ...T) []byte { return column.Cast[byte](values) }
+func bytesOf[T any](values ...T) []byte { return raw.Cast[byte](values) }
 
 // The chunks have the columns in the order that a transform reads them: n, s, v, tags.
 func typedChunk() *batch.Chunk {
@@ -86,7 +87,7 @@ func feed(s *core.Session, step core.Step, inbox []byte) (results []byte, err er
 	var chunk batch.Chunk
 	err = wire.ReadChunk(slices.Clone(inbox), &chunk)
 	if err == nil {
-		_, err = s.Feed(step, chunk.Rows, &chunk)
+		err = s.Feed(step, chunk.Rows, &chunk)
 	}
 	for _, buffer := range s.Buffers() {
 		results = append(results, *buffer...)
@@ -105,7 +106,7 @@ func requireNoBug(t *testing.T, err error) {
 const whole = core.Begin | core.End
 
 func TestChunkThatPointsOutsideItsBuffersIsRefused(t *testing.T) {
-	s := openSession(t, newEngine(t), "transform")
+	s := openSession(t, newEngine(t), transform)
 	for name, spoil := range map[string]func(typed, loose *batch.Chunk){
 		"short values":      func(c, _ *batch.Chunk) { c.Sources[0].Data = bytesOf[float32](1) },
 		"short bitmap":      func(c, _ *batch.Chunk) { c.Sources[0].Valid.Offset = 7 },
@@ -142,22 +143,22 @@ func TestChunkThatPointsOutsideItsBuffersIsRefused(t *testing.T) {
 
 // FuzzFeed gives a session any bytes as a chunk. It may refuse them, but not as a bug, and a transform must then work as before.
 func FuzzFeed(f *testing.F) {
-	for method := range sessionMethods {
+	for method := range sessionRequests {
 		f.Add(uint8(method), uint8(whole), encode(typedChunk()))
 		f.Add(uint8(method), uint8(whole), encode(looseChunk()))
 		f.Add(uint8(method), uint8(core.Context), encode(looseChunk()))
 	}
 	good := encode(typedChunk())
-	want, err := feed(openSession(f, newEngine(f), "transform"), whole, good)
+	want, err := feed(openSession(f, newEngine(f), transform), whole, good)
 	if err != nil {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, method, step uint8, inbox []byte) {
-		name := sessionMethods[int(method)%len(sessionMethods)]
-		s := openSession(t, newEngine(t), name)
+		request := sessionRequests[int(method)%len(sessionRequests)]
+		s := openSession(t, newEngine(t), request)
 		_, err := feed(s, core.Step(step), inbox)
 		requireNoBug(t, err)
-		if name != "transform" {
+		if request != transform {
 			return
 		}
 		if got, err := feed(s, whole, good); err != nil || !slices.Equal(got, want) {
@@ -166,29 +167,43 @@ func FuzzFeed(f *testing.F) {
 	})
 }
 
-// FuzzCall calls any method with any arguments and payload, and feeds the payload to a session that it opens.
+// FuzzCall sends any request with any payload, and feeds the payload to a session that it opens.
 func FuzzCall(f *testing.F) {
-	const args = `{` + handles + `, "session": 5, "spec": 1, "model": "m", "feature": "s", "features": {"n": "numerical"}, "outputs": ["x"], "names": ["n"],
-		"context": [], "layouts": {"x": "coo"}, "options": {"format": "csv"}, "handles": [1], "report": {"violations": [{"examples": []}]}}`
-	for _, method := range strings.Fields(`load describe explain transform validate release select wants decode resume renumber statistics gather
-		clearStatistics mergeStatistics saveStatistics drift infer fit learn advance survey trace rehearse sheet checkTensors tensorLayouts dataSpec
-		slot verify collector collect collectedCount collectedBytes collectedTable collectedStatistics collectedDictionary collectedDataSpec resetCollector`) {
-		f.Add(method, args, pipeline)
-		f.Add(method, `{`+handles+`}`, "n,s,tags,v\n1,ab,x|y,\n")
+	seeds := map[string]string{
+		`"limits": {"columns": 9}`: "load statistics fit checkSpec",
+		`"pipeline": 1`:            "describe survey trace rehearse verify export",
+		`"pipeline": 1, "outputs": ["x"], "context": [], "supplied": ["id"], "layouts": {"x": "coo"}`: "explain transform validate",
+		`"session": 5, "names": ["n"]`:               "select wants",
+		`"session": 5, "options": {"format": "csv"}`: "decode",
+		`"session": 5`:   "resume",
+		`"handles": [1]`: "release",
+		`"report": {"violations": [{"examples": []}]}`: "renumber",
+		`"statistics": 3`:                    "gather clearStatistics mergeStatistics saveStatistics drift infer",
+		`"fit": 4`:                           "learn advance",
+		`"rows": [1]`:                        "sheet",
+		`"batchSize": -1`:                    "checkTensors",
+		`"index": 0, "name": "a", "size": 2`: "dataSpec",
+		`"spec": 1`:                          "slot",
+		`"rules": {}`:                        "storeZones",
+		`"collector": 2, "features": {"n": "hash"}`: "collect",
+		`"collector": 2, "model": "m"`:              "collectedCount collectedTable collectedStatistics collectedDictionary collectedDataSpec resetCollector",
 	}
-	f.Fuzz(func(t *testing.T, method, args, payload string) {
-		parsed, err := json.Parse(args)
-		if err != nil {
-			return
+	for arguments, methods := range seeds {
+		for _, method := range strings.Fields(methods) {
+			request := `{"method": "` + method + `", ` + arguments + `}`
+			f.Add(request, pipeline)
+			f.Add(request, "n,s,tags,v\n1,ab,x|y,\n")
 		}
+	}
+	f.Fuzz(func(t *testing.T, request, payload string) {
 		e := newEngine(t)
-		openSession(t, e, "transform")
-		reply, _, err := e.Call(method, parsed, []byte(payload))
+		openSession(t, e, transform)
+		reply, _, err := e.Call(request, []byte(payload))
 		requireNoBug(t, err)
-		handle, _ := reply.Get("session").Int()
-		if s, ok := e.Object(int(handle)).(*core.Session); ok {
-			call(t, e, "decode", `{"options": {"format": "csv"}, "session": `+reply.Get("session").String()+`}`, "")
-			_, _, _, err = s.FeedText(whole, []byte(payload))
+		opened, err := core.Decode[core.SessionReply](reply)
+		if err == nil && opened.Session != 0 {
+			ask(t, e, &core.DecodeRequest{Session: opened.Session}, "")
+			_, _, err = e.Session(opened.Session).FeedText(whole, []byte(payload), len(payload))
 			requireNoBug(t, err)
 		}
 	})

@@ -48,7 +48,7 @@ type learner struct {
 	lock *sync.Mutex
 }
 
-// counter is a learner that embeds [stats.Counts].
+// counter is a learner that embeds [accumulators.Counts].
 type counter interface {
 	Require(minCount int64)
 	Recount() bool
@@ -107,6 +107,9 @@ func (f *Fit) load(text string, kept []learner) (err error) {
 
 // Text returns the pipeline file, with all that earlier passes have learned.
 func (f *Fit) Text() string { return f.text }
+
+// Pipeline returns the pipeline as this pass has it.
+func (f *Fit) Pipeline() *graph.Pipeline { return f.pipeline }
 
 // Columns returns the columns that the pipeline's inputs read.
 func (f *Fit) Columns() (names []string) {
@@ -170,7 +173,7 @@ func (f *Fit) Advance() error {
 	if err := f.load(json.Indent(root), kept); err != nil {
 		return err
 	}
-	f.Pass = f.Pass + 1
+	f.Pass++
 	f.done = len(f.learners) == 0
 	if !f.done {
 		f.Rows = 0
@@ -217,7 +220,8 @@ func (f *Fit) AppendState(dst []byte) []byte {
 // MergeState adds what a worker on the same pass has gathered. After an error the fit cannot go on.
 func (f *Fit) MergeState(state []byte) error {
 	r := &accumulators.Reader{Rest: state}
-	f.Pass, f.Rows = max(f.Pass, r.Count(1<<30)), f.Rows+r.Count(1<<52)
+	f.Pass = max(f.Pass, r.Count(1<<30))
+	f.Rows += r.Count(1 << 52)
 	for _, l := range f.learners {
 		r.Require(l.MergeState(r.Bytes()) == nil)
 	}

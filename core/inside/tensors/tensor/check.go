@@ -47,7 +47,7 @@ type checker struct {
 
 func (c *checker) fail(rule string, list int, format string, args ...any) bool {
 	if c.broken == nil {
-		c.broken = &batch.TensorError{rule, ListNames[list], c.index, fault.Sprintf(format, args...)}
+		c.broken = &batch.TensorError{Rule: rule, List: ListNames[list], Index: c.index, Message: fault.Sprintf(format, args...)}
 	}
 	return false
 }
