@@ -29,9 +29,6 @@ func Ask[Reply any](engine Caller, request Request[Reply], payload []byte) (*Rep
 // Decode reads a reply.
 func Decode[Reply any](text RawJSON) (*Reply, error) {
 	reply := new(Reply)
-	if text == "" {
-		return reply, nil
-	}
 	if err := stdjson.Unmarshal([]byte(text), reply); err != nil {
 		return nil, fault.New(fault.Internal, "the engine's reply cannot be read: %v", err)
 	}

@@ -148,6 +148,12 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		q.WideIDs = a.readBool("wideIds")
 		a.finish()
 		return q.answer(c)
+	case "export":
+		var q ExportRequest
+		q.Pipeline = a.readInt("pipeline")
+		a.finish()
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
 	case "fit":
 		var q FitRequest
 		q.SkipInvalid = a.readBool("skipInvalid")
@@ -159,6 +165,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 	case "gather":
 		var q GatherRequest
 		q.Statistics = a.readInt("statistics")
+		q.Expected = a.readStrings("expected")
 		a.finish()
 		reply, err := q.answer(c)
 		return encodeSessionReply(&reply), err
@@ -170,6 +177,11 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		q.Decimal = a.readString("decimal")
 		a.finish()
 		return q.answer(c)
+	case "lackingZones":
+		var q LackingZonesRequest
+		a.finish()
+		reply, err := q.answer(c)
+		return encodeLackingZonesReply(&reply), err
 	case "learn":
 		var q LearnRequest
 		q.Fit = a.readInt("fit")
@@ -256,6 +268,12 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		a.finish()
 		reply, err := q.answer(c)
 		return encodeStatisticsReply(&reply), err
+	case "storeZones":
+		var q StoreZonesRequest
+		q.Rules = a.readRawJSON("rules")
+		q.Names = a.readStrings("names")
+		a.finish()
+		return json.Value{}, q.answer(c)
 	case "survey":
 		var q SurveyRequest
 		q.Pipeline = a.readInt("pipeline")
@@ -593,6 +611,15 @@ func (v *ExplainRequest) encode() json.Value {
 	return b.Object()
 }
 
+func (*ExportRequest) repliesWith(SessionReply) {}
+
+func (v *ExportRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "export")
+	b.Add("pipeline", v.Pipeline)
+	return b.Object()
+}
+
 func (*FitRequest) repliesWith(FitReply) {}
 
 func (v *FitRequest) encode() json.Value {
@@ -616,6 +643,9 @@ func (v *GatherRequest) encode() json.Value {
 	var b json.Builder
 	b.Add("method", "gather")
 	b.Add("statistics", v.Statistics)
+	if v.Expected != nil {
+		b.Add("expected", v.Expected)
+	}
 	return b.Object()
 }
 
@@ -634,6 +664,14 @@ func (v *InferRequest) encode() json.Value {
 	if v.Decimal != "" {
 		b.Add("decimal", v.Decimal)
 	}
+	return b.Object()
+}
+
+func (*LackingZonesRequest) repliesWith(LackingZonesReply) {}
+
+func (v *LackingZonesRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "lackingZones")
 	return b.Object()
 }
 
@@ -783,6 +821,18 @@ func (v *StatisticsRequest) encode() json.Value {
 	b.Add("method", "statistics")
 	if v.Limits != (Limits{}) {
 		b.Add("limits", encodeLimits(&v.Limits))
+	}
+	return b.Object()
+}
+
+func (*StoreZonesRequest) repliesWith(NoReply) {}
+
+func (v *StoreZonesRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "storeZones")
+	b.Add("rules", encodeRawJSON(v.Rules))
+	if v.Names != nil {
+		b.Add("names", v.Names)
 	}
 	return b.Object()
 }
@@ -1029,6 +1079,13 @@ func encodeDataSpecReply(v *DataSpecReply) json.Value {
 func encodeFitReply(v *FitReply) json.Value {
 	var b json.Builder
 	b.Add("fit", v.Fit)
+	return b.Object()
+}
+
+func encodeLackingZonesReply(v *LackingZonesReply) json.Value {
+	var b json.Builder
+	b.Add("names", v.Names)
+	b.Add("horizon", v.Horizon)
 	return b.Object()
 }
 

@@ -31,11 +31,16 @@ func (c *call) statistics(handle Handle) *Statistics {
 // GatherRequest opens a session that adds batches to statistics. A batch that fails adds nothing.
 type GatherRequest struct {
 	Statistics Handle `json:"statistics"`
+	// Expected has names by which a text's header is recognised and spelt, in place of the inputs of the statistics' pipeline.
+	Expected []string `json:"expected,omitzero"`
 }
 
 func (q *GatherRequest) answer(c *call) (SessionReply, error) {
 	s := c.statistics(q.Statistics)
-	return c.open(&gatherJob{total: s}, s.profile.Declared(), s.limits), nil
+	if q.Expected == nil {
+		q.Expected = s.profile.Declared()
+	}
+	return c.open(&gatherJob{total: s}, q.Expected, s.limits), nil
 }
 
 // ClearStatisticsRequest forgets all that has been gathered.

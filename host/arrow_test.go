@@ -117,8 +117,8 @@ func TestOutputsBecomeArrowArrays(t *testing.T) {
 func TestAColumnOfAnotherTypeIsRefusedOnlyIfNeeded(t *testing.T) {
 	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
 		p := mustLoad(t, `{"skewless": 1, "inputs": {"v": {"type": "float32"}, "w": {"type": "float32", "default": 1}}, "outputs": ["v", "w"]}`, engine...)
-		record := recordOf(t, arrow.StructOf(arrow.Field{Name: "a", Type: arrow.PrimitiveTypes.Int8}), []string{`{"a": 1}`})
-		if _, err := p.Transform(t.Context(), record); err == nil || !strings.Contains(err.Error(), `the column "v" has the Arrow type struct<a: int8>`) {
+		record := recordOf(t, arrow.FixedWidthTypes.MonthInterval, []string{`{"months": 1}`})
+		if _, err := p.Transform(t.Context(), record); err == nil || !strings.Contains(err.Error(), `the column "v" has the Arrow type month_interval`) {
 			t.Errorf("got %v", err)
 		}
 		if _, err := p.Transform(t.Context(), record, host.Outputs("w")); err != nil {

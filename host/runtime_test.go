@@ -69,7 +69,7 @@ func holdInstance(p *Pipeline) (letGo func() error) {
 		done <- p.with(context.Background(), func(in *instance, v *version) error {
 			close(entered)
 			<-release
-			_, _, err := in.call("release", noOptions, nil)
+			_, _, err := in.Call(`{"method": "release"}`, nil)
 			return err
 		})
 	}()

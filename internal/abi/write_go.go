@@ -49,7 +49,7 @@ func (w *goWriter) dispatch() {
 		w.line("a.finish()")
 		switch {
 		case m.reply == nil:
-			w.line("return json.Value{}, q.answer(c)")
+			w.line("return json.Members(), q.answer(c)")
 		case m.encoded:
 			w.line("return q.answer(c)")
 		case m.reply.named == nil:

@@ -60,7 +60,7 @@ func (f field) typeScript() string {
 func formOf(s *shape) string {
 	switch {
 	case s == nil:
-		return "undefined"
+		return "object"
 	case s.named != nil && s.named.form == "unknown":
 		return "unknown"
 	case s.named != nil:

@@ -33,7 +33,7 @@ func Address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceD
 // Resize sets the length of *s to n and returns it. Its elements are left over from earlier use, so write each before reading it.
 func Resize[T any](s *[]T, n int) []T {
 	if cap(*s) < n {
-		*s = make([]T, n, n+n/4)
+		*s = make([]T, n, n+min(n/4, max(n/32, 1<<16))) // A long slice gets less room to spare, which would be megabytes.
 	}
 	*s = (*s)[:n]
 	return *s

@@ -113,9 +113,11 @@ export interface Methods {
   describe: { request: DescribeRequest; reply: Description };
   drift: { request: DriftRequest; reply: Drift };
   explain: { request: ExplainRequest; reply: Plan };
+  export: { request: ExportRequest; reply: SessionReply };
   fit: { request: FitRequest; reply: FitReply };
   gather: { request: GatherRequest; reply: SessionReply };
   infer: { request: InferRequest; reply: Draft };
+  lackingZones: { request: LackingZonesRequest; reply: LackingZonesReply };
   learn: { request: LearnRequest; reply: SessionReply };
   load: { request: LoadRequest; reply: LoadReply };
   mergeStatistics: { request: MergeStatisticsRequest; reply: undefined };
@@ -129,6 +131,7 @@ export interface Methods {
   sheet: { request: SheetRequest; reply: SessionReply };
   slot: { request: SlotRequest; reply: SlotReply };
   statistics: { request: StatisticsRequest; reply: StatisticsReply };
+  storeZones: { request: StoreZonesRequest; reply: undefined };
   survey: { request: SurveyRequest; reply: SessionReply };
   tensorLayouts: { request: TensorLayoutsRequest; reply: Layouts };
   trace: { request: TraceRequest; reply: SessionReply };
@@ -286,6 +289,11 @@ export interface ExplainRequest {
   wideIds?: boolean | undefined;
 }
 
+/** ExportRequest opens a session that writes a pipeline's outputs as CSV, with a column for each slot and a JSON array for each list. It leaves out invalid rows, and replies with their `Report`. Its layout has no outputs: the one buffer is the text. Only the session's first batch starts with the header. */
+export interface ExportRequest {
+  pipeline: number;
+}
+
 /** FitRequest starts to fit the pipeline file in the payload. The host gives all the data to sessions of "learn", calls "advance", and repeats both until the reply says that the fit is done. */
 export interface FitRequest {
   /** `skipInvalid` leaves out the rows that break a rule. Without it they fail the fit, with a report on all the data. */
@@ -298,6 +306,8 @@ export interface FitRequest {
 /** GatherRequest opens a session that adds batches to statistics. A batch that fails adds nothing. */
 export interface GatherRequest {
   statistics: number;
+  /** `expected` has names by which a text's header is recognised and spelt, in place of the inputs of the statistics' pipeline. */
+  expected?: string[] | undefined;
 }
 
 /** InferRequest drafts a spec from statistics, and attaches its text. */
@@ -309,6 +319,10 @@ export interface InferRequest {
   dateOrder?: "dmy" | "mdy" | undefined;
   /** The decimal mark of numbers that can be read both ways. */
   decimal?: "." | "," | undefined;
+}
+
+/** LackingZonesRequest asks which time zones the pipeline file in the payload names without holding their rules. */
+export interface LackingZonesRequest {
 }
 
 /** LearnRequest opens a session for one batch of a fit's current pass. Invalid rows do not fail the batch, but "advance". Any other failure ends the fit. */
@@ -390,6 +404,14 @@ export interface SlotRequest {
 /** StatisticsRequest makes empty statistics: of the inputs of the pipeline file in the payload or, if there is none, of every column. */
 export interface StatisticsRequest {
   limits?: Limits | undefined;
+}
+
+/** StoreZonesRequest attaches the pipeline file in the payload, with the rules of the time zones that it lacks. */
+export interface StoreZonesRequest {
+  /** The rules that the host has found, by the zone's name, as a pipeline file holds them. */
+  rules: unknown;
+  /** All the zones that the host knows, from which a misspelt one gets its hint. */
+  names?: string[] | undefined;
 }
 
 /** SurveyRequest opens a session for the preview page, which replies with the figures of every input and feature. */
@@ -718,6 +740,13 @@ export interface FitReply {
 export interface Histogram {
   edges: number[];
   counts: number[];
+}
+
+/** LackingZonesReply lists time zones. */
+export interface LackingZonesReply {
+  names: string[];
+  /** The year up to whose end the host must list each zone's changes. */
+  horizon: number;
 }
 
 /** Layouts gives a layout to each output that it names. The empty name stands for every output that is a list and, if its layout is "sparse", for every matrix. */

@@ -53,7 +53,6 @@ func call(requestBytes, payloadBytes uint32) uint32 {
 		result = append(result, address(attachment), uint32(len(attachment)))
 	}
 	result[wire.ResultBuffers] = uint32(len(attachments))
-	runtime.Gosched() // See finish.
 	return finish(0, 0, err)
 }
 

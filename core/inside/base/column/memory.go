@@ -9,7 +9,7 @@ import (
 // Resize sets the length of *s to n and returns it. What it holds is left over from earlier use.
 func Resize[T any](s *[]T, n int) []T {
 	if cap(*s) < n {
-		*s = make([]T, n, n+n/4)
+		*s = make([]T, n, n+min(n/4, max(n/32, 1<<16))) // A long slice gets less room to spare, which would be megabytes.
 	}
 	*s = (*s)[:n]
 	return *s
