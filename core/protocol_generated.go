@@ -21,7 +21,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		q.Bytes = a.readInt("bytes")
 		q.Limits = a.readLimits("limits")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "checkTensors":
 		var q CheckTensorsRequest
 		q.BatchSize = a.readInt("batchSize")
@@ -32,7 +32,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		var q ClearStatisticsRequest
 		q.Statistics = a.readInt("statistics")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "collect":
 		var q CollectRequest
 		q.Collector = a.readInt("collector")
@@ -119,7 +119,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		q.Session = a.readInt("session")
 		q.Options = a.readTextOptions("options")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "describe":
 		var q DescribeRequest
 		q.Pipeline = a.readInt("pipeline")
@@ -198,7 +198,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		var q MergeStatisticsRequest
 		q.Statistics = a.readInt("statistics")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "rehearse":
 		var q RehearseRequest
 		q.Pipeline = a.readInt("pipeline")
@@ -209,7 +209,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		var q ReleaseRequest
 		q.Handles = a.readInts("handles")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "renumber":
 		var q RenumberRequest
 		q.Report = a.readReport("report")
@@ -225,12 +225,12 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		}
 		q.Split = a.readString("split")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "resume":
 		var q ResumeRequest
 		q.Session = a.readInt("session")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "saveStatistics":
 		var q SaveStatisticsRequest
 		q.Statistics = a.readInt("statistics")
@@ -273,7 +273,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		q.Rules = a.readRawJSON("rules")
 		q.Names = a.readStrings("names")
 		a.finish()
-		return json.Value{}, q.answer(c)
+		return json.Members(), q.answer(c)
 	case "survey":
 		var q SurveyRequest
 		q.Pipeline = a.readInt("pipeline")

@@ -97,9 +97,9 @@ export const SOURCE_WORDS = 18;
 /** The request and the reply of each method. */
 export interface Methods {
   advance: { request: AdvanceRequest; reply: AdvanceReply };
-  checkSpec: { request: CheckSpecRequest; reply: undefined };
+  checkSpec: { request: CheckSpecRequest; reply: object };
   checkTensors: { request: CheckTensorsRequest; reply: CheckTensorsReply };
-  clearStatistics: { request: ClearStatisticsRequest; reply: undefined };
+  clearStatistics: { request: ClearStatisticsRequest; reply: object };
   collect: { request: CollectRequest; reply: SessionReply };
   collectedBytes: { request: CollectedBytesRequest; reply: CollectedBytesReply };
   collectedCount: { request: CollectedCountRequest; reply: CollectedCountReply };
@@ -109,7 +109,7 @@ export interface Methods {
   collectedTable: { request: CollectedTableRequest; reply: CollectedTableReply };
   collector: { request: CollectorRequest; reply: CollectorReply };
   dataSpec: { request: DataSpecRequest; reply: DataSpecReply };
-  decode: { request: DecodeRequest; reply: undefined };
+  decode: { request: DecodeRequest; reply: object };
   describe: { request: DescribeRequest; reply: Description };
   drift: { request: DriftRequest; reply: Drift };
   explain: { request: ExplainRequest; reply: Plan };
@@ -120,18 +120,18 @@ export interface Methods {
   lackingZones: { request: LackingZonesRequest; reply: LackingZonesReply };
   learn: { request: LearnRequest; reply: SessionReply };
   load: { request: LoadRequest; reply: LoadReply };
-  mergeStatistics: { request: MergeStatisticsRequest; reply: undefined };
+  mergeStatistics: { request: MergeStatisticsRequest; reply: object };
   rehearse: { request: RehearseRequest; reply: SessionReply };
-  release: { request: ReleaseRequest; reply: undefined };
+  release: { request: ReleaseRequest; reply: object };
   renumber: { request: RenumberRequest; reply: Report };
-  resetCollector: { request: ResetCollectorRequest; reply: undefined };
-  resume: { request: ResumeRequest; reply: undefined };
+  resetCollector: { request: ResetCollectorRequest; reply: object };
+  resume: { request: ResumeRequest; reply: object };
   saveStatistics: { request: SaveStatisticsRequest; reply: SavedStatistics };
   select: { request: SelectRequest; reply: SelectReply };
   sheet: { request: SheetRequest; reply: SessionReply };
   slot: { request: SlotRequest; reply: SlotReply };
   statistics: { request: StatisticsRequest; reply: StatisticsReply };
-  storeZones: { request: StoreZonesRequest; reply: undefined };
+  storeZones: { request: StoreZonesRequest; reply: object };
   survey: { request: SurveyRequest; reply: SessionReply };
   tensorLayouts: { request: TensorLayoutsRequest; reply: Layouts };
   trace: { request: TraceRequest; reply: SessionReply };
