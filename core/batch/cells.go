@@ -105,7 +105,8 @@ func (c *Cells) Import(from *Cells, cell Cell) Cell {
 	case List, Object:
 		first := len(c.ItemTags)
 		cell.Bits = Span(first, first+end-start)
-		c.ItemTags, c.ItemBits = append(c.ItemTags, from.ItemTags[start:end]...), append(c.ItemBits, from.ItemBits[start:end]...)
+		c.ItemTags = append(c.ItemTags, from.ItemTags[start:end]...)
+		c.ItemBits = append(c.ItemBits, from.ItemBits[start:end]...)
 		for i := range end - start {
 			item := c.Import(from, from.Item(start+i))
 			c.ItemBits[first+i] = item.Bits

@@ -13,7 +13,7 @@ func Misplaced(buffer string) *fault.Error {
 	return fault.New(fault.Data, "the batch is malformed: a column's offsets or sizes do not fit its %s", buffer)
 }
 
-// CheckLists makes those checks of [Chunk.Check] that cannot wait for a read to fail, since memory is taken by what they cover.
+// CheckLists checks the sizes of lists. The other checks of [Chunk.Check] can wait for a read to fail, but memory is allocated by these sizes.
 func (c *Chunk) CheckLists() error {
 	for j := range c.Sources {
 		if s := &c.Sources[j]; s.IsList() {
@@ -38,7 +38,11 @@ func (c *Chunk) Check(columns int) error {
 	for j := 0; j < columns && problem == "" && c.Rows > 0; j++ {
 		if len(c.Sources) > 0 && c.Sources[j].Format != InCells {
 			problem = c.Sources[j].check(c.Rows)
-		} else if end := j*c.Stride + c.Rows; end > min(len(cells.Tags), len(cells.Bits)) || !cells.fit(cells.Tags[end-c.Rows:end], cells.Bits[end-c.Rows:end]) {
+			continue
+		}
+		start := j * c.Stride
+		end := start + c.Rows
+		if end > min(len(cells.Tags), len(cells.Bits)) || !cells.fit(cells.Tags[start:end], cells.Bits[start:end]) {
 			problem = "cells"
 		}
 	}
@@ -84,7 +88,7 @@ func (s *Source) count(rows int) (n int, problem string) {
 	return n, ""
 }
 
-// room returns the number of values that the data holds, which is negative if it lacks even its frame.
+// room returns the number of values that the data holds. It is negative for an unknown format, or for text with no offsets at all.
 func (s *Source) room() int {
 	switch {
 	case s.Format > Nanos:
@@ -129,7 +133,7 @@ func (b Bitmap) holds(n int) bool { return len(b.Bytes) == 0 || b.Offset+n <= 8*
 func rises(offsets []int32) bool {
 	var last, falls int64
 	for _, offset := range offsets {
-		falls = falls | (int64(offset) - last)
+		falls |= int64(offset) - last
 		last = int64(offset)
 	}
 	return falls >= 0

@@ -84,7 +84,8 @@ func (s *Source) toCells(rows int, out *Cells) {
 		if len(s.Splits) > 0 {
 			end = int(s.Splits[row+1] - s.Splits[0])
 		}
-		tags[row], bits[row] = List, Span(start, end)
+		tags[row] = List
+		bits[row] = Span(start, end)
 		if !s.RowValid.Get(row) {
 			tags[row] = Null
 		}
@@ -181,7 +182,7 @@ func toMicros(bits []uint64, unit Format) {
 // and a time too far away to count becomes the nearest that can be.
 func ToMicros(n int64, unit Format) int64 {
 	if unit == Nanos {
-		return n/1000 + n%1000>>63
+		return n/1000 + n%1000>>63 // the shift gives -1 for a negative remainder
 	}
 	factor := [...]int64{86400e6, 1e6, 1e3, 1}[unit-Days]
 	return max(min(n, math.MaxInt64/factor), math.MinInt64/factor) * factor

@@ -9,8 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -65,7 +64,8 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 			} else if r.IntN(40) == 0 {
 				input = input.With("required", true)
 			}
-			names, inputs = append(names, name), inputs.With(name, input)
+			names = append(names, name)
+			inputs = inputs.With(name, input)
 		}
 	}
 	file := func(features json.Value, outputs []json.Value) string {
@@ -73,7 +73,8 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 	}
 	try := func(feature json.Value) {
 		name := fmt.Sprint("f", len(made))
-		if p, err := graph.Load(file(features.With(name, feature), nil), limit.Default); err == nil && len(p.Unfitted()) == 0 && p.Node(name).Type.Width < 200 {
+		p, err := core.Load([]byte(file(features.With(name, feature), nil)), core.Limits{})
+		if err == nil && len(p.Unfitted()) == 0 && p.TypeOf(name).Width < 200 {
 			features = features.With(name, feature)
 			names = append(names, name)
 			made = append(made, name)
@@ -107,7 +108,7 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 	var outputs []json.Value
 	for _, name := range made {
 		if r.IntN(2) == 0 || len(outputs) == 0 {
-			outputs = append(outputs, json.Members("name", name, "allow_missing", r.IntN(30) > 0))
+			outputs = append(outputs, json.Members("name", name, "allow_missing", r.IntN(30) > 0, "allow_infinite", r.IntN(10) > 0))
 		}
 	}
 	return file(features, outputs)
@@ -162,7 +163,8 @@ func cell(r *rand.Rand, input json.Value) string {
 	value := func() string {
 		if r.IntN(12) == 0 {
 			return "null"
-		} else if r.IntN(1000) == 0 {
+		}
+		if r.IntN(1000) == 0 {
 			return `{"not":"a value"}`
 		}
 		return pick(r, values[input.Get("type").Text()])

@@ -82,6 +82,11 @@ func compress[D float32 | float64](out *column.Column, values []D, parts []*colu
 		at := 0
 		for _, part := range parts {
 			start, end := part.Row(row)
+			if part.Layout == column.Sparse && end-start > max(part.Width, manyEntries) {
+				values = compressCrowded(out, values, part, row, at, scratch, nan)
+				at += part.Width
+				continue
+			}
 			entries := (*scratch)[:0] // each is a slot above an index, so that repeats keep their order
 			for i := start; i < end; i++ {
 				slot := uint64(i - start)
@@ -93,7 +98,7 @@ func compress[D float32 | float64](out *column.Column, values []D, parts []*colu
 				}
 			}
 			*scratch = entries
-			if len(entries) > 16 && part.Layout == column.Sparse {
+			if len(entries) > manyEntries && part.Layout == column.Sparse {
 				slices.Sort(entries)
 			}
 			for j := 1; j < len(entries); j++ { // a few are sorted quicker without a call
@@ -122,13 +127,40 @@ func compress[D float32 | float64](out *column.Column, values []D, parts []*colu
 					sum = nan
 				}
 				if sum != 0 {
-					out.I64, values = append(out.I64, int64(at)+int64(entry>>32)), append(values, sum)
+					out.I64 = append(out.I64, int64(at)+int64(entry>>32))
+					values = append(values, sum)
 				}
 				sum = 0
 			}
 			at += part.Width
 		}
 		out.Splits = append(out.Splits, int32(len(out.I64)))
+	}
+	return values
+}
+
+// manyEntries is the most entries of a row that are sorted by insertion.
+const manyEntries = 16
+
+// compressCrowded adds a row of a Sparse part that has more entries than slots. Adding them
+// up in place gives the same bits as sorting them does, and takes less time and memory.
+func compressCrowded[D float32 | float64](out *column.Column, values []D, part *column.Column, row, firstSlot int, scratch *[]uint64, nan D) []D {
+	sums := column.Cast[D](column.Resize(scratch, part.Width))[:part.Width]
+	clear(sums)
+	start, end := part.Row(row)
+	for i := start; i < end; i++ {
+		if slot := uint64(part.I64[i]); slot < uint64(len(sums)) {
+			sums[slot] += D(part.Float(i))
+		}
+	}
+	for slot, sum := range sums {
+		if sum != sum {
+			sum = nan
+		}
+		if sum != 0 {
+			out.I64 = append(out.I64, int64(firstSlot+slot))
+			values = append(values, sum)
+		}
 	}
 	return values
 }

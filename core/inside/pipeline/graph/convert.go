@@ -8,7 +8,8 @@ import (
 
 // convert returns a step with the column of s in the type that an op asked for.
 func (pl *plan) convert(s *step, want column.Type) *step {
-	switch sparse := want.Layout == column.Sparse; {
+	sparse := want.Layout == column.Sparse
+	switch {
 	case s.typ.Kind != want.Kind || s.typ.ID != want.ID:
 		floats := pl.form(s, s.typ.Of(want.Kind), s.context, toFloats)
 		floats.op.Elementwise = true

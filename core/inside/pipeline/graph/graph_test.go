@@ -127,6 +127,31 @@ func TestFingerprintCoversMeaningAndNotSpelling(t *testing.T) {
 	}
 }
 
+func TestComputationFingerprintLeavesOutWarnings(t *testing.T) {
+	base := load(t, ranking)
+	const age = `{"type": "float32"}`
+	rule := func(severity string) string {
+		return `"rules": {"adult": {"expr": "age > 17", "severity": "` + severity + `"}}, "outputs"`
+	}
+	for _, c := range []struct {
+		old, changed string
+		same         bool
+	}{
+		{age, `{"type": "float32", "warn": {"max": 99}}`, true},
+		{`"outputs"`, rule("warning"), true},
+		{`"outputs"`, rule("error"), false},
+		{age, `{"type": "float32", "max": 99}`, false},
+		{age, `{"type": "float32", "default": 9}`, false},
+		{"[18, 40]", "[18, 41]", false},
+		{`"hot", "pair"]`, `"hot", {"name": "pair", "allow_infinite": true}]`, false},
+	} {
+		p := load(t, strings.Replace(ranking, c.old, c.changed, 1))
+		if p.Fingerprint() == base.Fingerprint() || (p.ComputationFingerprint() == base.ComputationFingerprint()) != c.same {
+			t.Errorf("%s gives %s and %s", c.changed, p.Fingerprint(), p.ComputationFingerprint())
+		}
+	}
+}
+
 // FuzzPipeline loads any text and, if that works, runs it. Nothing may panic.
 func FuzzPipeline(f *testing.F) {
 	const rows = `{"age": 30, "item": "a", "price": 1.5, "weight": -2, "count": 3, "id": 4, "serial": 5, "flag": true, "time": "2020-02-29",

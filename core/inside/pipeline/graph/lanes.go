@@ -17,14 +17,16 @@ const mostCompared = 16
 func laneConsumers(steps []*step) [][]*step {
 	consumers := make([][]*step, len(steps))
 	for _, s := range steps {
-		if len(s.from) == 1 && len(consumers[s.from[0].index]) < mostCompared && (s.op.Elementwise || s.op.Map32 != nil || s.op.Map64 != nil) {
+		isElementwise := s.op.Elementwise || s.op.Map32 != nil || s.op.Map64 != nil
+		if isElementwise && len(s.from) == 1 && len(consumers[s.from[0].index]) < mostCompared {
 			consumers[s.from[0].index] = append(consumers[s.from[0].index], s)
 		}
 	}
 	return consumers
 }
 
-// share finds runs of neighbours whose consumers do the same or, failing that, can take turns, and gives each run one call.
+// share gives one call to each run of neighbours whose consumers do the same thing.
+// Those that are left get one too if their consumers can take turns in it.
 func (o *oneRow) share(members []*step, consumers [][]*step, r *Run) {
 	for _, same := range [...]bool{true, false} {
 		for start, member := range members {
@@ -39,7 +41,8 @@ func (o *oneRow) share(members []*step, consumers [][]*step, r *Run) {
 					in = o.window(o.lanes[member.index], member.typ, len(run), len(run))
 				}
 				c := newCall(first, []*column.Column{in}, r)
-				c.rows, o.calls = len(run), append(o.calls, c)
+				c.rows = len(run)
+				o.calls = append(o.calls, c)
 				if !same {
 					c.run = takeTurns(run)
 				}
@@ -52,7 +55,8 @@ func (o *oneRow) share(members []*step, consumers [][]*step, r *Run) {
 	}
 }
 
-// runFrom returns a step that has no lane yet, and a consumer that goes with it of each neighbour, for as long as there is one.
+// runFrom returns the steps that can share a call with the first. It takes one consumer
+// from each neighbour in turn, and stops at a neighbour that has none to offer.
 func (o *oneRow) runFrom(first *step, neighbours []*step, consumers [][]*step, same bool) []*step {
 	run := []*step{first}
 	for i := 0; i+1 == len(run) && i < len(neighbours) && o.lanes[first.index].shared == nil; i++ {

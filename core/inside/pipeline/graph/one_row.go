@@ -15,10 +15,10 @@ type oneRow struct {
 	groups []*validate.Group
 	stage
 	from    [][]*column.Column // for each writer
-	windows *[]*window         // those that the last call that shows any is to show
+	windows *[]*window         // those that the latest window call will update
 
 	lanes   []lane           // by step
-	columns []*column.Column // by step; nil until one that has a lane is needed by itself
+	columns []*column.Column // by step; a step that has a lane gets one only when it is needed by itself
 }
 
 // lane is the row of a shared column that holds a step's value.
@@ -63,7 +63,8 @@ func (o *oneRow) groupReaders(p *program) (members [][]*step) {
 		if at == len(members) {
 			members = append(members, nil)
 		}
-		o.lanes[read.step.index], members[at] = lane{&o.groups[at].Out, row}, append(members[at], read.step)
+		o.lanes[read.step.index] = lane{&o.groups[at].Out, row}
+		members[at] = append(members[at], read.step)
 	}
 	return members
 }
@@ -90,8 +91,8 @@ func (o *oneRow) columnsOf(steps []*step, joined bool) (columns []*column.Column
 		first := o.lanes[steps[i].index]
 		n := 1
 		for joined && first.shared != nil && i+1 < len(steps) && o.lanes[steps[i+1].index] == (lane{first.shared, first.row + n}) {
-			i = i + 1
-			n = n + 1
+			i++
+			n++
 		}
 		if n > 1 {
 			t := s.typ
@@ -122,12 +123,14 @@ func (o *oneRow) window(first lane, t column.Type, rows, lanes int) *column.Colu
 	return &w.Column
 }
 
-// addWindowCall adds a call that shows the windows made from now on.
+// addWindowCall adds a call that points the windows made from now on at their shared columns' values.
 func (o *oneRow) addWindowCall() {
 	windows := new([]*window)
-	o.windows, o.calls = windows, append(o.calls, &call{run: func(*op.Call) {
+	o.windows = windows
+	o.calls = append(o.calls, &call{run: func(*op.Call) {
 		for _, w := range *windows {
-			switch from := w.shared; from.Kind {
+			from := w.shared
+			switch from.Kind {
 			case column.Float32:
 				w.F32 = from.F32[w.start:w.end]
 			case column.Float64:

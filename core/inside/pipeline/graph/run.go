@@ -134,7 +134,11 @@ func (r *Run) Consume(chunk *batch.Chunk) (err error) {
 	if err := r.checkSize(r.bytes + chunk.Rows*r.rowBytes); err != nil {
 		return err
 	}
-	bound, problems := r.names.rowBinder.Bind(chunk)
+	bound := chunk
+	var problems []bind.Problem
+	if binder := r.names.rowBinder; !binder.IsBound(chunk) { // asked here, where it is inlined
+		bound, problems = binder.Bind(chunk)
+	}
 	if r.req.Mode == Observe {
 		r.bound = bound
 	} else if len(r.growing) > 0 && chunk.Rows > 1 {

@@ -154,7 +154,8 @@ func (w *Writer) target() *[Parts][]byte {
 func (w *Writer) Prepare(rows int, from []*column.Column) bool {
 	w.from = from
 	var missing, infinite bool
-	switch kind := w.Type.Kind; {
+	kind := w.Type.Kind
+	switch {
 	case w.fixed:
 		w.chunkStart = len(w.Buffers[Values])
 		missing, infinite = matrix.Dense(grow(&w.Buffers[Values], rows*w.rowBytes), kind, w.Type.Width, from)
@@ -221,6 +222,8 @@ func grow(buffer *[]byte, n int) []byte {
 	return (*buffer)[start:]
 }
 
-func put[T int32 | int64](buffer *[]byte, value T) {
-	column.Cast[T](grow(buffer, len(column.Cast[byte]([]T{0}))))[0] = value
+// put appends one int32 to a buffer.
+func put(buffer *[]byte, value int32) {
+	const size = 4
+	column.Cast[int32](grow(buffer, size))[0] = value
 }

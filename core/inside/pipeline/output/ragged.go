@@ -123,6 +123,19 @@ func (w *Writer) putEach(c *column.Column, start, end int, indices []int64, writ
 	return indices
 }
 
+// short is how many bytes copyShort copies.
+const short = 32
+
+// copyShort copies bytes as four words. The caller must know that both places have that many.
+func copyShort(dst, src *byte) {
+	to := (*[4]uint64)(unsafe.Pointer(dst))
+	from := (*[4]uint64)(unsafe.Pointer(src))
+	to[0] = from[0]
+	to[1] = from[1]
+	to[2] = from[2]
+	to[3] = from[3]
+}
+
 func (w *Writer) putStrings(spans []column.Span, text []byte) {
 	to := w.target()
 	size := 0
@@ -132,22 +145,19 @@ func (w *Writer) putStrings(spans []column.Span, text []byte) {
 		offsets[i] = int32(w.bytes + size)
 	}
 	// Most strings are copied as a few whole words, with no call.
-	type words [4]uint64
-	const short = int(unsafe.Sizeof(words{}))
 	dst := grow(&to[Values], size+short)
 	at := 0
 	for _, span := range spans {
-		if start := int(span.Start); int(span.End)-start <= short && start+short <= len(text) {
-			from := (*words)(unsafe.Pointer(&text[start]))
-			to := (*words)(unsafe.Pointer(&dst[at]))
-			to[0], to[1], to[2], to[3] = from[0], from[1], from[2], from[3]
+		start := int(span.Start)
+		if int(span.End)-start <= short && start+short <= len(text) {
+			copyShort(&dst[at], &text[start])
 		} else {
 			copy(dst[at:], text[start:span.End])
 		}
 		at += int(span.End - span.Start)
 	}
 	to[Values] = to[Values][:len(to[Values])-short]
-	w.bytes = w.bytes + size
+	w.bytes += size
 }
 
 func (w *Writer) putValues(c *column.Column, start, end int) {

@@ -18,14 +18,16 @@ func AppendCanonical(dst []byte, v json.Value) []byte {
 		x, _ := v.Float()
 		if n, ok := v.Int(); ok && !(x == 0 && math.Signbit(x)) {
 			return appendInteger(dst, strconv.FormatInt(n, 10), x)
-		} else if u, ok := v.Uint(); ok && u > 0 {
+		}
+		if u, ok := v.Uint(); ok && u > 0 {
 			return appendInteger(dst, strconv.FormatUint(u, 10), x)
 		}
 		return json.AppendFloat(dst, x, 64)
 	case json.Array:
 		dst = append(dst, '[')
-		for c, first := v.Walk(), true; c.Next(); first = false {
-			if !first {
+		start := len(dst)
+		for c := v.Walk(); c.Next(); {
+			if len(dst) > start {
 				dst = append(dst, ',')
 			}
 			dst = AppendCanonical(dst, c.Value)
@@ -34,12 +36,14 @@ func AppendCanonical(dst []byte, v json.Value) []byte {
 	case json.Object:
 		var members []string
 		for c := v.Walk(); c.Next(); {
-			members = append(members, string(AppendCanonical(append(AppendCanonical(nil, c.Key), ':'), c.Value)))
+			member := append(AppendCanonical(nil, c.Key), ':')
+			members = append(members, string(AppendCanonical(member, c.Value)))
 		}
 		slices.Sort(members)
 		dst = append(dst, '{')
 		for _, member := range members {
-			dst = append(append(dst, member...), ',')
+			dst = append(dst, member...)
+			dst = append(dst, ',')
 		}
 		return append(dst, '}')
 	}

@@ -59,7 +59,8 @@ func Parse(text string, limits limit.Limits) (file *File, err error) {
 	}
 	inputs := file.Root.Get("inputs").Fields()
 	inputs.Expect(len(inputs.Keys) > 0, "an object with at least one input")
-	file.Features, file.Rules = file.Root.Get("features").Fields(), file.Root.Get("rules").Fields()
+	file.Features = file.Root.Get("features").Fields()
+	file.Rules = file.Root.Get("rules").Fields()
 	for i, name := range inputs.Keys {
 		file.Inputs = append(file.Inputs, parseInput(name, inputs.Values[i]))
 	}

@@ -242,7 +242,10 @@ func parseRules(f Fields, t column.Type) Rules {
 		}
 		return int(f.Get(key).Integer(0, math.MaxInt32))
 	}
-	r.MinLength, r.MaxLength, r.MinItems, r.MaxItems = count("min_length"), count("max_length"), count("min_items"), count("max_items")
+	r.MinLength = count("min_length")
+	r.MaxLength = count("max_length")
+	r.MinItems = count("min_items")
+	r.MaxItems = count("max_items")
 	return r
 }
 
@@ -252,7 +255,7 @@ func describeValues(list json.Value, n int) string {
 	separator := " "
 	shown := 0
 	for c := list.Walk(); shown < mostValues && len(text) < mostBytes && c.Next(); shown++ {
-		text = text + separator + c.Value.Describe()
+		text += separator + c.Value.Describe()
 		separator = ", "
 	}
 	if n > shown {

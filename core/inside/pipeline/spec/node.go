@@ -168,13 +168,16 @@ func (n Node) Fields() Fields {
 	f.Values = make([]Node, 0, few)
 	for c := n.Walk(); c.Next(); {
 		key := c.Key.Text()
-		f.Keys, f.Values = append(f.Keys, key), append(f.Values, n.Child(pathStep(key), c.Value))
+		f.Keys = append(f.Keys, key)
+		f.Values = append(f.Values, n.Child(pathStep(key), c.Value))
 	}
 	var seen hashtable.Strings
 	for i, key := range f.Keys {
-		added := len(f.Keys) <= 4*few && !slices.Contains(f.Keys[:i], key)
-		if len(f.Keys) > 4*few {
+		var added bool
+		if len(f.Keys) > 4*few { // searching a list is quicker until then
 			_, added = seen.Add([]byte(key))
+		} else {
+			added = !slices.Contains(f.Keys[:i], key)
 		}
 		if !added {
 			f.Values[i].Fail("%q is given twice", key)
@@ -186,7 +189,9 @@ func (n Node) Fields() Fields {
 // pathStep spells a key in a path, quoted unless it is a plain word.
 func pathStep(key string) string {
 	for _, c := range []byte(key) {
-		if c != '_' && c-'0' > 9 && c|0x20-'a' > 25 {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		isDigit := '0' <= c && c <= '9'
+		if c != '_' && !isLetter && !isDigit {
 			return "." + fault.Quote(key)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/core/inside/pipeline/spec"
 	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -22,6 +23,7 @@ type comparison struct {
 	*graph.Run
 	pipeline  *graph.Pipeline
 	outputs   []spec.Output
+	names     []string    // of those
 	columns   []int       // of the run, by output
 	expected  []spec.Node // by row
 	tolerance float64
@@ -47,9 +49,13 @@ func Run(p *graph.Pipeline) (result json.Value, err error) {
 		c.tolerance = n.Number()
 		n.Expect(c.tolerance >= 0 && c.tolerance <= 0.01, "a number from 0 to 0.01")
 	}
+	text := column.ViewBytes(rows.String())
 	c.Run, err = p.NewRun(graph.Request{Mode: graph.Observe, Outputs: c.findOutputs()})
 	if err == nil {
-		err = c.feed(column.ViewBytes(rows.String()))
+		_, err = feed(c.Run, c, p, text)
+	}
+	if err == nil && c.differing == 0 {
+		err = c.checkServed(text)
 	}
 	if failure, ok := err.(*fault.Error); ok && failure.Code != fault.Spec {
 		failure.Message = "the sample cannot be transformed: " + failure.Message
@@ -73,7 +79,9 @@ func (c *comparison) findOutputs() (from []string) {
 		names = append(names, out.Name)
 		if first.Get(out.Name).Exists() {
 			at, added := seen.Add([]byte(out.From.Text()))
-			c.outputs, c.columns = append(c.outputs, out), append(c.columns, at)
+			c.outputs = append(c.outputs, out)
+			c.names = append(c.names, out.Name)
+			c.columns = append(c.columns, at)
 			if added {
 				from = append(from, out.From.Text())
 			}
@@ -83,21 +91,35 @@ func (c *comparison) findOutputs() (from []string) {
 	return from
 }
 
-func (c *comparison) feed(text []byte) error {
-	if err := c.Begin(0); err != nil {
-		return err
+// feed takes the sample's rows through a run, by way of a consumer that wraps it.
+func feed(run *graph.Run, to batch.Consumer, p *graph.Pipeline, text []byte) (*validate.Report, error) {
+	if err := run.Begin(0); err != nil {
+		return nil, err
 	}
-	for d := decode.New(decode.Options{Format: decode.JSONLines, Limits: c.pipeline.Limits}, c); ; {
-		used, done, err := d.Step(text, true)
-		text = text[used:]
+	decoder := decode.New(decode.Options{Format: decode.JSONLines, Limits: p.Limits}, to)
+	for {
+		used, done, err := decoder.Step(text, true)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if done {
-			_, err = c.End()
-			return err
+			return run.End()
 		}
+		text = text[used:]
 	}
+}
+
+// checkServed fails if a transform would refuse a row whose values agree, such as a NaN at an output that allows none.
+func (c *comparison) checkServed(text []byte) error {
+	run, err := c.pipeline.NewRun(graph.Request{Mode: graph.Validate, Outputs: c.names})
+	if err != nil {
+		return err
+	}
+	report, err := feed(run, run, c.pipeline, text)
+	if err == nil && report != nil && !report.OK() {
+		return report.Err()
+	}
+	return err
 }
 
 // Consume implements [batch.Consumer].
@@ -106,7 +128,7 @@ func (c *comparison) Consume(chunk *batch.Chunk) error {
 		return err
 	}
 	for row := range chunk.Rows {
-		expected := c.expected[c.rows].Fields()
+		expected := c.expected[c.rows].Fields().Allow(c.names...)
 		for i, out := range c.outputs {
 			c.compareRow(out, c.Column(c.columns[i]), row, expected.Get(out.Name))
 		}
@@ -124,7 +146,8 @@ func (c *comparison) compareRow(out spec.Output, got *column.Column, row int, wa
 	sparse := want.Kind() == json.Object
 	if sparse {
 		f := want.Fields().Allow("indices", "values")
-		indices, values = f.Get("indices").Constants(column.Int64).I64, f.Get("values").Items()
+		indices = f.Get("indices").Constants(column.Int64).I64
+		values = f.Get("values").Items()
 		want.Expect(len(indices) == len(values), "as many indices as values")
 	} else {
 		want.Expect(want.Kind() == json.Array, "a list")
@@ -157,8 +180,10 @@ func (c *comparison) compareRow(out spec.Output, got *column.Column, row int, wa
 func (c *comparison) agrees(got *column.Column, i int, want json.Value) bool {
 	if !got.Kind.IsFloat() {
 		n, whole := want.Int()
-		return whole && got.Kind != column.String && got.I64[i] == n && (got.ID || !got.IsMissing(i)) ||
-			string(spec.AppendCanonical(nil, spec.ValueOf(got, i))) == string(spec.AppendCanonical(nil, want))
+		if whole && got.Kind != column.String && got.I64[i] == n && (got.ID || !got.IsMissing(i)) {
+			return true
+		}
+		return string(spec.AppendCanonical(nil, spec.ValueOf(got, i))) == string(spec.AppendCanonical(nil, want))
 	}
 	x := got.Float(i)
 	y, ok := want.Float()

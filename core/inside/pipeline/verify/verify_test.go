@@ -94,3 +94,34 @@ func TestRowsAreCountedAcrossChunks(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func verifyText(t *testing.T, text string) error {
+	p, err := graph.Load(text, limit.Default)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = verify.Run(p)
+	return err
+}
+
+func TestAColumnOfTheSampleDoesNotStandInForAFeature(t *testing.T) {
+	err := verifyText(t, `{"skewless": 1, "inputs": {"gross": {"type": "float64"}, "tax": {"type": "float64"}},
+		"features": {"net": {"op": "expr", "expr": "gross + tax"}}, "outputs": ["net"],
+		"sample": {"rows": [{"gross": 10, "tax": 2, "net": 8}], "expected": [{"net": [8]}]}}`)
+	if err == nil || !strings.Contains(err.Error(), `"net"[0] is 12, expected 8`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASampleThatATransformWouldRefuseFails(t *testing.T) {
+	for sample, message := range map[string]string{
+		`"rows": [{"a": null}], "expected": [{"a": ["NaN"]}]`:                          "allow_missing",
+		`"rows": [{"a": "Infinity"}], "expected": [{"a": ["Infinity"]}]`:               "allow_infinite",
+		`"rows": [{"a": 1}, {"a": 1}], "expected": [{"a": [1]}, {"a": [1], "b": [2]}]`: `"b" is not a key here`,
+	} {
+		err := verifyText(t, `{"skewless": 1, "inputs": {"a": {"type": "float64"}}, "outputs": ["a", {"name": "b", "from": "a"}], "sample": {`+sample+`}}`)
+		if err == nil || !strings.Contains(err.Error(), message) {
+			t.Errorf("%s: got %v", sample, err)
+		}
+	}
+}

@@ -6,11 +6,8 @@ import (
 )
 
 // Bind returns a chunk of the needed columns, and what is wrong with the keys of its rows, in their order.
-// Both last until the next call. A chunk whose rows are flat and well spelled is returned as it is.
+// Both last until the next call.
 func (b *Binder) Bind(chunk *batch.Chunk) (*batch.Chunk, []Problem) {
-	if b.isDirect && (len(b.shared) == 0 || !b.keyed) && b.hasOnlyColumns(chunk) {
-		return chunk, nil
-	}
 	b.problems = b.problems[:0]
 	b.copyColumns(chunk)
 	b.findOthers(chunk)
@@ -28,16 +25,16 @@ func (b *Binder) Bind(chunk *batch.Chunk) (*batch.Chunk, []Problem) {
 	return &b.bound, b.problems
 }
 
-// hasOnlyColumns reports whether no row has any of the keys that are read after the slots' own.
-func (b *Binder) hasOnlyColumns(chunk *batch.Chunk) bool {
-	for j := len(b.slots); j < len(b.reads); j++ {
+// IsBound reports whether a chunk needs no binding: it has each column in its place, and no row has any other key that is read.
+func (b *Binder) IsBound(chunk *batch.Chunk) bool {
+	for j := len(b.slots); j < len(b.reads) && b.isDirect; j++ {
 		for _, tag := range chunk.Cells.Tags[j*chunk.Stride:][:chunk.Rows] {
 			if tag != batch.Absent {
 				return false
 			}
 		}
 	}
-	return true
+	return b.isDirect
 }
 
 func isTyped(chunk *batch.Chunk, j int) bool {
@@ -58,7 +55,8 @@ func (b *Binder) copyColumns(chunk *batch.Chunk) {
 		clear(b.sources)
 	}
 	for j := range b.slots {
-		switch from := b.slots[j].source; {
+		from := b.slots[j].source
+		switch {
 		case from < 0:
 		case isTyped(chunk, from):
 			b.sources[j] = chunk.Sources[from]

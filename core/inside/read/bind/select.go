@@ -142,7 +142,7 @@ func (b *Binder) Select(names []string, keyed bool) ([]string, error) {
 func (b *Binder) selectKeys() {
 	b.reads = make([]string, len(b.slots))
 	b.others = nil
-	b.isDirect = true
+	b.isDirect = len(b.shared) == 0
 	for j := range b.slots {
 		b.slots[j].source = j
 		b.reads[j] = b.slots[j].place.name

@@ -178,7 +178,7 @@ func (d *Decoder) nested(data []byte, at, depth int, keep bool) (cell batch.Cell
 	return cell, next
 }
 
-// longList is the length at which a list is taken to fill the rest of the data, so that room is made for it only once.
+// longList is the length at which the rest of a list is measured, so that room is made for it only once.
 const longList = 1 << 15
 
 // flatList reads a list with no list or object in it straight into the items, which spares a long one a second copy.
@@ -189,8 +189,8 @@ func (d *Decoder) flatList(data []byte, start int) int {
 	line := d.line
 	at := d.skipSpace(data, start+1)
 	for at < len(data) && data[at] != '[' && data[at] != '{' && data[at] != ']' {
-		if len(cells.ItemTags)-first == longList {
-			d.makeRoom(data[at:])
+		if len(cells.ItemTags)-first == longList && !d.makeRoom(data[at:]) {
+			return d.parser.fail(len(data), "the ] of a list that starts on or before this line")
 		}
 		var cell batch.Cell
 		cell, at = d.value(data, at, 0, false)
@@ -216,15 +216,17 @@ func (d *Decoder) flatList(data []byte, start int) int {
 	return start
 }
 
-// makeRoom grows the items by about as many as the rest of a list has.
-func (d *Decoder) makeRoom(rest []byte) {
-	if end := bytes.IndexByte(rest, ']'); end >= 0 {
-		rest = rest[:end]
+// makeRoom grows the items by about as many as the rest of a list has. It returns false if the list does not end in the data.
+func (d *Decoder) makeRoom(rest []byte) bool {
+	end := bytes.IndexByte(rest, ']')
+	if end < 0 {
+		return false
 	}
-	count := bytes.Count(rest, []byte{','}) + 1
+	count := bytes.Count(rest[:end], []byte{','}) + 1
 	cells := &d.chunk.Cells
 	cells.ItemTags = slices.Grow(cells.ItemTags, count)
 	cells.ItemBits = slices.Grow(cells.ItemBits, count)
+	return true
 }
 
 // text reads the string at data[at].

@@ -51,11 +51,12 @@ func (m *matcher) respell(names []string) *fault.Error {
 	for n, found := range present {
 		input := string(m.exact.Bytes(n))
 		group := m.folded.Find(m.fold(input))
-		switch places := near[group]; {
+		places := near[group]
+		switch {
 		case found || len(places) == 0:
 		case len(places) > 1:
 			return fault.New(fault.Data, "the columns %q and %q differ only in letter case or spacing, and either may be the input %q", names[places[0]], names[places[1]], input).
-				WithHint("Spell one of them exactly as the input.")
+				WithHint("Drop or rename one of them.")
 		case claimed[group] != "":
 			return fault.New(fault.Data, "the column %q may be the input %q or %q, which differ only in letter case or spacing", claimed[group], names[places[0]], input).
 				WithHint("Spell it exactly as one of them.")

@@ -12,16 +12,18 @@ import (
 
 // convertRest converts the cells from i on, where the quick loops stopped.
 func (r *Reader) convertRest(cells *batch.Cells, i int) {
-	for mayUnwrap := r.Out.Layout == column.Scalar; i < len(cells.Tags); {
+	mayUnwrap := r.Out.Layout == column.Scalar
+	for i < len(cells.Tags) {
+		next := i
 		if mayUnwrap && cells.Tags[i] == batch.List {
 			r.unwrap(cells)
-			mayUnwrap, i = false, r.convertQuickly(cells.Tags, cells.Bits, cells.Text, i)
-			continue
-		}
-		next := r.convertRun(cells, i)
-		if next == i {
-			r.convert(cells, i)
-			next++
+			mayUnwrap = false
+		} else {
+			next = r.convertRun(cells, i)
+			if next == i {
+				r.convert(cells, i)
+				next++
+			}
 		}
 		i = r.convertQuickly(cells.Tags, cells.Bits, cells.Text, next)
 	}
@@ -34,7 +36,8 @@ func (r *Reader) unwrap(cells *batch.Cells) {
 	bits := column.Resize(&r.flat.Bits, len(cells.Tags))
 	for i, tag := range cells.Tags {
 		cell := batch.Cell{Tag: tag, Bits: cells.Bits[i]}
-		if start, end := cell.Range(); tag == batch.List && end == start+1 {
+		start, end := cell.Range()
+		if tag == batch.List && end == start+1 {
 			cell = cells.Item(start)
 		} else if tag == batch.List && end == start {
 			cell.Tag = batch.Null
@@ -65,12 +68,20 @@ func (r *Reader) convertRun(cells *batch.Cells, i int) (end int) {
 	case out.Kind == column.Float64:
 		i, gaps = literal.FloatsOrGaps(out.F64, &run, i, r.style(batch.Cell{}), blanks)
 	case out.Kind == column.Float32:
-		floats := column.Resize(&r.floats, len(cells.Tags))
-		for end, gaps = literal.FloatsOrGaps(floats, &run, i, r.style(batch.Cell{}), blanks); i < end && !(math.Abs(floats[i]) > math.MaxFloat32); i++ {
-			out.F32[i] = float32(floats[i])
+		run.Tags = run.Tags[i:]
+		run.Bits = run.Bits[i:]
+		floats := column.Resize(&r.floats, len(run.Tags))
+		end, gaps = literal.FloatsOrGaps(floats, &run, 0, r.style(batch.Cell{}), blanks)
+		for _, x := range floats[:end] {
+			if math.Abs(x) > math.MaxFloat32 {
+				break
+			}
+			out.F32[i] = float32(x)
+			i++
 		}
 	case out.Kind == column.Int32 || out.Kind == column.Int64:
-		for end = literal.Ints(out.I64, &run, i); i < end && r.bounds.low <= out.I64[i] && out.I64[i] <= r.bounds.high; {
+		end = literal.Ints(out.I64, &run, i)
+		for i < end && r.bounds.low <= out.I64[i] && out.I64[i] <= r.bounds.high {
 			i++
 		}
 	}
@@ -149,7 +160,9 @@ func (r *Reader) convertString(cells *batch.Cells, cell batch.Cell, i int) (expe
 	switch {
 	case cell.Tag == entryKey:
 		at, _ := cell.Range()
-		r.extraText = append(append(append(r.extraText, cells.Bytes(cells.Item(at))...), '='), cells.Bytes(cells.Item(at+1))...)
+		r.extraText = append(r.extraText, cells.Bytes(cells.Item(at))...)
+		r.extraText = append(r.extraText, '=')
+		r.extraText = append(r.extraText, cells.Bytes(cells.Item(at+1))...)
 	case !r.in.Coerce || cell.Tag == batch.List || cell.Tag == batch.Object || cell.Tag == batch.Other:
 		return spec.Expectation(column.String)
 	case cell.Tag == batch.Time:

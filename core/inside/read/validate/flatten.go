@@ -23,64 +23,82 @@ func (r *Reader) flatten(cells *batch.Cells, chunk *batch.Chunk) batch.Cells {
 	flat.Tags = flat.Tags[:0]
 	flat.Bits = flat.Bits[:0]
 	r.listDefaults = r.listDefaults[:0]
-	plainLists := out.Layout == column.List && !r.in.Errors.Any && !r.warnings
-	if out.Layout == column.List {
+	values := *cells
+	isList := out.Layout == column.List
+	if isList {
 		column.Resize(&out.Splits, out.Rows+1)[0] = 0
 	}
-	for row := 0; row < out.Rows; row++ {
-		row = r.addPlainRows(cells, row, plainLists)
-		if row == out.Rows {
-			break
-		}
-		start := len(flat.Tags)
-		cell := cells.At(row)
-		missing := cell.Tag != batch.List && r.isMissingCell(cells, cell) && (cell.Tag != batch.Null || r.in.NullValue == nil)
-		if cell.Tag == batch.Absent && r.in.Supplied {
-			if e := r.recorder.Note(r.subject, RuleShape, false, row); e != nil {
-				e.Expected = suppliedEverywhere
-			}
-		}
-		r.itemsLeft = len(cells.ItemTags)
-		if !missing {
-			r.addValues(cells, cell, 0)
-		}
-		if out.Layout == column.Vector {
-			r.endVector(start, row)
-			continue
-		}
-		if missing {
-			r.addMissingList(chunk, row)
-		} else {
-			r.checkItems(len(flat.Tags)-start, row)
-		}
-		out.Splits[row+1] = int32(len(flat.Tags))
+	if isList && out.Rows == 1 && cells.Tags[0] == batch.List {
+		// One list is flat already, and may be too long to copy.
+		start, end := cells.At(0).Range()
+		values.Tags = cells.ItemTags[start:end:len(cells.ItemTags)]
+		values.Bits = cells.ItemBits[start:end:len(cells.ItemBits)]
+		out.Splits[1] = int32(end - start)
+		r.checkItems(end-start, 0)
+		return values
 	}
-	values := *cells
+	hasPlainLists := isList && !r.in.Errors.Any && !r.warnings
+	for row := r.addPlainRows(cells, 0, hasPlainLists); row < out.Rows; row = r.addPlainRows(cells, row+1, hasPlainLists) {
+		r.addRow(cells, chunk, row)
+	}
 	values.Tags = flat.Tags
 	values.Bits = flat.Bits
 	return values
 }
 
-// addPlainRows adds rows that are lists with nothing to check, while there is room, and returns the first that it has not.
-// It copies eight values at a time: lists are mostly too short for a call to pay.
-func (r *Reader) addPlainRows(cells *batch.Cells, row int, lists bool) int {
+// addRow adds the values of any one row, and checks how many they are.
+func (r *Reader) addRow(cells *batch.Cells, chunk *batch.Chunk, row int) {
+	start := len(r.flat.Tags)
+	cell := cells.At(row)
+	isNullValue := cell.Tag == batch.Null && r.in.NullValue != nil
+	missing := cell.Tag != batch.List && r.isMissingCell(cells, cell) && !isNullValue
+	if cell.Tag == batch.Absent && r.in.Supplied {
+		if e := r.recorder.Note(r.subject, RuleShape, false, row); e != nil {
+			e.Expected = suppliedEverywhere
+		}
+	}
+	r.itemsLeft = len(cells.ItemTags)
+	if !missing {
+		r.addValues(cells, cell, 0)
+	}
+	if r.Out.Layout == column.Vector {
+		r.endVector(start, row)
+		return
+	}
+	if missing {
+		r.addMissingList(chunk, row)
+	} else {
+		r.checkItems(len(r.flat.Tags)-start, row)
+	}
+	r.Out.Splits[row+1] = int32(len(r.flat.Tags))
+}
+
+// addPlainRows adds rows that are lists with nothing to check, while there is room, and returns the first that it has not added.
+// It copies eight values at a time, since lists are mostly too short for a call to pay.
+func (r *Reader) addPlainRows(cells *batch.Cells, row int, hasPlainLists bool) int {
 	const step = 8
-	out, flat, n := &r.Out, &r.flat, len(r.flat.Tags)
+	out := &r.Out
+	flat := &r.flat
+	n := len(flat.Tags)
 	room := min(cap(flat.Tags), cap(flat.Bits)) - step
 	items := min(len(cells.ItemTags), len(cells.ItemBits)) - step
 	tags := flat.Tags[:cap(flat.Tags)]
 	bits := flat.Bits[:cap(flat.Bits)]
 	for ; row < out.Rows; row++ {
 		from, to := cells.At(row).Range()
-		if cells.Tags[row] != batch.List || from > to || to > items || n+to-from > room ||
-			!lists && (out.Layout == column.List || to-from != out.Width || cells.ItemTags[from] == batch.List) {
+		size := to - from
+		if cells.Tags[row] != batch.List || size < 0 || to > items || n+size > room {
 			break
 		}
-		for at := n; from < to; from, at = from+step, at+step {
-			*(*[step]batch.Tag)(tags[at:]), *(*[step]uint64)(bits[at:]) = *(*[step]batch.Tag)(cells.ItemTags[from:]), *(*[step]uint64)(cells.ItemBits[from:])
+		if !hasPlainLists && (out.Layout == column.List || size != out.Width || cells.ItemTags[from] == batch.List) {
+			break
 		}
-		n += to - int(uint32(cells.Bits[row]))
-		if lists {
+		for i := 0; i < size; i += step {
+			*(*[step]batch.Tag)(tags[n+i:]) = *(*[step]batch.Tag)(cells.ItemTags[from+i:])
+			*(*[step]uint64)(bits[n+i:]) = *(*[step]uint64)(cells.ItemBits[from+i:])
+		}
+		n += size
+		if hasPlainLists {
 			out.Splits[row+1] = int32(n)
 		}
 	}
@@ -90,14 +108,16 @@ func (r *Reader) addPlainRows(cells *batch.Cells, row int, lists bool) int {
 }
 
 func (r *Reader) add(tag batch.Tag, bits uint64) {
-	r.flat.Tags, r.flat.Bits = append(r.flat.Tags, tag), append(r.flat.Bits, bits)
+	r.flat.Tags = append(r.flat.Tags, tag)
+	r.flat.Bits = append(r.flat.Bits, bits)
 }
 
 func (r *Reader) addValues(cells *batch.Cells, cell batch.Cell, depth int) {
 	start, end := cell.Range()
 	switch {
 	case cell.Tag == batch.List && r.Out.Layout == column.List:
-		r.flat.Tags, r.flat.Bits = append(r.flat.Tags, cells.ItemTags[start:end]...), append(r.flat.Bits, cells.ItemBits[start:end]...)
+		r.flat.Tags = append(r.flat.Tags, cells.ItemTags[start:end]...)
+		r.flat.Bits = append(r.flat.Bits, cells.ItemBits[start:end]...)
 	case cell.Tag == batch.List && depth < deepestShape:
 		r.itemsLeft -= max(end-start, 0)
 		if r.itemsLeft < 0 {
@@ -126,7 +146,8 @@ func (r *Reader) addEntries(cells *batch.Cells, start, end int) {
 	for i := start; i+1 < end; i += 2 {
 		key := cells.Item(i)
 		value := cells.Item(i + 1)
-		switch text := value.Tag == batch.String; {
+		text := value.Tag == batch.String
+		switch {
 		case r.in.Part == spec.Keys && text:
 			r.add(entryKey, batch.Span(i, i+2))
 		case r.in.Part == spec.Keys:

@@ -46,23 +46,27 @@ func NewGroup(r *Reader) *Group {
 	return g
 }
 
-// Add makes the reader of column j, which can join a group, a member if it converts as the others do, and returns its row.
+// Add makes the reader of column j a member if it converts as the others do, and returns its row.
+// The reader must be one that [NewGroup] gives a group for.
 func (g *Group) Add(r *Reader, j int) (row int, ok bool) {
 	in := r.in
 	if in.Type != g.in.Type || r.bounds != g.bounds || in.Style != g.in.Style {
 		return 0, false
 	}
 	row = len(g.members)
-	g.members, g.columns, g.Out.Rows = append(g.members, r), append(g.columns, j), row+1
-	g.cells.Tags, g.cells.Bits = append(g.cells.Tags, batch.Absent), append(g.cells.Bits, 0)
+	g.members = append(g.members, r)
+	g.columns = append(g.columns, j)
+	g.Out.Rows++
+	g.cells.Tags = append(g.cells.Tags, batch.Absent)
+	g.cells.Bits = append(g.cells.Bits, 0)
 	if r.plain && (!in.Type.Kind.IsFloat() || !in.Required && in.Default == nil) {
 		return row, true
 	}
 	if in.Type.Kind == column.String && !checksLength(&in.Errors) && !checksLength(&in.Warnings) {
-		for i, values := range [...]*hashtable.Values{in.MissingValues, in.Errors.Values, in.Warnings.Values} {
-			if values != nil && (i < 2 || r.warnings) {
-				g.sets = append(g.sets, valueSet{row, values, i > 0})
-			}
+		g.addSet(valueSet{row, in.MissingValues, false})
+		g.addSet(valueSet{row, in.Errors.Values, true})
+		if r.warnings {
+			g.addSet(valueSet{row, in.Warnings.Values, true})
 		}
 		return row, true
 	}
@@ -76,6 +80,12 @@ func (g *Group) Add(r *Reader, j int) (row int, ok bool) {
 	}
 	g.ranges = append(g.ranges, simple)
 	return row, true
+}
+
+func (g *Group) addSet(set valueSet) {
+	if set.values != nil {
+		g.sets = append(g.sets, set)
+	}
 }
 
 func (v *valueRange) narrow(rules *spec.Rules) {
@@ -98,7 +108,9 @@ func (g *Group) Read(chunk *batch.Chunk) {
 	tags := cells.Tags[:len(g.columns)]
 	bits := cells.Bits[:len(g.columns)]
 	for i, j := range g.columns {
-		tags[i], bits[i] = chunk.Cells.Tags[j*chunk.Stride], chunk.Cells.Bits[j*chunk.Stride]
+		at := j * chunk.Stride
+		tags[i] = chunk.Cells.Tags[at]
+		bits[i] = chunk.Cells.Bits[at]
 	}
 	if len(chunk.Cells.ItemTags) > 0 {
 		lists := batch.Cells{Tags: tags, Bits: bits, ItemTags: chunk.Cells.ItemTags, ItemBits: chunk.Cells.ItemBits}
@@ -118,7 +130,8 @@ func (g *Group) Read(chunk *batch.Chunk) {
 		i = g.convertQuickly(tags, bits, nil, next)
 	}
 	for _, set := range g.sets {
-		if set.values.FindString(out, set.member) >= 0 != set.among {
+		isAmong := set.values.FindString(out, set.member) >= 0
+		if isAmong != set.among {
 			g.readMember(chunk, set.member)
 		}
 	}

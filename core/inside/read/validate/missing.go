@@ -42,7 +42,9 @@ func (r *Reader) setMissing(i int) {
 func (r *Reader) takeOwnership() {
 	out := &r.Out
 	own := &r.own
-	own.F32, own.F64, own.I64 = append(own.F32[:0], out.F32...), append(own.F64[:0], out.F64...), append(own.I64[:0], out.I64...)
+	own.F32 = append(own.F32[:0], out.F32...)
+	own.F64 = append(own.F64[:0], out.F64...)
+	own.I64 = append(own.I64[:0], out.I64...)
 	out.F32 = own.F32
 	out.F64 = own.F64
 	out.I64 = own.I64
@@ -87,17 +89,19 @@ func (r *Reader) fillDefault() {
 	if r.borrowed {
 		r.takeOwnership()
 	}
-	if isOneFloat := out.Layout != column.List && values.Rows == 1 && !r.in.NaNIsValue; isOneFloat && out.Kind == column.Float32 {
+	isOneValue := out.Layout != column.List && values.Rows == 1 && !r.in.NaNIsValue
+	switch {
+	case isOneValue && out.Kind == column.Float32:
 		vector.Impute(out.F32, out.F32, values.F32[0])
-	} else if isOneFloat && out.Kind == column.Float64 {
+	case isOneValue && out.Kind == column.Float64:
 		vector.Impute(out.F64, out.F64, values.F64[0])
-	} else if out.Layout == column.List {
+	case out.Layout == column.List:
 		for _, start := range r.listDefaults {
 			for k := range values.Rows {
 				r.setConstant(start+k, values, k)
 			}
 		}
-	} else {
+	default:
 		for i := range out.Len() {
 			if r.isMissing(i) {
 				r.setConstant(i, values, i%values.Rows)
@@ -150,5 +154,8 @@ func (r *Reader) gatherText() {
 		out.Spans[extra.value] = extra.span
 	}
 	// The two buffers change places, since the old text may be the one that this reader owns.
-	out.Text, r.own.Text, r.extraText, r.extras = text, text, r.own.Text[:0], r.extras[:0]
+	r.extraText = r.own.Text[:0]
+	r.own.Text = text
+	out.Text = text
+	r.extras = r.extras[:0]
 }

@@ -79,7 +79,11 @@ func (r *Reader) convertQuickly(tags []batch.Tag, bits []uint64, text []byte, i 
 		size := uint64(len(out.Text))
 		for ; i < n; i++ {
 			span := bits[i]
-			if tags[i] != batch.String && tags[i] != batch.Field || ((span>>32-span&math.MaxUint32-shortest)|(size-span>>32))>>63 != 0 {
+			start := span & math.MaxUint32
+			end := span >> 32
+			// A difference that would be negative has its top bit set, so one test covers both.
+			misfit := (end - start - shortest) | (size - end)
+			if tags[i] != batch.String && tags[i] != batch.Field || misfit>>63 != 0 {
 				break
 			}
 			spans[i] = span

@@ -20,10 +20,11 @@ type Reader struct {
 	plain    bool // nothing to do for a column that has no gaps
 	bounds   bounds
 
-	gaps     bool   // some value may be missing
-	excused  []bool // values that are missing because they, or their row, broke another rule
-	borrowed bool   // Out's values are the chunk's, and must be copied before they are changed
-	own      column.Column
+	gaps          bool   // some value may be missing
+	excused       []bool // values that are missing because they, or their row, broke another rule
+	borrowed      bool   // Out's values are the chunk's, and must be copied before they are changed
+	borrowedSpans bool   // so are its spans, which the next chunk must not be written over
+	own           column.Column
 
 	*scratch
 }
@@ -35,7 +36,7 @@ type scratch struct {
 	decimalComma bool
 	numbers      []int64
 	floats       []float64
-	itemsLeft    int         // that a row's nested lists can still have
+	itemsLeft    int         // how many more items a row's nested lists can have, unless one holds itself
 	listDefaults []int       // where in a list column the default goes
 	extraText    []byte      // strings that are not in the chunk's text
 	extras       []extraSpan // and the values that they belong to
@@ -49,7 +50,8 @@ type extraSpan struct {
 // NewReader returns a reader of one input, which checks its warnings too if asked.
 func NewReader(in *spec.Input, subject Subject, recorder *Recorder, warnings bool) *Reader {
 	r := &Reader{in: in, subject: subject, recorder: recorder, warnings: warnings && (in.Warnings.Any || in.Expected), scratch: &scratch{}}
-	r.Out.Type, r.bounds = in.Type, boundsOf(in)
+	r.Out.Type = in.Type
+	r.bounds = boundsOf(in)
 	r.plain = !r.warnings && !in.Errors.Any && in.MissingValues == nil && !in.Type.ID && in.Type.Layout != column.List
 	return r
 }
@@ -61,6 +63,10 @@ func (r *Reader) Read(chunk *batch.Chunk, j int) {
 	out.Missing = out.Missing[:0]
 	r.gaps = false
 	r.excused = r.excused[:0]
+	if r.borrowedSpans {
+		out.Spans = nil
+		r.borrowedSpans = false
+	}
 	switch {
 	case j < 0 || len(chunk.Sources) > 0 && chunk.Sources[j].Format != batch.InCells:
 		if j < 0 || !r.readTyped(&chunk.Sources[j]) {
@@ -103,8 +109,31 @@ func (r *Reader) readLoose(chunk *batch.Chunk, j int) {
 	r.decimalComma = chunk.DecimalComma
 	if r.Out.Layout != column.Scalar {
 		cells = r.flatten(&cells, chunk)
+		if r.borrowSpans(&cells) {
+			return
+		}
 	}
 	r.convertRest(&cells, r.convertQuickly(cells.Tags, cells.Bits, cells.Text, 0))
+}
+
+// manyStrings is the number from which a copy of a column's spans is worth avoiding.
+const manyStrings = 1 << 16
+
+// borrowSpans lets Out show the cells of a long column of strings as they are, if none of them can need changing.
+func (r *Reader) borrowSpans(cells *batch.Cells) bool {
+	if len(cells.Tags) < manyStrings || r.Out.Kind != column.String || r.in.MissingValues != nil {
+		return false
+	}
+	for i, tag := range cells.Tags {
+		start, end := cells.At(i).Range()
+		if tag != batch.String && tag != batch.Field || start >= end || end > len(cells.Text) {
+			return false
+		}
+	}
+	r.Out.Spans = column.Cast[column.Span](cells.Bits)
+	r.Out.Text = cells.Text
+	r.borrowedSpans = true
+	return true
 }
 
 // placeInZone turns the readings of a clock into instants. The cells are the reader's own copy of a typed column.

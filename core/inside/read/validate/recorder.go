@@ -74,7 +74,7 @@ func (r *Recorder) Failed() bool { return r.invalids > 0 }
 
 // Start begins the next chunk.
 func (r *Recorder) Start(chunk *batch.Chunk) {
-	r.rows = r.rows + r.chunk
+	r.rows += r.chunk
 	r.chunk = chunk.Rows
 	r.Invalid = r.Invalid[:0]
 	if len(r.lines)+len(chunk.Lines) > 0 {
@@ -112,7 +112,7 @@ func (r *Recorder) Note(s Subject, rule string, warning bool, row int) *Example 
 	if e.Count > 0 && e.lastRow == r.rows+row {
 		return nil
 	}
-	e.Count = e.Count + 1
+	e.Count++
 	e.lastRow = r.rows + row
 	if len(e.Examples) == cmp.Or(r.MostExamples, MaxExamples) {
 		return nil
@@ -144,7 +144,7 @@ func (r *Recorder) entry(s Subject, rule string, warning bool) *entry {
 	if at == len(list) || list[at].Rule != rule || list[at].Warning != warning {
 		list = slices.Insert(list, at, entry{Violation: Violation{Column: s.Name, Rule: rule, Warning: warning, Order: s.Order}})
 		r.entries[s.Order] = list
-		r.kinds = r.kinds + 1
+		r.kinds++
 	}
 	return &list[at]
 }

@@ -20,16 +20,20 @@ func (r *Reader) check(rules *spec.Rules, warning bool) {
 	}
 	if rules.Values != nil {
 		numbers := column.Resize(&r.numbers, out.Len())
-		for i, unknown := 0, rules.Values.FindAll(numbers, out); unknown > 0; i, unknown = i+1, unknown-1 {
+		unknown := rules.Values.FindAll(numbers, out)
+		i := 0
+		for range unknown {
 			i += slices.Index(numbers[i:], -1)
 			r.noteValue("values", warning, i, rules.ValuesText, nil)
+			i++
 		}
 	}
 	if !checksLength(rules) {
 		return
 	}
 	for i := range out.Spans {
-		if n := utf8.RuneCount(out.Bytes(i)); n < rules.MinLength {
+		n := utf8.RuneCount(out.Bytes(i))
+		if n < rules.MinLength {
 			r.noteValue("min_length", warning, i, "at least %s characters", rules.MinLength)
 		} else if n > rules.MaxLength && rules.MaxLength >= 0 {
 			r.noteValue("max_length", warning, i, "at most %s characters", rules.MaxLength)
@@ -124,7 +128,8 @@ func (r *Reader) checkIDs() {
 // checkItems checks the length of a list that is not missing.
 func (r *Reader) checkItems(n, row int) {
 	for i, rules := range [...]*spec.Rules{&r.in.Errors, &r.in.Warnings} {
-		switch warning := i == 1; {
+		warning := i == 1
+		switch {
 		case !rules.Any || warning && !r.warnings:
 		case n < rules.MinItems:
 			r.noteLength("min_items", warning, row, n, fault.Sprintf("a list of at least %d", rules.MinItems))
@@ -150,6 +155,8 @@ func (r *Reader) noteValue(rule string, warning bool, i int, expected string, ar
 
 func (r *Reader) noteLength(rule string, warning bool, row, n int, expected string) {
 	if e := r.recorder.Note(r.subject, rule, warning, row); e != nil {
-		e.Value, e.Found, e.Expected = json.Of(n), fault.Sprintf("a list of %d", n), expected
+		e.Value = json.Of(n)
+		e.Found = fault.Sprintf("a list of %d", n)
+		e.Expected = expected
 	}
 }

@@ -17,7 +17,8 @@ func (r *Reader) readTyped(s *batch.Source) bool {
 	if hasNulls && (in.NullValue != nil || len(s.Index) > 0 && s.Format != batch.Text) || !r.takeRows(s) {
 		return false
 	}
-	switch n := out.Len(); {
+	n := out.Len()
+	switch {
 	case out.Kind == column.String && s.Format == batch.Text && len(s.Index) > 0:
 		r.readDictionary(s, n)
 		return true
@@ -133,7 +134,7 @@ func (r *Reader) readDictionary(s *batch.Source, n int) {
 	plain := len(s.Valid.Bytes) == 0
 	out.Text = s.Text
 	for i, at := range s.Index[:n] {
-		spans[i] = (column.Span{})
+		spans[i] = column.Span{}
 		if at >= 0 {
 			spans[i] = column.Span{Start: offsets[at] - offsets[0], End: offsets[at+1] - offsets[0]}
 			if spans[i].Start > spans[i].End || int(spans[i].End) > len(s.Text) {
@@ -186,16 +187,19 @@ func setNaNs[T uint32 | uint64](values []T, valid batch.Bitmap, nan T) bool {
 		at := i + valid.Offset
 		word = ^T(valid.Bytes[at>>3]) >> (at & 7)
 		if at&7 != 0 || i+8 > len(values) {
-			values[i] = values[i] | -(word&1)&nan
-			gaps = gaps | word&1
-			i = i + 1
+			values[i] |= -(word & 1) & nan
+			gaps |= word & 1
+			i++
 			continue
 		}
 		for half := range 2 {
 			v := (*[4]T)(values[i+4*half:])
-			v[0], v[1], v[2], v[3] = v[0]|-(word&1)&nan, v[1]|-(word>>1&1)&nan, v[2]|-(word>>2&1)&nan, v[3]|-(word>>3&1)&nan
-			gaps = gaps | word&15
-			word = word >> 4
+			v[0] |= -(word & 1) & nan
+			v[1] |= -(word >> 1 & 1) & nan
+			v[2] |= -(word >> 2 & 1) & nan
+			v[3] |= -(word >> 3 & 1) & nan
+			gaps |= word & 15
+			word >>= 4
 		}
 		i += 8
 	}
