@@ -74,7 +74,10 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 	try := func(feature json.Value) {
 		name := fmt.Sprint("f", len(made))
 		p, err := core.Load([]byte(file(features.With(name, feature), nil)), core.Limits{})
-		if err == nil && len(p.Unfitted()) == 0 && p.TypeOf(name).Width < 200 {
+		if err != nil || len(p.Unfitted()) > 0 {
+			return
+		}
+		if t, _ := p.TypeOf(name); t.Width < 200 {
 			features = features.With(name, feature)
 			names = append(names, name)
 			made = append(made, name)

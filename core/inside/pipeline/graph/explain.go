@@ -15,7 +15,7 @@ import (
 //	skipped   not needed
 //
 // and says which nodes and outputs use it, and whether it depends on the context alone.
-func (p *Pipeline) Explain(req Request, _ ...[]string) (json.Value, error) {
+func (p *Pipeline) Explain(req Request) (json.Value, error) {
 	outputs, err := p.resolveOutputs(&req)
 	if err != nil {
 		return json.Value{}, err

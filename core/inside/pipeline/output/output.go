@@ -7,7 +7,6 @@ import (
 
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/matrix"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // Layout is the form of an output.
@@ -35,8 +34,6 @@ const (
 	Width               // int32: the longest list
 	Parts               // how many there are
 )
-
-var partNames = []string{"values", "offsets", "splits", "indices", "missing", "width"}
 
 // Format describes an output. It follows from the pipeline and the request, never from the data.
 type Format struct {
@@ -80,19 +77,6 @@ func (f *Format) RowBytes() int {
 		return 0
 	}
 	return f.Type.Width * matrix.Size(f.Type.Kind)
-}
-
-// JSON describes the output to a host. Its buffers are numbered from first.
-func (f *Format) JSON(first int, layouts []string) json.Value {
-	var buffers json.Builder
-	for part := range Parts {
-		if f.Has(part) {
-			buffers.Add(partNames[part], first)
-			first++
-		}
-	}
-	return json.Members("name", f.Name, "type", f.Type.Kind.String(), "layout", layouts[f.Layout], "width", f.Type.Width,
-		"scalar", f.Type.Layout == column.Scalar, "rowBytes", f.RowBytes(), "buffers", buffers.Object())
 }
 
 // Writer writes one output.
