@@ -26,6 +26,9 @@ type Counts struct {
 	// that counts as forgotten at once, which is quicker; the floor then says nothing of such strings.
 	Divert func(value []byte) bool
 
+	// Novel rises whenever a value comes that is not held.
+	Novel int64
+
 	kind   column.Kind
 	values hashtable.Strings // a number is eight bytes that sort as it does
 	counts []int64
@@ -42,11 +45,13 @@ type Counts struct {
 
 	words words
 
+	// These are scratch memory.
 	scratch column.Column
 	longer  []column.Span
 	spare   wordSlot
 }
 
+// roomOf returns how much of the limit a value takes.
 func roomOf(value []byte) int64 { return 1 + int64(len(value))/64 }
 
 // Add takes every value of a column that is not missing. The column may not be Sparse.
@@ -81,7 +86,8 @@ func (c *Counts) Add(col *column.Column) {
 // AddStrings takes the strings at some places in text, but for those marked as missing.
 func (c *Counts) AddStrings(spans []column.Span, text []byte, missing []bool) {
 	c.kind = column.String
-	if isLarge := c.room > min(c.limit()/4, 64); c.phase != closed && (isLarge || c.floor > 0) && len(spans) > 0 {
+	isLarge := c.room > min(c.limit()/4, 64)
+	if c.phase != closed && (isLarge || c.floor > 0) && len(spans) > 0 {
 		spans = c.addWords(spans, text, missing)
 		missing = nil
 	}
@@ -95,7 +101,11 @@ func (c *Counts) AddStrings(spans []column.Span, text []byte, missing []bool) {
 			c.counts[number]++
 			continue
 		}
-		if value := text[spans[i].Start:spans[i].End]; c.phase != closed && !c.diverts(value) {
+		value := text[spans[i].Start:spans[i].End]
+		switch {
+		case c.phase == closed && c.Forget != nil:
+			c.Forget(value, 1)
+		case c.phase != closed && !c.diverts(value):
 			c.add(value, 1, 0)
 		}
 	}
@@ -104,6 +114,7 @@ func (c *Counts) AddStrings(spans []column.Span, text []byte, missing []bool) {
 
 // diverts reports whether a new value is kept out of the table.
 func (c *Counts) diverts(value []byte) bool {
+	c.Novel++
 	if c.phase == screened {
 		return !c.sieve.mayReach(value, c.minCount)
 	}
@@ -190,6 +201,10 @@ func (c *Counts) limit() int64 {
 	return ExactValues
 }
 
+// isOneOfMany reports whether the limit is so low that it must be a column's share in a wide dataset.
+// Memory is then given back when values are forgotten, and not kept ready for the next ones.
+func (c *Counts) isOneOfMany() bool { return c.limit() <= 1<<13 }
+
 // trim takes from every value the least amount that leaves half the room free.
 func (c *Counts) trim() {
 	if c.room <= c.limit() {
@@ -205,11 +220,10 @@ func (c *Counts) trim() {
 		return 2*room <= c.limit()
 	})
 	var kept Counts
-	kept.values.Reserve(int(c.limit())-1, 8*int(c.limit()))
-	kept.counts = c.counts[:0]
-	kept.discounts = c.discounts[:0] // the loop writes behind where it reads
-	if cap(kept.discounts) == 0 {
-		kept.discounts = make([]int64, 0, c.limit()/2)
+	if !c.isOneOfMany() {
+		kept.values.Reserve(int(c.limit())-1, 8*int(c.limit()))
+		kept.counts = c.counts[:0]
+		kept.discounts = c.discounts[:0] // the loop writes behind where it reads
 	}
 	for i, count := range c.counts {
 		value := c.values.Bytes(i)
@@ -224,7 +238,7 @@ func (c *Counts) trim() {
 	c.counts = kept.counts
 	c.discounts = kept.discounts
 	c.room = kept.room
-	c.floor = c.floor + cut
+	c.floor += cut
 }
 
 // Exact reports whether every value is held, with its true count.

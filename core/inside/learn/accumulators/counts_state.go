@@ -34,6 +34,7 @@ func (c *Counts) MergeState(state []byte) error {
 	return c.readState(state, true)
 }
 
+// readState checks a state, and adds it to the counts if apply is set.
 func (c *Counts) readState(state []byte, apply bool) error {
 	r := &Reader{Rest: state}
 	kind := column.Kind(r.Count(int64(column.String)))
@@ -68,8 +69,8 @@ func (c *Counts) readState(state []byte, apply bool) error {
 			c.floor = floor
 			c.forgotten = forgotten
 		} else {
-			c.floor = c.floor + floor
-			c.forgotten = c.forgotten + forgotten
+			c.floor += floor
+			c.forgotten += forgotten
 		}
 		c.sketch.merge(sketch)
 		if from == open || wasEmpty {

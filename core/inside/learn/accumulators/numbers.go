@@ -1,6 +1,8 @@
-// Package accumulators has the accumulators behind fitting, inference and drift. They stream,
-// merge and serialize. Within their stated limits, their results are the same bits
-// in whatever order rows come and however they are split.
+// Package accumulators has the sums, histograms and counts that take one stream of values of a known type. Operators
+// learn their parameters from them, and package profile combines several for each column of a dataset.
+//
+// They stream, merge and serialize. Within their stated limits, their results are the same bits in whatever order
+// the values come and however they are split.
 package accumulators
 
 import (
@@ -42,7 +44,8 @@ func (n *Numbers) Add(c *column.Column) {
 		default:
 			values = values[:0]
 			for i := start; i < min(start+len(buffer), end); i++ {
-				switch m := c.I64[i]; {
+				m := c.I64[i]
+				switch {
 				case len(c.Missing) > 0 && c.Missing[i]:
 				case c.Kind == column.Uint64 && uint64(m) > 1<<53:
 					n.AddInteger(1, uint64(m), 1)
@@ -118,7 +121,7 @@ func (n *Numbers) AddFloats(values []float64) {
 	}
 }
 
-// extremes gives up at a value that is not finite.
+// extremes returns the least and the greatest value, and whether all are finite. If they are not, the first two mean nothing.
 func extremes(values []float64) (low, high float64, finite bool) {
 	low = values[0]
 	high = values[0]
@@ -138,7 +141,7 @@ func extremes(values []float64) (low, high float64, finite bool) {
 	return low, high, low >= -math.MaxFloat64 && high <= math.MaxFloat64
 }
 
-// keepFinite counts the infinite values. Gaps come at random, so they are dropped without a branch.
+// keepFinite returns the finite values, in dst, and counts the infinite ones. Gaps come at random, so they are dropped without a branch.
 func (n *Numbers) keepFinite(dst *[256]float64, values []float64) []float64 {
 	const infinity = 0x7ff << 52
 	var count, infinite uint64
@@ -168,8 +171,8 @@ func (n *Numbers) addMultiples(others *[256]float64, values []float64, largest f
 			left++
 			continue
 		}
-		upper = upper + m>>32
-		wrapped = wrapped + m
+		upper += m >> 32
+		wrapped += m
 		size := uint64(max(m, -m))
 		hi, lo := bits.Mul64(size, size)
 		var carry uint64
@@ -193,6 +196,7 @@ func (n *Numbers) addMoments(x float64) {
 	n.squares.add(1, high, 2*exponent+64)
 }
 
+// extend adds to the count, and widens the range to hold low and high.
 func (n *Numbers) extend(count int64, low, high float64) {
 	if count == 0 {
 		return
@@ -201,7 +205,9 @@ func (n *Numbers) extend(count int64, low, high float64) {
 		low = min(low, n.low)
 		high = max(high, n.high)
 	}
-	n.count, n.low, n.high = n.count+count, unsigned(low), unsigned(high)
+	n.count += count
+	n.low = unsigned(low)
+	n.high = unsigned(high)
 }
 
 // unsigned turns -0 into 0.
@@ -248,7 +254,9 @@ func (n *Numbers) variance() (fraction float64, exponent int) {
 func (n *Numbers) AppendState(dst []byte) []byte {
 	dst = AppendUint(AppendUint(dst, uint64(n.count)), uint64(n.infinite))
 	dst = appendFloat(appendFloat(dst, n.low), n.high)
-	return n.histogram.appendState(n.squares.appendState(n.sum.appendState(dst)))
+	dst = n.sum.appendState(dst)
+	dst = n.squares.appendState(dst)
+	return n.histogram.appendState(dst)
 }
 
 // MergeState adds what another accumulator has gathered. After an error nothing has changed.

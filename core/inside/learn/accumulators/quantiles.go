@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
 )
 
@@ -20,16 +19,19 @@ type Bin struct {
 // values that crowd far from zero, as timestamps do, still get fine bins.
 type histogram struct {
 	shift uint
-	keys  hashtable.Ints
-	bins  []Bin // by the number of their key
+	keys  hashtable.Ints // empty after [Numbers.Rest], until another value comes
+	bins  []Bin          // by the number of their key
 
 	sorted []Bin   // empty if values came since it was made
-	below  []int64 // for each sorted bin, the values in those before it
+	below  []int64 // for each sorted bin, how many values are in those before it; empty until a rank is asked for
 }
 
 func (h *histogram) key(x float64) int64 { return int64(math.Float64bits(x) >> (h.shift & 63)) }
 
 func (h *histogram) add(x float64, count int64) {
+	if len(h.keys.Keys()) < len(h.bins) {
+		h.rebuild(h.shift)
+	}
 	x = unsigned(x)
 	i, added := h.keys.Add(h.key(x))
 	if added {
@@ -48,6 +50,9 @@ func (b *Bin) add(x float64, count int64) {
 
 // addAll finds up to 256 finite values before it counts them, so that their cache misses overlap.
 func (h *histogram) addAll(values []float64) {
+	if len(h.keys.Keys()) < len(h.bins) {
+		h.rebuild(h.shift)
+	}
 	var keys, numbers [256]int64
 	for i, x := range values {
 		keys[i] = h.key(unsigned(x))
@@ -63,11 +68,23 @@ func (h *histogram) addAll(values []float64) {
 	h.sorted = nil
 }
 
+// rebuild counts the bins again, leaving out that many of their lowest bits.
+func (h *histogram) rebuild(shift uint) {
+	own := h.bins
+	*h = histogram{shift: shift}
+	h.merge(0, own)
+}
+
+// Rest frees the memory that only adding values needs, which is most of it. More values may still be added.
+func (n *Numbers) Rest() {
+	h := &n.histogram
+	sorted := h.sort()
+	*h = histogram{shift: h.shift, bins: sorted, sorted: sorted}
+}
+
 func (h *histogram) merge(shift uint, bins []Bin) {
 	if shift > h.shift {
-		own := h.bins
-		*h = histogram{shift: shift}
-		h.merge(0, own)
+		h.rebuild(shift)
 	}
 	for _, bin := range bins {
 		h.add(bin.Value, bin.Count)
@@ -77,6 +94,7 @@ func (h *histogram) merge(shift uint, bins []Bin) {
 // widestShift leaves the sign and exponent, and so at most 4,094 bins.
 const widestShift = 52
 
+// trim joins neighbouring bins until there are no more than the limit.
 func (h *histogram) trim(limit int) {
 	if limit == 0 {
 		limit = ExactNumbers
@@ -110,10 +128,9 @@ func (h *histogram) sort() []Bin {
 		}
 		sortRanked(items[:n], items[n:])
 		h.sorted = make([]Bin, n)
-		column.Resize(&h.below, n+1)[0] = 0
+		h.below = nil
 		for i, item := range items[:n] {
 			h.sorted[i] = h.bins[item.entry]
-			h.below[i+1] = h.below[i] + h.sorted[i].Count
 		}
 	}
 	return h.sorted
@@ -128,12 +145,13 @@ func (h *histogram) appendState(dst []byte) []byte {
 }
 
 func readBins(r *Reader, low, high float64) (shift uint, bins []Bin, total int64) {
-	shift, bins = uint(r.Count(widestShift)), make([]Bin, r.Len())
+	shift = uint(r.Count(widestShift))
+	bins = make([]Bin, r.Len())
 	for i := range bins {
 		bin := Bin{readFloat(r), r.Count(maxCount - total)}
 		r.Require(bin.Count > 0 && low <= bin.Value && bin.Value <= high)
 		bins[i] = bin
-		total = total + bin.Count
+		total += bin.Count
 	}
 	return shift, bins, total
 }
@@ -164,11 +182,19 @@ func (n *Numbers) AtRank(rank int64) float64 {
 	if rank >= n.count-1 {
 		return n.high
 	}
-	sorted := n.histogram.sort()
+	h := &n.histogram
+	sorted := h.sort()
+	if h.below == nil {
+		h.below = make([]int64, len(sorted)+1)
+		for i, bin := range sorted {
+			h.below[i+1] = h.below[i] + bin.Count
+		}
+	}
 	low := 0
 	high := len(sorted) - 1
 	for low < high {
-		if middle := (low + high) / 2; n.histogram.below[middle+1] > rank {
+		middle := (low + high) / 2
+		if h.below[middle+1] > rank {
 			high = middle
 		} else {
 			low = middle + 1

@@ -96,3 +96,27 @@ func (c *Counts) Recount() bool {
 	c.sieve = nil
 	return true
 }
+
+// IsRecounting reports whether only the values that are held are being counted.
+func (c *Counts) IsRecounting() bool { return c.phase == closed }
+
+// ForgetUpTo forgets every value that was counted at most so often, and ends a recount. After a recount,
+// doing so up to the [Counts.Floor] leaves a state that does not depend on the order in which the values came.
+func (c *Counts) ForgetUpTo(most int64) {
+	floor := c.Floor()
+	var kept Counts
+	for i, count := range c.counts {
+		if count > most {
+			kept.add(c.values.Bytes(i), count, 0)
+		} else if count > 0 {
+			c.forget(c.values.Bytes(i), count)
+		}
+	}
+	c.values = kept.values
+	c.counts = kept.counts
+	c.room = kept.room
+	c.discounts = nil
+	c.phase = open
+	c.floor = floor
+	c.forgotten = 0
+}

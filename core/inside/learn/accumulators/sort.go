@@ -36,7 +36,7 @@ func sortRanked(items, spare []ranked) {
 		at := 0
 		for digit, n := range starts {
 			starts[digit] = at
-			at = at + n
+			at += n
 		}
 		for _, item := range from {
 			digit := byte(item.key >> shift)

@@ -95,6 +95,7 @@ func (s *sum) carried() sum {
 	return sum{}
 }
 
+// whole returns an integer as a carried sum.
 func whole(n int64) sum {
 	s := sum{limbs: []int64{n}}
 	return s.carried()

@@ -18,7 +18,7 @@ type Frequent struct {
 	Floor    int64
 }
 
-// sorted returns the entries counted at least so often in rising order, and as many spare.
+// sorted returns the entries that were counted at least so often, in rising order of value, and scratch memory of the same length.
 func (c *Counts) sorted(minCount int64) (items, spare []ranked) {
 	for i, count := range c.counts {
 		if count >= minCount {
@@ -57,7 +57,7 @@ func (c *Counts) Top(minCount int64, limit int) Frequent {
 		items = items[:limit]
 	}
 	out := &column.Column{Type: column.ScalarOf(c.kind), Rows: len(items)}
-	top := Frequent{out, make([]int64, len(items)), full || max(minCount, 1) > floor, floor}
+	top := Frequent{Values: out, Counts: make([]int64, len(items)), Complete: full || max(minCount, 1) > floor, Floor: floor}
 	for i, item := range items {
 		top.Counts[i] = c.counts[item.entry]
 		appendValue(out, c.values.Bytes(item.entry))

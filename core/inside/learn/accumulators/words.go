@@ -14,12 +14,15 @@ import (
 // one slot, so it costs one miss and not four, and a chunk's misses overlap.
 type words struct {
 	slots []wordSlot
-	shift uint
-	used  int
-	floor int64
-	taken int // so far; kept within the range of a slot's count
-	warm  uint32
+	shift uint   // turns a hash into the number of a slot
+	used  int    // how many slots are not free
+	floor int64  // the sum of the cuts so far; see [Counts.Floor]
+	taken int    // how many strings have come, which is kept within the range of a slot's count
+	warm  uint32 // keeps the compiler from dropping the reads that fetch slots into the cache
 }
+
+// fewestSlots is the size of the smallest table. [words.find] tries that many.
+const fewestSlots = 64
 
 // wordSlot is free if its word is 0. A string that ends in a zero byte is no word.
 type wordSlot struct {
@@ -40,7 +43,7 @@ func (w *words) home(word uint64) uint64 {
 // find returns the slot that has a word or is free for it, or nil if the word was chosen to collide.
 // It tries the rest of a cache line before it leaves it.
 func (w *words) find(word uint64) *wordSlot {
-	for home, step := w.home(word), uint64(0); step < 64; step++ {
+	for home, step := w.home(word), uint64(0); step < fewestSlots; step++ {
 		if slot := &w.slots[home^step]; slot.word == word || slot.word == 0 {
 			return slot
 		}
@@ -52,11 +55,11 @@ func (w *words) find(word uint64) *wordSlot {
 func (c *Counts) addWords(spans []column.Span, text []byte, missing []bool) (others []column.Span) {
 	w := &c.words
 	for 4*(w.used+len(spans)) > 3*len(w.slots) || 2*w.used > len(w.slots) {
-		c.placeWords(max(2*len(w.slots), 1<<10), 0)
+		c.placeWords(max(2*len(w.slots), fewestSlots), 0)
 	}
 	others = column.Resize(&c.longer, len(spans))
 	keys := column.Cast[uint64](column.Resize(&c.scratch.I64, 2*len(spans)))
-	keys, homes := keys[:len(spans)], keys[len(spans):]
+	homes := keys[len(spans):]
 	n, longer := sortOut(keys, others, spans, text, missing)
 	for i, word := range keys[:n] {
 		homes[i] = w.home(word)
@@ -68,7 +71,7 @@ func (c *Counts) addWords(spans []column.Span, text []byte, missing []bool) (oth
 		warm += slots[home].count
 	}
 	w.warm = warm
-	w.taken = w.taken + n
+	w.taken += n
 	for i, word := range keys[:n] {
 		// Nearly every word is at home or next door, and choosing between those takes no branch.
 		other := slots[homes[i]].word ^ word
@@ -106,7 +109,7 @@ func sortOut(words []uint64, others, spans []column.Span, text []byte, missing [
 		isWord := int(((size-1)>>3 - 1) & -last >> 63) // it has 1 to 8 bytes, and the last is not 0
 		words[n] = word
 		others[longer] = span
-		n = n + isWord
+		n += isWord
 		longer = longer + 1 - isWord
 	}
 	return n, longer
@@ -124,6 +127,7 @@ func (c *Counts) addWord(free *wordSlot, word uint64) {
 	}
 }
 
+// trimWords is [Counts.trim] for the table of words.
 func (c *Counts) trimWords() {
 	w := &c.words
 	cut := leastCut(int64(w.taken), func(cut int64) bool {
@@ -148,14 +152,18 @@ func (c *Counts) placeWords(size int, cut uint32) {
 		all[front] = slot
 		all[back] = slot
 		keep := int(uint64(int64(slot.discount)+int64(cut)-int64(slot.count)) >> 63)
-		front = front + keep
+		front += keep
 		back = back - int(min(slot.count, 1)) + keep
 	}
 	for i := back + 1; i < len(all); i++ {
 		c.forget(all[i].bytes(), int64(all[i].count))
 	}
+	if cut > 0 && c.isOneOfMany() {
+		size = max(4<<bits.Len(uint(front)), fewestSlots)
+	}
 	if size != len(w.slots) {
-		w.slots, w.shift = make([]wordSlot, size), uint(bits.LeadingZeros64(uint64(size))+1)
+		w.slots = make([]wordSlot, size)
+		w.shift = uint(bits.LeadingZeros64(uint64(size)) + 1)
 	}
 	clear(w.slots) // even if new: a page that is first read and then written faults twice
 	w.used = 0
@@ -182,8 +190,9 @@ func (c *Counts) placeWords(size int, cut uint32) {
 func (c *Counts) Settle() {
 	w := c.words
 	c.words = words{}
-	c.floor = c.floor + w.floor
-	if few := c.values; w.used > few.Len() {
+	c.floor += w.floor
+	if w.used > c.values.Len() {
+		few := c.values
 		c.values = hashtable.Strings{}
 		c.values.Reserve(few.Len()+w.used, few.Size()+8*w.used)
 		for i := range few.Len() {

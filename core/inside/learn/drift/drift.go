@@ -14,8 +14,16 @@ import (
 )
 
 // DefaultThreshold is the least distance that counts as drift, however large the samples.
-// Gaps and values of another type are seldom natural, so for them it is halved.
+// Gaps and values of another type are seldom natural, so for them it is halved. A fifth of it is
+// enough for values whose share has grown or shrunk several times over.
 const DefaultThreshold = 0.1
+
+// The aspects whose distance need not reach the whole threshold.
+const (
+	aspectMissing = "missing"
+	aspectType    = "type"
+	aspectShare   = "share"
+)
 
 // deviations is sqrt(ln(2/α)/2) for α = 1/10,000. By the inequalities of Dvoretzky, Kiefer and
 // Wolfowitz and of McDiarmid, chance passes a threshold about that seldom, or less.
@@ -41,19 +49,19 @@ func Compare(baseline, current []*profile.Summary, threshold float64) (json.Valu
 	drifted := []string{}
 	added := []string{}
 	matched := make([]bool, len(current))
-	var rows [2]int64
+	var baselineRows, currentRows int64
 	for _, s := range current {
-		rows[1] = s.Rows
+		currentRows = s.Rows
 	}
 	for _, a := range baseline {
-		b := new(profile.Column).Summarize(rows[1])
+		b := new(profile.Column).Summarize(currentRows)
 		if i := names.Of([]byte(a.Name)); i > 0 {
 			b = current[i-1]
 			matched[i-1] = true
 		}
 		column := verdict(compare(profile.Alike(a, b)), threshold).With("name", a.Name)
 		columns = append(columns, column)
-		rows[0] = a.Rows
+		baselineRows = a.Rows
 		if column.Get("drifted").True() {
 			drifted = append(drifted, a.Name)
 		}
@@ -64,36 +72,51 @@ func Compare(baseline, current []*profile.Summary, threshold float64) (json.Valu
 		}
 	}
 	return json.Members("ok", len(drifted) == 0, "drifted", drifted, "added", added,
-		"baselineRows", rows[0], "currentRows", rows[1], "columns", columns), nil
+		"baselineRows", baselineRows, "currentRows", currentRows, "columns", columns), nil
 }
 
-// verdict puts first the check that goes furthest past its threshold or, if none does, the check of the values.
+// threshold returns the distance that the check must pass, given the user's threshold.
+func (c *check) threshold(least float64) float64 {
+	switch c.aspect {
+	case aspectMissing, aspectType:
+		least /= 2
+	case aspectShare:
+		least /= 5
+	}
+	return min(max(least, c.noise), 1)
+}
+
+// verdict describes a column by the check that goes furthest past its threshold or, if none does, by the check of its values.
+// The check of a share repeats a part of the others, so it is listed only if it fails, and leads only if no other does.
 func verdict(checks []check, least float64) json.Value {
 	var all []json.Value
-	worst := 0
+	worst := &checks[0]
 	excess := 0.0
-	for i, c := range checks {
-		threshold := min(max(least, c.noise), 1)
-		if c.aspect == "missing" || c.aspect == "type" {
-			threshold = min(max(least/2, c.noise), 1)
+	for i := range checks {
+		c := &checks[i]
+		threshold := c.threshold(least)
+		if c.aspect == aspectShare && c.distance <= threshold {
+			continue
 		}
-		if c.distance-threshold > excess {
-			worst = i
+		if c.distance-threshold > excess && (c.aspect != aspectShare || excess == 0) {
+			worst = c
 			excess = c.distance - threshold
 		}
 		all = append(all, json.Members("aspect", c.aspect, "measure", c.measure, "distance", c.distance,
 			"threshold", threshold, "drifted", c.distance > threshold, "bins", c.bins))
 	}
-	return json.Members("name", "", "drifted", excess > 0, "aspect", checks[worst].aspect, "measure", checks[worst].measure,
-		"distance", checks[worst].distance, "threshold", all[worst].Get("threshold"), "checks", all)
+	return json.Members("name", "", "drifted", excess > 0, "aspect", worst.aspect, "measure", worst.measure,
+		"distance", worst.distance, "threshold", worst.threshold(least), "checks", all)
 }
 
+// compare returns all the checks of one column.
 func compare(a, b *profile.Summary) []check {
 	// The items of a row are not independent, so a list's sample is its rows.
 	n := min(a.Count, a.Rows-a.Absent())
 	m := min(b.Count, b.Rows-b.Absent())
 	rows := [2]int64{n, m}
 	var checks []check
+	leap := leaps{rows: rows}
 	switch {
 	case n <= 0 || m <= 0:
 	case a.Ordered() != nil:
@@ -104,14 +127,21 @@ func compare(a, b *profile.Summary) []check {
 			theirs = b.Times
 		}
 		single := (a.Traits|b.Traits)&profile.Single != 0
-		checks = ordered{[2]*accumulators.Numbers{ours, theirs}, rows, single, a}.checks("values")
+		numbers := ordered{sides: [2]*accumulators.Numbers{ours, theirs}, rows: rows, single: single, of: a}
+		checks = numbers.checks("values")
+		numbers.findLeaps(&leap)
 		if ours.Count() < a.Count || theirs.Count() < b.Count {
-			checks = append(checks, shares("type", []bin{
+			checks = append(checks, shares(aspectType, []bin{
 				{string(a.Type), ours.Count(), theirs.Count()}, {"(other)", a.Count - ours.Count(), b.Count - theirs.Count()},
 			}, n, m))
 		}
 	default:
-		checks = append(checks, shares("values", categories(a, b), n, m))
+		bins := categories(a, b)
+		checks = append(checks, shares("values", bins, n, m))
+		leap.totals = [2]int64{a.Count, b.Count}
+		for _, category := range bins {
+			leap.try(category)
+		}
 		if a.Type == profile.Text && a.Distinct > mostCategories {
 			checks = append(checks, ordered{sides: [2]*accumulators.Numbers{a.Lengths, b.Lengths}, rows: rows}.checks("lengths")...)
 		}
@@ -119,9 +149,10 @@ func compare(a, b *profile.Summary) []check {
 	if a.IsList() || b.IsList() {
 		checks = append(checks, ordered{sides: [2]*accumulators.Numbers{a.Items, b.Items}, rows: [2]int64{a.Rows, b.Rows}}.checks("items")...)
 	}
-	return append(checks, shares("missing", []bin{
+	checks = append(checks, shares(aspectMissing, []bin{
 		{"present", a.Rows - a.Absent(), b.Rows - b.Absent()}, {"missing", a.Absent(), b.Absent()},
 	}, a.Rows, b.Rows))
+	return append(checks, leap.check())
 }
 
 // spread scales the noise of a comparison of two samples.
@@ -129,6 +160,7 @@ func spread(n, m int64) float64 { return math.Sqrt(1/float64(max(n, 1)) + 1/floa
 
 func share(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
+// bin counts some values on each side.
 type bin struct {
 	label             string
 	baseline, current int64
@@ -139,8 +171,8 @@ func shares(aspect string, bins []bin, n, m int64) check {
 	c := check{aspect: aspect, measure: "total-variation"}
 	var total bin
 	for _, b := range bins {
-		total.baseline = total.baseline + b.baseline
-		total.current = total.current + b.current
+		total.baseline += b.baseline
+		total.current += b.current
 	}
 	expected := 0.0 // bounds the mean distance of two samples of one source, in units of their spread
 	for _, b := range bins {
@@ -165,6 +197,8 @@ const mostCategories = 50
 // categories gives a bin to each value that is common on either side, one to
 // the values that the baseline lacks if they are many, and one to the rest.
 func categories(a, b *profile.Summary) []bin {
+	ours := a.Values()
+	theirs := b.Values()
 	var bins []bin
 	var binned accumulators.Counts
 	rest := bin{"(other)", a.Count, b.Count}
@@ -172,34 +206,35 @@ func categories(a, b *profile.Summary) []bin {
 		// A value that a side has forgotten is too rare there to be mistaken for one of these.
 		top := side.Values().Top(max(side.Count/200, 2), mostCategories)
 		for i := range top.Counts {
-			if value := top.Values.Bytes(i); binned.Of(value) == 0 {
+			value := top.Values.Bytes(i)
+			if binned.Of(value) == 0 {
 				binned.AddString(value, 1)
-				next := bin{string(value), a.Values().Of(value), b.Values().Of(value)}
+				next := bin{string(value), ours.Of(value), theirs.Of(value)}
 				bins = append(bins, next)
-				rest.baseline = rest.baseline - next.baseline
-				rest.current = rest.current - next.current
+				rest.baseline -= next.baseline
+				rest.current -= next.current
 			}
 		}
 	}
 	// The share of values that a sample has only once foretells the share of new ones in the next (Good and Turing).
 	fresh := bin{"(new)", 0, 0}
 	forgotten := a.Count
-	a.Values().Each(func(value []byte, count int64) {
+	ours.Each(func(value []byte, count int64) {
 		forgotten -= count
 		if count == 1 && binned.Of(value) == 0 {
 			fresh.baseline++
 		}
 	})
 	fresh.baseline += forgotten
-	b.Values().Each(func(value []byte, count int64) {
-		if a.Values().Of(value) == 0 && binned.Of(value) == 0 {
+	theirs.Each(func(value []byte, count int64) {
+		if ours.Of(value) == 0 && binned.Of(value) == 0 {
 			fresh.current += count
 		}
 	})
 	if 20*forgotten <= a.Count && share(fresh.current, b.Count) > share(fresh.baseline, a.Count) {
 		bins = append(bins, fresh)
-		rest.baseline = rest.baseline - fresh.baseline
-		rest.current = rest.current - fresh.current
+		rest.baseline -= fresh.baseline
+		rest.current -= fresh.current
 	}
 	if rest.baseline > 0 || rest.current > 0 {
 		bins = append(bins, rest)

@@ -16,6 +16,7 @@ type ordered struct {
 	of     *profile.Summary // the column; nil if the numbers are lengths
 }
 
+// round cuts a value to what both sides can tell apart.
 func (o *ordered) round(x float64) float64 {
 	if o.single && math.Abs(x) <= math.MaxFloat32 {
 		x = float64(float32(x))
@@ -48,7 +49,8 @@ func (o *ordered) ranks(aspect string, except float64) check {
 	for i, side := range o.sides {
 		for _, bin := range side.Bins() {
 			if o.round(bin.Value) != except {
-				bins[i], totals[i] = append(bins[i], bin), totals[i]+bin.Count
+				bins[i] = append(bins[i], bin)
+				totals[i] += bin.Count
 			}
 		}
 	}
@@ -64,14 +66,13 @@ func (o *ordered) ranks(aspect string, except float64) check {
 		}
 		c.bins = append(c.bins, json.Members("label", label, "low", edge, "high", edges[i+1], "baseline", baseline[i], "current", current[i]))
 	}
-	for len(bins[0]) > 0 && len(bins[1]) > 0 {
-		at := min(o.round(bins[0][0].Value), o.round(bins[1][0].Value))
-		for i := range bins {
-			for ; len(bins[i]) > 0 && o.round(bins[i][0].Value) == at; bins[i] = bins[i][1:] {
-				below[i] += bins[i][0].Count
-			}
-		}
-		c.distance = max(c.distance, math.Abs(share(below[0], totals[0])-share(below[1], totals[1])))
+	if totals[0] == 0 || totals[1] == 0 {
+		return c
 	}
+	eachValue(bins, o.round, func(_ float64, counts [2]int64) {
+		below[0] += counts[0]
+		below[1] += counts[1]
+		c.distance = max(c.distance, math.Abs(share(below[0], totals[0])-share(below[1], totals[1])))
+	})
 	return c
 }

@@ -2,6 +2,8 @@ package infer
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -27,6 +29,8 @@ func (d *draft) encode(c *source) {
 		d.passThrough(c)
 	case c.role == asNumber || c.role == asVector:
 		use = d.encodeNumber(c)
+	case c.role == asAmounts:
+		use = d.encodeAmounts(c)
 	case c.role == asLevel:
 		use = d.encodeNumber(c) + "; " + d.encodeCategory(c)
 	case c.role == asFlag:
@@ -58,6 +62,7 @@ func (c *source) inputType() column.Type {
 	return column.ScalarOf(c.kind)
 }
 
+// declaration returns the column's input. Unless that is text, it takes every spelling of a gap that the dataset has.
 func (c *source) declaration(datasetTokens []string) json.Value {
 	isText := c.kind == column.String
 	var b, warn json.Builder
@@ -71,22 +76,31 @@ func (c *source) declaration(datasetTokens []string) json.Value {
 	b.Add("unit", json.If(c.unit != "", c.unit))
 	b.Add("decimal", json.If(c.Type == profile.Number && c.Style.Decimal != 0, string(rune(c.Style.Decimal))))
 	b.Add("date_order", json.If(c.kind == column.Timestamp && c.Style.DateOrder != "", c.Style.DateOrder))
+	b.Add("zone", json.If(c.zone() != "", c.zone()))
 	tokens := c.Tokens
 	if !isText {
 		tokens = datasetTokens
 	}
-	b.Add("missing", json.If(len(tokens) > 0, tokens))
+	var missing []json.Value
+	for _, token := range tokens {
+		missing = append(missing, json.Of(token))
+	}
+	for _, x := range c.standIns {
+		missing = append(missing, json.Of(c.number(x)))
+	}
+	b.Add("missing", json.If(len(missing) > 0, missing))
 
 	// What training saw is worth a warning and no more: an unseen value is normal.
-	warn.Add("required", json.If(c.Absent() == 0 && !c.isLabel && c.role < asConstant, true))
+	warn.Add("required", json.If(c.Absent() == 0 && !c.isLabel && c.role < asConstant && !c.isOfElements(), true))
 	switch {
 	case c.Traits&(reread|profile.Long) != 0 || c.binary || c.role == asID || c.otherwise == asText || c.kind == column.Timestamp:
 	case c.Type == profile.Number && c.otherwise != asCategory && c.otherwise != asSet && c.Numbers.Count() > 0 && c.Numbers.Infinite() == 0:
 		warn.Add("min", c.number(c.Numbers.Min()))
 		warn.Add("max", c.number(c.Numbers.Max()))
-	case isText && c.Exact && c.categories.Distinct() <= mostListed && c.Traits&profile.Typed == 0 && 2*c.categories.Distinct() <= c.Count:
+	case isText && c.Type == profile.Text && c.Exact && c.categories.Distinct() <= mostListed && c.Traits&profile.Typed == 0 && 2*c.categories.Distinct() <= c.Count:
 		var values []string
-		for top, i := c.categories.Top(1, 0).Values, 0; i < top.Rows; i++ {
+		top := c.categories.Top(1, 0).Values
+		for i := range top.Rows {
 			values = append(values, string(top.Bytes(i)))
 		}
 		warn.Add("values", values)
@@ -95,6 +109,15 @@ func (c *source) declaration(datasetTokens []string) json.Value {
 	return b.Object()
 }
 
+// zone returns the time zone of a column of times, unless that is UTC.
+func (c *source) zone() string {
+	if c.kind != column.Timestamp || slices.Contains([]string{"UTC", "Z", "Etc/UTC", "+00:00"}, c.Zone) {
+		return ""
+	}
+	return c.Zone
+}
+
+// number returns a value as the input's type has it, so that it is written with no more digits than that.
 func (c *source) number(x float64) any {
 	if c.kind == column.Float32 {
 		return float32(x)
@@ -102,6 +125,7 @@ func (c *source) number(x float64) any {
 	return x
 }
 
+// passThrough makes the input an output of its own.
 func (d *draft) passThrough(c *source) {
 	name := c.input
 	if name == "x" || name == "ids" {
@@ -116,9 +140,17 @@ func (d *draft) passThrough(c *source) {
 
 // feature adds an op on one input, under the column's name and a suffix.
 func (d *draft) feature(c *source, input, suffix, op string, params ...any) string {
-	name := d.unique(c.input+suffix, "")
+	name := d.unique(c.stem()+suffix, "")
 	d.features.Add(name, json.Members(append([]any{"op", op, "input", input}, params...)...))
 	return name
+}
+
+// stem starts the names of a column's features. It leaves out the brackets of a path, since they say that a value is a list.
+func (c *source) stem() string {
+	if c.isOfElements() {
+		return strings.Join(strings.Split(c.input, "[]"), "")
+	}
+	return c.input
 }
 
 func (d *draft) slot(name string) { d.slots = append(d.slots, name) }
@@ -141,7 +173,7 @@ func (d *draft) encodeNumber(c *source) (use string) {
 	if c.role == asVector && c.separator == "" && c.Count < c.Items.Count()*int64(c.Items.Max()) {
 		// Some slot may have no value at all to be fitted on.
 		input = d.feature(c, input, "_filled", "impute", "value", c.number(n.Mean()))
-		use = use + "gaps filled, "
+		use += "gaps filled, "
 	}
 	if skewed {
 		input = d.feature(c, d.feature(c, input, "_positive", "clip", "min", 0), "_log", "log1p")
@@ -153,17 +185,32 @@ func (d *draft) encodeNumber(c *source) (use string) {
 
 // markGaps tells a model which numbers were imputed, where that is common enough to learn from.
 func (d *draft) markGaps(c *source) (use string) {
-	if c.role == asVector || c.role == asLevel || c.Absent() < max(10, c.Rows/100) {
+	isCommon := c.Absent() >= max(10, c.Rows/100) || len(c.standIns) > 0
+	if c.role == asVector || c.role == asLevel || !isCommon {
 		return ""
 	}
 	d.expression(c, "_missing", "is_missing(%s)", expr.Quote(c.input))
 	return ", gaps marked"
 }
 
+// expression adds a formula to x.
 func (d *draft) expression(c *source, suffix, format string, args ...any) {
-	name := d.unique(c.input+suffix, "")
-	d.features.Add(name, json.Members("op", "expr", "expr", fault.Sprintf(format, args...)))
-	d.slot(name)
+	d.slot(d.formula(c, suffix, fault.Sprintf(format, args...)))
+}
+
+func (d *draft) formula(c *source, suffix, text string) string {
+	name := d.unique(c.stem()+suffix, "")
+	d.features.Add(name, json.Members("op", "expr", "expr", text))
+	return name
+}
+
+// encodeAmounts sums up the values that the elements of a row's list have.
+func (d *draft) encodeAmounts(c *source) (use string) {
+	values := expr.Quote(d.feature(c, c.input, "_given", "drop"))
+	for _, function := range [...]string{"length", "sum", "mean"} {
+		d.standardized(c, d.formula(c, "_"+function, function+"("+values+")"), "_"+function)
+	}
+	return "their number, sum and mean, standardized"
 }
 
 func (d *draft) encodeCategory(c *source) (use string) {
@@ -208,20 +255,34 @@ func (d *draft) encodeDate(c *source) (use string) {
 	if c.unit == "ms" {
 		days /= 1000
 	}
-	for _, cycle := range [...]struct {
-		part   string
-		period int
-		seen   bool
-	}{{"month", 12, days >= 330}, {"weekday", 7, days >= 14}, {"hour", 24, days >= 2 && (c.unit != "" || c.Traits&profile.TimeOfDay != 0)}} {
-		if !cycle.seen || c.Count < 100 {
-			continue
-		}
-		for _, wave := range [...]string{"sin", "cos"} {
-			d.expression(c, "_"+cycle.part+"_"+wave, "coalesce(cyclic_%s(%s(%s), %d), 0)", wave, cycle.part, expr.Quote(c.input), cycle.period)
-		}
-		use += ", " + cycle.part + " as a cycle"
+	if c.Count < 100 {
+		return use
+	}
+	if days >= 330 {
+		use += d.cycle(c, "month", 12)
+	}
+	if days >= 14 {
+		use += d.cycle(c, "weekday", 7)
+	}
+	if days >= 2 && (c.unit != "" || c.Traits&profile.TimeOfDay != 0) {
+		use += d.cycle(c, "hour", 24)
+	}
+	if c.zone() != "" {
+		use += ", in " + c.zone()
 	}
 	return use
+}
+
+// cycle adds a part of a date as a point on a circle, so that its last value lies beside its first.
+func (d *draft) cycle(c *source, part string, period int) (use string) {
+	arguments := expr.Quote(c.input)
+	if c.zone() != "" {
+		arguments += ", '" + c.zone() + "'"
+	}
+	for _, wave := range [...]string{"sin", "cos"} {
+		d.expression(c, "_"+part+"_"+wave, "coalesce(cyclic_%s(%s(%s), %d), 0)", wave, part, arguments, period)
+	}
+	return ", " + part + " as a cycle"
 }
 
 func (d *draft) encodeText(c *source) (use string) {

@@ -3,10 +3,12 @@ package infer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/learn/profile"
+	"github.com/skewless/skewless/core/inside/read/literal"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -35,9 +37,10 @@ type draft struct {
 	slots, ids       []string // the parts of the two matrices
 	outputs          []json.Value
 	choices, notes   []json.Value
-	tokens           []string // what any column writes for a gap, and so another column of numbers may some day
-	marks            []byte   // the decimal marks that columns show
-	widest           int      // the slots that one column's categories may take
+	tokens           []string  // every spelling of a gap in the data; any column of numbers may have it some day
+	marks            []byte    // the decimal marks that columns show
+	standIns         []float64 // the numbers that plainly stand for a gap in some column
+	widest           int       // how many slots the categories of one column may take
 }
 
 // Draft returns an object with the "spec", a choice for each of the "columns", and "notes" on what deserves a look.
@@ -45,24 +48,16 @@ func Draft(p *profile.Profile, summaries []*profile.Summary, o Options) (json.Va
 	if err := o.Check(); err != nil {
 		return json.Value{}, err
 	}
-	if p.Rows == 0 {
-		return json.Value{}, fault.New(fault.Data, "the data has no rows")
-	}
-	if p.Rows == 1 && len(summaries) > 0 && !slices.ContainsFunc(summaries, func(s *profile.Summary) bool { return s.Type != profile.Other }) {
-		return json.Value{}, fault.New(fault.Data, "the data is one object that holds others, not rows").
-			WithHint(`Write an array of rows, or a row on each line, as pandas does with orient="records".`)
+	if err := checkHasRows(p, summaries); err != nil {
+		return json.Value{}, err
 	}
 	d := &draft{}
-	summaries = slices.Clone(summaries)
-	for i, s := range summaries {
-		summaries[i] = s.Whole() // an input has to say how its cells are split
+	if p.Malformed > 0 {
+		d.note("", "%d of %d rows could not be split into cells and were left out%s; validate lists them", p.Malformed, p.Rows+p.Malformed, firstMalformed(p))
 	}
 	columns, err := d.study(summaries, o)
 	if err != nil {
 		return json.Value{}, err
-	}
-	if p.Malformed > 0 {
-		d.note("", "%d rows could not be split into cells and were left out; validate lists them", p.Malformed)
 	}
 	for _, c := range columns {
 		d.encode(c)
@@ -71,17 +66,53 @@ func Draft(p *profile.Profile, summaries []*profile.Summary, o Options) (json.Va
 		return json.Value{}, fault.New(fault.Data, "no column can be made into a feature").
 			WithHint("The data needs a column of numbers, text, dates or booleans besides the label.")
 	}
-	var outputs []json.Value
-	for i, parts := range [...][]string{d.slots, d.ids} {
-		name := [...]string{"x", "ids"}[i]
-		if len(parts) > 0 {
-			feature := d.unique(name, "_matrix")
-			d.features.Add(feature, json.Members("op", "concat", "inputs", parts))
-			outputs = append(outputs, output(name, feature, false))
-		}
+	outputs := []json.Value{d.matrix("x", d.slots)}
+	if len(d.ids) > 0 {
+		outputs = append(outputs, d.matrix("ids", d.ids))
 	}
 	spec := json.Members("skewless", 1, "inputs", d.inputs.Object(), "features", d.features.Object(), "outputs", append(outputs, d.outputs...))
 	return json.Members("spec", spec, "columns", d.choices, "notes", d.notes), nil
+}
+
+// matrix adds a feature that joins the parts, and returns its output.
+func (d *draft) matrix(name string, parts []string) json.Value {
+	feature := d.unique(name, "_matrix")
+	d.features.Add(feature, json.Members("op", "concat", "inputs", parts))
+	return output(name, feature, false)
+}
+
+func checkHasRows(p *profile.Profile, summaries []*profile.Summary) error {
+	if p.Rows == 0 && p.Malformed > 0 {
+		return fault.New(fault.Data, "no row can be split into the header's cells%s", firstMalformed(p))
+	}
+	if p.Rows == 0 {
+		return fault.New(fault.Data, "the data has no rows")
+	}
+	var objects []string
+	for _, s := range summaries {
+		if s.Type == profile.Other {
+			objects = append(objects, s.Name)
+		} else if !slices.ContainsFunc(objects, func(object string) bool { return isInside(s.Name, object) }) {
+			return nil
+		}
+	}
+	if p.Rows > 1 || len(objects) == 0 {
+		return nil
+	}
+	return fault.New(fault.Data, "the data is one object that holds others, not rows").
+		WithHint(`If %q holds the rows, say so with --envelope (the option envelope in code). Or write an array of rows, as pandas does with orient="records".`, objects[0])
+}
+
+// isInside reports whether a path leads into the column of that name.
+func isInside(path, name string) bool {
+	return strings.HasPrefix(path, name+".") || strings.HasPrefix(path, name+"[]")
+}
+
+func firstMalformed(p *profile.Profile) string {
+	if p.MalformedLine == 0 {
+		return ""
+	}
+	return fault.Sprintf(": line %d has %s, expected %s", p.MalformedLine, p.FirstMalformed.Found, p.FirstMalformed.Expected)
 }
 
 // study gives each column its role, and shares out the width of the matrix.
@@ -90,38 +121,31 @@ func (d *draft) study(summaries []*profile.Summary, o Options) ([]*source, error
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range summaries {
-		d.names.Add([]byte(s.Name))
-		if mark := s.Traits.DecimalMark(); s.Type == profile.Number && mark != 0 && !slices.Contains(d.marks, mark) {
-			d.marks = append(d.marks, mark)
-		}
-		for _, token := range s.Tokens {
-			token = profile.Trim(token)
-			if token != "" && !slices.Contains(d.tokens, token) {
-				d.tokens = append(d.tokens, token)
-			}
-		}
-	}
 	var columns []*source
-	useful := false
+	for _, s := range d.readablePaths(summaries, label) {
+		c := &source{Summary: s.Whole(), input: s.Name, isLabel: s == label} // an input has to say how its cells are split
+		d.names.Add([]byte(s.Name))
+		c.setStraysAside(d)
+		d.noteHabits(c)
+		columns = append(columns, c)
+	}
+	hasUseful := false
 	categorical := 1
-	for _, s := range summaries {
-		c := &source{Summary: s, input: s.Name, isLabel: s == label}
-		if s.Name == "" {
+	for _, c := range columns {
+		if c.Name == "" {
 			c.input = d.unique("unnamed", "")
 		}
 		if err := c.study(d, o); err != nil {
 			return nil, err
 		}
-		useful = useful || c.role < asConstant && !c.isLabel
+		hasUseful = hasUseful || c.role < asConstant && !c.isLabel
 		if c.role == asCategory || c.role == asSet {
 			categorical++
 		}
-		columns = append(columns, c)
 	}
 	for _, c := range columns {
 		if c.role == asConstant || c.role == asID {
-			d.warnOfUseless(c, useful)
+			d.warnOfUseless(c, hasUseful)
 		}
 	}
 	const budget = 640
@@ -129,6 +153,30 @@ func (d *draft) study(summaries []*profile.Summary, o Options) ([]*source, error
 	return columns, nil
 }
 
+// noteHabits records what a column shows about how the whole dataset is written.
+func (d *draft) noteHabits(c *source) {
+	mark := c.Traits.DecimalMark()
+	if c.Type == profile.Number && mark != 0 && !slices.Contains(d.marks, mark) {
+		d.marks = append(d.marks, mark)
+	}
+	for _, token := range c.Tokens {
+		trimmed := profile.Trim(token)
+		if trimmed == "" || slices.Contains(d.tokens, trimmed) {
+			continue
+		}
+		d.tokens = append(d.tokens, trimmed)
+		if literal.GapStrength([]byte(token)) < 2 {
+			d.note(c.Name, "%q in %q%s is taken for a gap", trimmed, c.Name, c.placeOf(token))
+		}
+	}
+	for _, x := range c.findStandIns(nil) {
+		if !slices.Contains(d.standIns, x) {
+			d.standIns = append(d.standIns, x)
+		}
+	}
+}
+
+// warnOfUseless notes a constant or an id. It is left out, unless x would then be empty.
 func (d *draft) warnOfUseless(c *source, leftOut bool) {
 	what := "has one value in every row"
 	fate := "it is left out of x"
@@ -163,6 +211,7 @@ func findLabel(summaries []*profile.Summary, label string) (found *profile.Summa
 	return found, nil
 }
 
+// lower changes only the letters of ASCII.
 func lower(text string) string {
 	out := []byte(text)
 	for i, c := range out {
@@ -175,7 +224,8 @@ func lower(text string) string {
 
 // unique takes a name that no column or feature has, with a suffix and then a number if need be.
 func (d *draft) unique(name, suffix string) string {
-	for n, candidate := 1, name; ; n++ {
+	candidate := name
+	for n := 1; ; n++ {
 		if _, added := d.names.Add([]byte(candidate)); added {
 			return candidate
 		}
@@ -190,6 +240,7 @@ func (d *draft) note(column, format string, args ...any) {
 	d.notes = append(d.notes, json.Members("name", column, "message", fault.Sprintf(format, args...)))
 }
 
+// output returns an entry of the spec's outputs.
 func output(name, from string, gaps bool) json.Value {
 	if name == from && !gaps {
 		return json.Of(name)

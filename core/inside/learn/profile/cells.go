@@ -3,7 +3,6 @@ package profile
 import (
 	"math"
 	"math/bits"
-	"unsafe"
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -18,8 +17,9 @@ const (
 	typedTags = floatTags | 1<<batch.Int | 1<<batch.Uint | 1<<batch.Bool | 1<<batch.Time
 )
 
-// consume takes a column of plain text, or of typed values, with no branch that its contents decide.
-func (c *Column) consume(cells *batch.Cells, s *scratch) {
+// consume counts some cells. Where all are plain text or all are typed values, it takes no branch that their contents decide.
+func (c *Column) consume(from *piece, s *scratch) {
+	cells := &from.cells
 	tags := cells.Tags
 	all := cells.Bits[:len(cells.Tags)]
 	seen := uint64(0)
@@ -29,8 +29,8 @@ func (c *Column) consume(cells *batch.Cells, s *scratch) {
 		span := all[i]
 		bit := uint64(1) << (tag & 63)
 		spans[n] = span
-		seen = seen | bit
-		n += (-(bit & textTags) & (span&math.MaxUint32 - span>>32)) >> 63
+		seen |= bit
+		n += (-(bit & textTags) & (span&math.MaxUint32 - span>>32)) >> 63 // 1 for text that is not empty
 	}
 	s.spans = s.spans[:n]
 	switch {
@@ -51,7 +51,11 @@ func (c *Column) consume(cells *batch.Cells, s *scratch) {
 		c.items.AddFloats(s.sizes)
 		c.addTyped(s.tags, s.bits, s)
 	}
+	before := c.text.Novel
 	c.text.AddStrings(s.spans, cells.Text, nil)
+	if c.text.Novel > before && !c.declaration.Exists() {
+		c.examples.look(cells, from.lines)
+	}
 }
 
 // addRow gathers a row's values into s, and reports whether the row has any, or an empty list.
@@ -76,6 +80,7 @@ func (c *Column) addRow(cells *batch.Cells, cell batch.Cell, s *scratch) bool {
 	return true
 }
 
+// addValue gathers one value into s, and reports whether it is one and not a gap.
 func (c *Column) addValue(cells *batch.Cells, cell batch.Cell, s *scratch) bool {
 	start, end := cell.Range()
 	switch cell.Tag {
@@ -98,7 +103,8 @@ func (c *Column) addValue(cells *batch.Cells, cell batch.Cell, s *scratch) bool 
 		}
 	default:
 	}
-	s.tags, s.bits = append(s.tags, cell.Tag), append(s.bits, cell.Bits)
+	s.tags = append(s.tags, cell.Tag)
+	s.bits = append(s.bits, cell.Bits)
 	return true
 }
 
@@ -108,6 +114,7 @@ func (c *Column) addTyped(tags []batch.Tag, all []uint64, s *scratch) int64 {
 	const room, infinity = 16, 0x7ff << 52
 	// The room to spare lets the table read any key as whole words.
 	keys := column.Resize(&s.keys, len(tags)+2)
+	words := column.Cast[uint64](keys)
 	spans := column.Resize(&s.typed, len(tags))
 	n := uint64(0)
 	for i, tag := range tags {
@@ -116,9 +123,11 @@ func (c *Column) addTyped(tags []batch.Tag, all []uint64, s *scratch) int64 {
 		word := (x<<1^uint64(int64(x)>>63))&^isFloat | bits.ReverseBytes64(x)&isFloat
 		key := &keys[n]
 		size := uint32(bits.Len64(word)+7) / 8
-		*(*uint64)(unsafe.Pointer(key)), key[size%room] = word, byte(tag)
+		words[2*n] = word
+		key[size%room] = byte(tag)
 		spans[n] = column.Span{Start: room * uint32(n), End: room*uint32(n) + size + 1}
-		n += typedTags >> (uint64(tag) & 63) & uint64(1) &^ ((infinity - x&^(1<<63)) & isFloat >> 63)
+		isNaN := (infinity - x&^(1<<63)) & isFloat >> 63
+		n += typedTags >> (uint64(tag) & 63) & uint64(1) &^ isNaN
 	}
 	c.typed.AddStrings(spans[:n], column.Cast[byte](keys), nil)
 	return int64(n)

@@ -33,7 +33,7 @@ func (s *Summary) JSON() json.Value {
 	if !s.Exact {
 		least = 2*s.Count/KeptValues + 1
 	}
-	top := s.values.Top(least, shown)
+	top := s.Values().Top(least, shown)
 	for i, n := range top.Counts {
 		frequent = append(frequent, json.Members("value", string(top.Values.Bytes(i)), "count", n))
 	}

@@ -22,9 +22,9 @@ const (
 
 // facts is what values turned out to be.
 type facts struct {
-	kind  int      // of the declared input, or -1
-	named []string // its missing values
-	unit  float64  // microseconds in one of its numbers
+	kind  int      // the [column.Kind] of the declared input, or -1 if there is none
+	named []string // the values that the input lists as missing
+	unit  float64  // the microseconds in the input's unit of time
 	style literal.Style
 
 	traits                  Traits
@@ -40,7 +40,7 @@ type facts struct {
 func (c *Column) newFacts() *facts {
 	in := c.declaration
 	f := &facts{kind: slices.Index(column.KindNames, in.Get("type").Text())}
-	f.unit = [...]float64{1e6, 1e3, 1, 1e-3}[slices.Index([]string{"ms", "us", "ns"}, in.Get("unit").Text())+1]
+	f.unit = microsecondsIn(in.Get("unit").Text())
 	for _, token := range in.Get("missing").Items() {
 		f.named = append(f.named, token.Text())
 		if token.Kind() != json.String {
@@ -70,6 +70,18 @@ func (c *Column) newFacts() *facts {
 	})
 	f.style = f.traits.style()
 	return f
+}
+
+func microsecondsIn(unit string) float64 {
+	switch unit {
+	case "ms":
+		return 1e3
+	case "us":
+		return 1
+	case "ns":
+		return 1e-3
+	}
+	return 1e6
 }
 
 func (f *facts) setLimit(limit int) {
@@ -106,7 +118,7 @@ func (f *facts) addFloat(x float64, n int64) {
 		f.numbers.AddFloat(x, n)
 	} else {
 		f.waiting = append(f.waiting, x)
-		if len(f.waiting) == 256 {
+		if len(f.waiting) == 128 {
 			f.numbers.AddFloats(f.waiting)
 			f.waiting = f.waiting[:0]
 		}
@@ -126,8 +138,10 @@ func (f *facts) addPlain(text []byte, n int64, onlyFraction bool) bool {
 			return false
 		}
 	}
-	if points == 0 && (onlyFraction || len(text) > 15) || points > 1 || len(text) > 1 && text[0] == '0' && text[1] != '.' ||
-		points == 1 && f.kind < 0 && !f.traits.pointIsPlain() || !f.takesNumbers() {
+	isPlainInteger := points == 0 && !onlyFraction && len(text) <= 15
+	isPlainFraction := points == 1 && (f.kind >= 0 || f.traits.pointIsPlain())
+	hasLeadingZero := len(text) > 1 && text[0] == '0' && text[1] != '.'
+	if !isPlainInteger && !isPlainFraction || hasLeadingZero || !f.takesNumbers() {
 		return false
 	}
 	x, expected := literal.Float(text, f.style)
@@ -144,7 +158,8 @@ func (f *facts) addPlain(text []byte, n int64, onlyFraction bool) bool {
 // addMeasurement takes a typed value if it is a fraction.
 func (f *facts) addMeasurement(key []byte) bool {
 	cell := cellOf(key)
-	fraction := (cell.Tag == batch.Float || cell.Tag == batch.Single) && cell.Float() != math.Trunc(cell.Float())
+	isFloat := cell.Tag == batch.Float || cell.Tag == batch.Single
+	fraction := isFloat && cell.Float() != math.Trunc(cell.Float()) && f.kind != int(column.String)
 	if fraction {
 		f.addTyped(key, 1)
 	}
@@ -253,7 +268,8 @@ func (f *facts) addBool(text []byte, n int64) bool {
 
 func (f *facts) addTyped(key []byte, n int64) {
 	f.traits |= Typed
-	if cell := cellOf(key); f.kind == int(column.String) || len(f.named) > 0 && f.isToken(spell(cell)) {
+	cell := cellOf(key)
+	if f.kind == int(column.String) || len(f.named) > 0 && f.isToken(spell(cell)) {
 		f.addText([]byte(spell(cell)), n)
 	} else {
 		f.addCell(cell, n)

@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"encoding/base64"
 
 	"github.com/skewless/skewless/core/fault"
@@ -104,16 +105,21 @@ func (c *Column) State(place int, compact bool) []byte {
 	if compact {
 		small := new(Profile).column("")
 		small.declare(c.declaration)
-		small.text.Limit, small.typed.Limit = c.text.Limit, c.typed.Limit
+		small.text.Limit = c.text.Limit
+		small.typed.Limit = c.typed.Limit
 		_ = small.mergeState(state) // the state is our own
 		small.shrink()
 		state = small.state(int64(place))
 	}
-	return accumulators.AppendBytes(accumulators.AppendBytes(accumulators.AppendBytes(nil, []byte(c.Name)), []byte(c.declaration.String())), state)
+	dst := accumulators.AppendBytes(nil, []byte(c.Name))
+	dst = accumulators.AppendBytes(dst, []byte(c.declaration.String()))
+	return accumulators.AppendBytes(dst, state)
 }
 
+// shrink keeps no more than [KeptValues].
 func (c *Column) shrink() {
-	c.text.Limit, c.typed.Limit = KeptValues, KeptValues
+	c.text.Limit = KeptValues
+	c.typed.Limit = KeptValues
 	c.settle()
 	if c.forgotten != nil {
 		state := c.forgotten.appendState(nil)
@@ -142,13 +148,14 @@ func (p *Profile) MergeState(state []byte) error {
 		c := p.column(name)
 		if isNew && err == nil {
 			p.declared = true
+			p.binder = nil
 			c.declare(input)
 		}
 		columns = append(columns, p.Find(name))
 		states = append(states, state)
 	}
-	p.Rows = p.Rows + rows
-	p.Malformed = p.Malformed + malformed
+	p.Rows += rows
+	p.Malformed += malformed
 	p.shareRoom()
 	err := r.Close()
 	for i := 0; i < len(columns) && err == nil; i++ {
@@ -159,21 +166,48 @@ func (p *Profile) MergeState(state []byte) error {
 
 // Merge adds what another profile has gathered. It returns the work for each column, which may all be done at once.
 func (p *Profile) Merge(other *Profile) []func() error {
-	p.Rows = p.Rows + other.Rows
-	p.Malformed = p.Malformed + other.Malformed
+	p.Rows += other.Rows
+	p.Malformed += other.Malformed
+	if p.MalformedLine == 0 {
+		p.FirstMalformed = other.FirstMalformed
+		p.MalformedLine = other.MalformedLine
+	}
 	var steps []func() error
 	for _, from := range other.Columns {
-		isNew := p.Find(from.Name) == nil
-		to := p.column(from.Name)
-		if isNew {
-			to.declare(from.declaration)
-			to.place = from.place
-			p.declared = p.declared || other.declared
+		to := p.Find(from.Name)
+		if to == nil {
+			to = p.adopt(from)
 		}
-		steps = append(steps, func() error { return to.mergeState(from.state(from.place)) })
+		switch {
+		case to == nil:
+		case other.isDeferring:
+			steps = append(steps, func() error {
+				to.consumeWaiting(from)
+				return nil
+			})
+		default:
+			to.examples.merge(&from.examples)
+			steps = append(steps, func() error { return to.mergeState(from.state(from.place)) })
+		}
 	}
+	p.declared = p.declared || other.declared
 	p.shareRoom()
 	return steps
+}
+
+// adopt adds an empty column like another profile's. It returns nil if that is a path, and there is no room for more.
+func (p *Profile) adopt(from *Column) *Column {
+	if from.traits&Inside != 0 {
+		if p.paths >= MostPaths {
+			return nil
+		}
+		p.paths++
+	}
+	p.binder = nil
+	c := p.column(from.Name)
+	c.declare(from.declaration)
+	c.place = from.place
+	return c
 }
 
 func (c *Column) settle() {
@@ -193,6 +227,9 @@ func (c *Column) state(place int64) (dst []byte) {
 	for _, state := range [...][]byte{c.items.AppendState(nil), c.text.AppendState(nil), c.typed.AppendState(nil), forgotten} {
 		dst = accumulators.AppendBytes(dst, state)
 	}
+	if c.zone != "" {
+		dst = accumulators.AppendBytes(dst, []byte(c.zone))
+	}
 	return dst
 }
 
@@ -206,6 +243,9 @@ func (c *Column) mergeState(state []byte) error {
 	r.Require(c.items.MergeState(r.Bytes()) == nil && c.text.MergeState(r.Bytes()) == nil && c.typed.MergeState(r.Bytes()) == nil)
 	if forgotten := r.Bytes(); len(forgotten) > 0 {
 		r.Require(c.forgottenFacts().mergeState(forgotten) == nil)
+	}
+	if len(r.Rest) > 0 {
+		c.zone = cmp.Or(c.zone, string(r.Bytes()))
 	}
 	return r.Close()
 }

@@ -80,7 +80,7 @@ func (s *Summary) split(separator string) *Summary {
 		c.items.AddInteger(1, size, n)
 		c.present += n
 	})
-	lists := c.summarize(s.Rows)
+	lists := c.summarize(s.Rows, "")
 	lists.Tokens = append(lists.Tokens, s.Tokens...)
 	lists.whole = s
 	lists.separator = separator
@@ -97,10 +97,12 @@ func (s *Summary) Whole() *Summary {
 
 // Alike returns two summaries of a column with their cells read in one way, since a sample may be too small to show that they are lists.
 func Alike(a, b *Summary) (*Summary, *Summary) {
+	isSplitAlike := b.whole != nil && a.separator == b.separator
+	cameAsLists := b.whole == nil && b.Items.Count() > 0
 	switch {
 	case a.whole == nil && b.whole != nil:
 		b, a = Alike(b, a)
-	case a.whole == nil || b.whole != nil && a.separator == b.separator || b.whole == nil && b.Items.Count() > 0:
+	case a.whole == nil || isSplitAlike || cameAsLists:
 	case b.Whole().canSplit():
 		b = b.Whole().split(a.separator)
 	default:

@@ -1,4 +1,5 @@
-// Package profile gathers the statistics of a dataset whose types need not be known.
+// Package profile gathers the statistics of a whole dataset, whose columns and types need not be known. It gives each
+// column several of package accumulators' counts and sums, and says what they show. Packages infer and drift start from that.
 //
 // For each cell it only counts the value. What a value is, a number, a date or a token for
 // "missing", is decided once for all its repeats: when the counts forget it, or for a [Summary].
@@ -8,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/learn/accumulators"
@@ -28,16 +28,21 @@ type Profile struct {
 	Malformed int64 // rows that could not be split into cells; they are not among Rows
 	Columns   []*Column
 
+	// FirstMalformed is the first such row that was read in this process, if there was one.
+	FirstMalformed batch.Malformed
+	MalformedLine  int
+
 	// Place says where in the dataset the next batch lies, as a number that rises. When
 	// profiles are merged, it keeps columns in the order in which the dataset first has them.
 	Place int64
 
 	declared bool // the columns are a pipeline's inputs, and no others are read
 	names    hashtable.Strings
-	selected []*Column
-	scratch  scratch
+	paths    int // how many columns were found inside nested values
+	reading
 }
 
+// scratch is the memory that counting a chunk's column needs.
 type scratch struct {
 	cells batch.Cells
 	spans []column.Span
@@ -53,19 +58,25 @@ type Column struct {
 	Name string
 
 	declaration json.Value // the pipeline's input, if there is one
-	separator   string
-	place       int64
+	separator   string     // at which that input splits a cell
+	zone        string     // the time zone that the column's type states, if any
+	place       int64      // see [Profile.Place]
 
 	present     int64               // rows that have a value
 	traits      Traits              // those that only a cell shows
 	text, typed accumulators.Counts // a typed value is its tag and its bits
 	items       accumulators.Numbers
 	forgotten   *facts // of the values that the counts have dropped
+	examples    examples
+
+	candidates [2][]byte // while text and typed are recounted, the states that they start from
+	waiting    []piece   // the cells that a profile from [Profile.Deferring] has taken
 }
 
 // Declare limits the profile to a pipeline's inputs, and has it read this one's column as the input says.
 func (p *Profile) Declare(name string, input json.Value) {
 	p.declared = true
+	p.binder = nil
 	var b json.Builder
 	for _, key := range [...]string{"type", "missing", "separator", "decimal", "date_order", "unit"} {
 		b.Add(key, input.Get(key))
@@ -74,7 +85,8 @@ func (p *Profile) Declare(name string, input json.Value) {
 }
 
 func (c *Column) declare(input json.Value) {
-	c.declaration, c.separator = input, input.Get("separator").Text()
+	c.declaration = input
+	c.separator = input.Get("separator").Text()
 }
 
 // Like returns an empty profile that reads data as p does.
@@ -83,6 +95,7 @@ func (p *Profile) Like() *Profile {
 	for _, c := range p.Columns {
 		if p.declared {
 			like.Declare(c.Name, c.declaration)
+			like.Find(c.Name).startRecount(c.candidates)
 		}
 	}
 	return like
@@ -123,7 +136,8 @@ func (p *Profile) shareRoom() {
 	limit := max(min(ExactValues, 128*ExactValues/max(len(p.Columns), 1)), KeptValues)
 	// New columns come last, and the others all have one limit.
 	for i := len(p.Columns) - 1; i >= 0 && (p.Columns[i].text.Limit != limit || p.Columns[0].text.Limit != limit); i-- {
-		p.Columns[i].text.Limit, p.Columns[i].typed.Limit = limit, limit
+		p.Columns[i].text.Limit = limit
+		p.Columns[i].typed.Limit = limit
 	}
 }
 
@@ -134,62 +148,19 @@ func (c *Column) forgottenFacts() *facts {
 	return c.forgotten
 }
 
-// Select implements [batch.Consumer].
-func (p *Profile) Select(names []string, _ bool) ([]string, error) {
-	var chosen []string
-	var seen hashtable.Strings
-	for _, name := range names {
-		if !p.Wants(name) {
-			continue
-		}
-		if _, added := seen.Add([]byte(name)); !added {
-			return nil, fault.New(fault.Data, "two columns are named %q", name).WithHint("Rename one of them.")
-		}
-		chosen = append(chosen, p.column(name).Name)
-	}
-	p.Watch(chosen)
-	return chosen, nil
-}
-
-// Watch stands in for Select where another consumer chooses the columns of the chunks.
-func (p *Profile) Watch(selected []string) {
-	p.selected = p.selected[:0]
-	for _, name := range selected {
-		p.selected = append(p.selected, p.Find(name))
-	}
-	p.shareRoom()
-}
-
 // AddUnreadable counts the values of a column that no chunk can hold, for its type.
 func (p *Profile) AddUnreadable(name string, values int64) {
-	if p.Wants(name) {
-		c := p.column(name)
-		c.present = c.present + values
-		c.traits = c.traits | Nested
+	if c := p.ColumnFor(name); c != nil {
+		c.present += values
+		c.traits |= Nested
 	}
 }
 
-// Wants implements [batch.Consumer].
-func (p *Profile) Wants(name string) bool { return !p.declared || p.Find(name) != nil }
-
-// ChunkRows implements [batch.Consumer].
-func (p *Profile) ChunkRows() int { return batch.ChunkRows }
-
-// Consume implements [batch.Consumer].
-func (p *Profile) Consume(chunk *batch.Chunk) error {
-	p.Rows += int64(chunk.Rows - len(chunk.Malformed))
-	p.Malformed += int64(len(chunk.Malformed))
-	for j, c := range p.selected {
-		if c == nil {
-			continue
-		}
-		if chunk.DecimalComma {
-			c.traits |= decimalCommaFile
-		}
-		cells := chunk.Column(j, &p.scratch.cells)
-		c.consume(&cells, &p.scratch)
+// NoteZone records the time zone that the type of a batch's column states.
+func (p *Profile) NoteZone(name, zone string) {
+	if c := p.ColumnFor(name); c != nil && c.zone == "" {
+		c.zone = zone
 	}
-	return nil
 }
 
 // Ordered returns the columns in the order in which the dataset has them.

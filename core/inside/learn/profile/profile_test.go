@@ -157,3 +157,41 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestARecountLeavesTheSameStateInAnyOrder(t *testing.T) {
+	var rows []string
+	for i := range 5 * profile.ExactValues {
+		rows = append(rows, fmt.Sprintf("k%d,%d\n", i*7919%(1+i%(4*profile.ExactValues)), i/3))
+	}
+	stateOf := func(parts int) string {
+		p := &profile.Profile{}
+		p.Declare("id", json.Members("type", "string"))
+		p.Declare("n", json.Members("type", "int64"))
+		for again := true; again; again = p.Recount() {
+			for part := range slices.Chunk(rows, len(rows)/parts) {
+				for _, step := range p.Merge(profiletest.Read(t, p.Like(), 0, "id,n\n"+strings.Join(part, ""))) {
+					_ = step()
+				}
+			}
+		}
+		if s := p.Summaries()[0]; s.Exact || s.Count != int64(len(rows)) {
+			t.Fatalf("got %s", s.JSON())
+		}
+		return p.JSON(nil, true).String()
+	}
+	whole := stateOf(1)
+	slices.Reverse(rows)
+	if stateOf(1) != whole || stateOf(3) != whole {
+		t.Error("the states differ")
+	}
+}
+
+func TestDeclaredColumnsAreFoundAsThePipelineFindsThem(t *testing.T) {
+	p := &profile.Profile{}
+	p.Declare("age", json.Members("type", "float64"))
+	p.Declare("user.town", json.Members("type", "string"))
+	all := profiletest.Read(t, p, 1, `{"Age":3,"user":{"town":"York"}} {"age":5,"user.town":"Bath"}`).Summaries()
+	if len(all) != 2 || all[0].Numbers.Mean() != 4 || all[1].Count != 2 {
+		t.Errorf("got %s", p.Figures(all))
+	}
+}

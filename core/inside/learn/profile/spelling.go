@@ -8,7 +8,7 @@ import (
 // Traits is a set of things that are true of at least one value of a column.
 type Traits uint32
 
-// The traits of values.
+// The traits of values. Their order is part of the format of saved statistics.
 const (
 	Typed       Traits = 1 << iota // it did not come as text
 	Nested                         // an object, a list of lists, or of a type that we do not take
@@ -24,12 +24,16 @@ const (
 	AmbiguousComma // 1,234, or 1.234 in a file of decimal commas
 	AmbiguousDate  // 1/2/2024
 
-	decimalCommaFile
-	grouped  // a number that needs its decimal mark stated
-	notPoint // a number that a decimal point does not explain
-	notComma
-	notDayFirst
-	notMonthFirst
+	decimalCommaFile // it is in a row that has decimal commas
+	grouped          // a number that needs its decimal mark stated
+	notPoint         // a number that a decimal point does not explain
+	notComma         // a number that a decimal comma does not explain
+	notDayFirst      // a date such as 1/31/2024
+	notMonthFirst    // a date such as 31/1/2024
+
+	Followed   // an object, whose values are in columns of their own
+	Unfollowed // a list of lists, or an object with values that there was no room for
+	Inside     // it was found inside an object
 )
 
 // Settled holds the traits that show which mark is a column's decimal one.
@@ -39,15 +43,41 @@ const Settled = notPoint | notComma
 // the decimal mark, it is the file's.
 func (t Traits) style() literal.Style {
 	s := literal.Style{DecimalComma: t&decimalCommaFile != 0}
-	if t&(AmbiguousComma|grouped) != 0 {
-		s.Decimal = [...]byte{".,"[count(s.DecimalComma)], ',', '.', 0}[t/notPoint&3]
+	switch {
+	case t&(AmbiguousComma|grouped) == 0:
+	case t&Settled != 0:
+		s.Decimal = t.shownMark()
+	case s.DecimalComma:
+		s.Decimal = ','
+	default:
+		s.Decimal = '.'
 	}
-	s.DateOrder = [...]string{"", "mdy", "dmy", ""}[t/notDayFirst&3]
+	switch t & (notDayFirst | notMonthFirst) {
+	case notDayFirst:
+		s.DateOrder = "mdy"
+	case notMonthFirst:
+		s.DateOrder = "dmy"
+	}
 	return s
 }
 
+func (t Traits) shownMark() byte {
+	switch t & Settled {
+	case notPoint:
+		return ','
+	case notComma:
+		return '.'
+	}
+	return 0
+}
+
 // DecimalMark returns the one mark that a column's text shows to be for decimals, or 0.
-func (t Traits) DecimalMark() byte { return "\x00,.\x00"[t/notPoint&3] * byte(count(t&Typed == 0)) }
+func (t Traits) DecimalMark() byte {
+	if t&Typed != 0 {
+		return 0
+	}
+	return t.shownMark()
+}
 
 // pointIsPlain reports whether a number with one point can teach nothing more about conventions.
 func (t Traits) pointIsPlain() bool {
@@ -71,6 +101,7 @@ func shapeOf(text []byte) (s shape) {
 	return s
 }
 
+// count returns 1 for true and 0 for false.
 func count(ok bool) (n int) {
 	if ok {
 		n = 1
@@ -88,6 +119,7 @@ func (f *facts) note(trait Traits, ok bool) {
 	}
 }
 
+// noteConventions notes what a value shows about the decimal mark and the order of dates.
 func (f *facts) noteConventions(text []byte, s shape) {
 	if s.commas > 0 || s.points > 1 || s.points == 1 && !f.traits.pointIsPlain() {
 		_, point := literal.Float(text, literal.Style{Decimal: '.'})
@@ -116,3 +148,18 @@ func (f *facts) noteConventions(text []byte, s shape) {
 func Trim(text string) string { return column.View(literal.Trim(column.ViewBytes(text))) }
 
 func tokenStrength(text string) int { return literal.GapStrength(column.ViewBytes(text)) }
+
+func isCertainGap(text []byte) bool { return literal.GapStrength(text) == 2 }
+
+// ShowsThousands reports whether a column has both 5 and 1,250. If the comma were a decimal
+// one, whatever wrote the first without zeros at its end would have written 1,25.
+func (s *Summary) ShowsThousands() bool {
+	hasBare := false
+	hasFinalZero := false
+	s.column.text.Each(func(value []byte, _ int64) {
+		marks := shapeOf(value)
+		hasBare = hasBare || marks.digits > 0 && marks.commas+marks.points == 0
+		hasFinalZero = hasFinalZero || marks.commas == 1 && value[len(value)-1] == '0'
+	})
+	return hasBare && hasFinalZero
+}
