@@ -11,6 +11,10 @@ const PYTHON = ["tensorflow", "keras", "onnxruntime", "polars", "scikit-learn"];
 const MAIN = [
   ["Go native, census: the fastest Python peer", "skewless-native", "census", PYTHON],
   ["Go native, clicks: the fastest Python peer", "skewless-native", "clicks", PYTHON],
+  ["Python, census: the fastest Python peer", "skewless-python", "census", PYTHON],
+  ["Python, clicks: the fastest Python peer", "skewless-python", "clicks", PYTHON],
+  ["Python with pandas, census: the same", "skewless-python-pandas", "census", PYTHON],
+  ["Python with pandas, clicks: the same", "skewless-python-pandas", "clicks", PYTHON],
   ["Go in wazero, census: the fastest Python peer", "skewless-wazero", "census", PYTHON],
   ["Go in wazero, clicks: the fastest Python peer", "skewless-wazero", "clicks", PYTHON],
   ["Node rows, census: onnxruntime-web", "skewless-js", "census", ["onnxruntime-web"]],

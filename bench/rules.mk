@@ -3,7 +3,7 @@
 BENCH ?= main shapes wide foundations ops training formats files
 BENCH_DIR := build/bench
 ONE_CORE := taskset -c 0
-BENCH_PYTHON = PYTHONPATH=bench/peers/python $(PYTHON) -B
+BENCH_PYTHON = PYTHONPATH=bench/peers/python:python $(PYTHON) -B
 
 .PHONY: bench bench-data bench-main bench-shapes
 
@@ -20,7 +20,9 @@ bench-data: js
 
 # Each side runs straight after the other, since a shared machine's speed drifts.
 bench-main: bench-data python-peers
+	@$(MAKE) -s --no-print-directory python >&2
 	@PYTHON=$(PYTHON) bench/peers/run.sh $(BENCH_DIR) python
+	@$(ONE_CORE) env $(BENCH_PYTHON) bench/python/ours.py $(BENCH_DIR)/data
 	@GOMAXPROCS=1 $(ONE_CORE) build/bench-core $(BENCH_DIR)/data
 	@bench/peers/run.sh $(BENCH_DIR) go
 	@bench/peers/run.sh $(BENCH_DIR) js
