@@ -8,7 +8,7 @@ static struct {
   int (*main)(Bytes arguments);
   uintptr_t (*engine)(void);
   void (*free)(uintptr_t handle);
-  void (*call)(uintptr_t handle, Bytes method, Bytes arguments, Bytes payload, Result *result);
+  void (*call)(uintptr_t handle, Bytes request, Bytes payload, Result *result);
   void (*run)(uintptr_t handle, Batch *batch, Result *result);
 } library;
 
@@ -95,14 +95,13 @@ static PyObject *free_handle(PyObject *module, PyObject *handle) {
 
 static PyObject *call(PyObject *module, PyObject *args) {
   Py_ssize_t handle;
-  Bytes method, arguments, payload;
-  if (!PyArg_ParseTuple(args, "ns#s#y#", &handle, &method.data, &method.size, &arguments.data, &arguments.size,
-                        &payload.data, &payload.size)) {
+  Bytes request, payload;
+  if (!PyArg_ParseTuple(args, "ns#y#", &handle, &request.data, &request.size, &payload.data, &payload.size)) {
     return NULL;
   }
   Result result = {0};
   PyThreadState *thread = PyEval_SaveThread();
-  library.call(handle, method, arguments, payload, &result);
+  library.call(handle, request, payload, &result);
   PyEval_RestoreThread(thread);
   return deliver(&result);
 }

@@ -44,13 +44,13 @@ func skewless_free(handle C.uintptr_t) {
 	cgo.Handle(handle).Delete()
 }
 
-// skewless_call runs a method of an engine or a session. If that opens a session, the result has its handle.
+// skewless_call gives an engine a request. If that opens a session, the result has its handle.
 //
 //export skewless_call
-func skewless_call(handle C.uintptr_t, method, arguments, payload C.Bytes, result *C.Result) {
+func skewless_call(handle C.uintptr_t, request, payload C.Bytes, result *C.Result) {
 	defer recoverInto(result)
-	callee := cgo.Handle(handle).Value().(feed.Callee)
-	answer, err := callee.Call(string(view(method)), string(view(arguments)), view(payload))
+	engine := cgo.Handle(handle).Value().(*feed.Engine)
+	answer, err := engine.Call(string(view(request)), view(payload))
 	if err != nil {
 		fail(result, err)
 		return

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from skewless._batches import columns, csv, examples, jsonl
 from skewless._convert import convert
 from skewless._errors import (
     ConversionError,
@@ -20,6 +19,8 @@ from skewless._pipeline import Pipeline, load
 from skewless._records import Record, Report
 from skewless._save import save
 from skewless._statistics import Draft, Drift, Statistics
+from skewless._tables import columns
+from skewless._texts import csv, examples, jsonl
 from skewless._training import Fitted, fit, infer
 
 if TYPE_CHECKING:

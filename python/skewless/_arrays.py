@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from skewless._errors import DataError
 from skewless._library import bridge
 
 if TYPE_CHECKING:
@@ -32,10 +33,13 @@ def library_of(value: Any) -> str:
 
 
 def arrow_of(source: Any) -> bridge.Arrow | None:
-    if hasattr(source, "__arrow_c_stream__"):
-        return bridge.from_stream(source.__arrow_c_stream__())
-    if hasattr(source, "__arrow_c_array__"):
-        return bridge.from_array(*source.__arrow_c_array__())
+    try:
+        if hasattr(source, "__arrow_c_stream__"):
+            return bridge.from_stream(source.__arrow_c_stream__())
+        if hasattr(source, "__arrow_c_array__"):
+            return bridge.from_array(*source.__arrow_c_array__())
+    except BufferError as error:
+        raise DataError(str(error)) from None
     return None
 
 
@@ -118,10 +122,10 @@ def _categorical_column(array: Any) -> Column:
     missing = array.codes < 0
     if missing.all():
         return [None] * len(array)
-    categories = array.categories
-    if isinstance(categories.dtype, np.dtype):
-        return _masked_column(np.asarray(categories)[array.codes], missing)
-    return pandas_column(categories.array.take(array.codes, allow_fill=True))
+    categories = array.categories.array
+    if hasattr(categories, "_pa_array"):
+        return pandas_column(categories.take(array.codes, allow_fill=True))
+    return _masked_column(np.asarray(categories)[array.codes], missing)
 
 
 def zone_of(values: Any) -> str:

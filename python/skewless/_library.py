@@ -111,12 +111,14 @@ class Handle:
         """Returns the reply as the core spelled it."""
         return self._send(method, b"", arguments)[1] or b""
 
-    def open_session(self, method: str, arguments: Mapping[str, Any]) -> "Handle":
-        return Handle(self._send(method, b"", arguments)[0])
+    def open_session(self, job: Mapping[str, Any], setup: Mapping[str, Any] | None) -> tuple["Handle", Any]:
+        """Sends a request that starts a job, and one that readies its session. It returns the reply to the second."""
+        number, reply, _, _ = self._send("open", b"", {"job": job, "setup": setup})
+        return Handle(number), parse(reply)
 
     def _send(self, method: str, payload: bytes, arguments: Mapping[str, Any]) -> "bridge._Answer":
         given = {name: value for name, value in arguments.items() if value is not None}
-        return bridge.call(self.number, method, dumps(given), payload)
+        return bridge.call(self.number, dumps({"method": method} | given), payload)
 
 
 def new_engine() -> Handle:

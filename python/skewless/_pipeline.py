@@ -146,7 +146,7 @@ class Pipeline:
                 context = list(row.values())
             if (envelope := options.get("envelope")) is not None:
                 batch = open_envelope(batch, envelope)
-        prepared = prepare(batch, self._sole_input)
+        prepared = prepare(batch, self._serving_inputs)
         form = job if isinstance(prepared, list) else (job, prepared.key)
         try:
             idle = loaded.idle[form]
@@ -166,10 +166,10 @@ class Pipeline:
         idle.append(session)
         return layout, rows, reply, buffers
 
-    def _sole_input(self) -> Record | None:
+    def _serving_inputs(self) -> list[Record]:
         if self._inputs is None:
             self._inputs = [given for given in self.describe().inputs if not given.training]
-        return self._inputs[0] if len(self._inputs) == 1 else None
+        return self._inputs
 
     def __repr__(self) -> str:
         return f"<skewless.Pipeline: {self._headline(self.describe())}>"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skewless._batches import columns
+from skewless._tables import columns
 from skewless._errors import SkewlessError
 from skewless._pipeline import Pipeline
 from skewless._records import Record
@@ -18,8 +18,10 @@ from skewless._samples import is_gap
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MOST_EDGES = 256
-"""How many of the places where an input changes a discrete feature are sought."""
+MOST_EDGES = 1024
+"""How many of the places where an input changes a bucket or a flag are sought."""
+MOST_TREE_EDGES = 64
+"""The same for a forest, whose every threshold has a proof of its own."""
 
 _UNKNOWN_TEXT = "never seen"
 _ODD_TEXTS = ["", " ", "Ünïcödé 語 🙂", " Mixed CASE, punctuation!  and\ttabs ", "0"]
@@ -31,6 +33,10 @@ _ODD_TIMES += ["2023-03-12T08:30", "2023-11-05T07:30", "2023-03-26T01:30", "2023
 
 # The parameters whose values an op compares its input with.
 _COMPARED = ("vocabulary", "boundaries", "keys", "from", "min", "max", "missing", "value")
+# These ops may round differently from their source, so the very float at which a later bucket changes may differ too.
+_ROUNDING_OPS = {"log1p", "power", "quantile", "normalize", "polynomial", "project", "linear", "interpolate", "embed"}
+_ROUNDING_OPS |= {"dense", "forest"}
+_ROUNDING_FUNCTION = re.compile(r"\*\*|\b(pow|cbrt|hypot|exp|log|a?sin|a?cos|a?tan|sigmoid|normal|cyclic|distance|std|mean|sum)\w*\(")
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)"|`[^`]*`|[A-Za-z_]\w*|(\d+\.?\d*(?:[eE][-+]?\d+)?)""")
 
 
@@ -76,6 +82,10 @@ class Prober:
     def _parameters(self, features: list[Record]) -> list[Any]:
         return [self._spec["features"].get(feature.name, {}) for feature in features]
 
+    def _may_round(self, feature: Record) -> bool:
+        expression = self._parameters([feature])[0].get("expr", "")
+        return feature.op in _ROUNDING_OPS or _ROUNDING_FUNCTION.search(expression) is not None
+
     def _scalars(self, given: Record, features: list[Record], constants: list[Any], seen: list[Any]) -> dict[str, Any]:
         if seen and isinstance(seen[0], datetime.date):
             return {"an unusual time": _times_like(seen[0])}
@@ -105,7 +115,12 @@ class Prober:
 
         That also places a boundary that comes after other steps, such as a scaler.
         """
-        names = [feature.name for feature in features if _is_stepwise(feature)]
+        rounding = [feature for feature in features if self._may_round(feature)]
+        inexact = {feature.name for feature in self._downstream(rounding)}
+        inexact |= {feature.name for feature in rounding if feature.op != "forest"}
+        stepwise = [feature for feature in features if _is_stepwise(feature) and feature.name not in inexact]
+        names = [feature.name for feature in stepwise]
+        most = MOST_TREE_EDGES if any(feature.op == "forest" for feature in stepwise) else MOST_EDGES
         if not names or given.list or given.width != 1:
             return starts[:0]
         context = {key: value for key, value in self._base_row.items() if key != given.column}
@@ -125,7 +140,7 @@ class Prober:
         try:
             while True:
                 changing = np.flatnonzero((signatures(low) != signatures(high)).any(axis=1))
-                changing = changing[spread(len(changing), MOST_EDGES)]
+                changing = changing[spread(len(changing), most)]
                 low, high = low[changing], high[changing]
                 is_open = low + 1 < high
                 if not is_open.any():

@@ -11,7 +11,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from skewless._batches import jsonl
+from skewless._texts import jsonl
 from skewless._export import Json, Source
 from skewless._pipeline import Pipeline
 from skewless._probe_values import Prober, spread

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from skewless._batches import Prepared, Table, Text
+from skewless._batches import Prepared
+from skewless._tables import Table
+from skewless._texts import Text
 from skewless._errors import DataError, LimitError
 from skewless._features import Layout
 from skewless._library import Handle, bridge
@@ -17,21 +19,14 @@ class Session:
     layout: Layout
 
     def __init__(self, engine: Handle, method: str, arguments: Mapping[str, Any], like: Prepared) -> None:
-        self._handle = engine.open_session(method, arguments)
+        setup = None
         if isinstance(like, Text):
-            self._handle.call("decode", options=like.options)
+            setup = {"method": "decode", "options": like.options}
         elif isinstance(like, Table):
-            self._reads = self._select(like)
-
-    def _select(self, table: Table) -> list[int]:
-        names = table.names()
-        reads = self._handle.call("select", names=names, zones=table.zones()).reads
-        counts = Counter(names)
-        for name in reads:
-            if counts[name] != 1:
-                raise DataError(f'the batch has {counts[name]} columns named "{name}"')
-        places = {name: index for index, name in enumerate(names)}
-        return [places[name] for name in reads]
+            setup = {"method": "select", "names": like.names(), "zones": like.zones()}
+        self._handle, selection = engine.open_session({"method": method, **arguments}, setup)
+        if isinstance(like, Table):
+            self._reads = _places(selection.reads, like.names())
 
     def run(self, batch: Prepared, context: list[Any] | None = None) -> tuple[int, bytes | None, tuple[Any, ...]]:
         """Returns the number of rows, the job's reply, and the buffers that `layout` describes."""
@@ -48,3 +43,12 @@ class Session:
 
     def _columns(self, table: Any) -> Any:
         return table.rows, table.arrow, table.columns(self._reads)
+
+
+def _places(reads: list[str], names: list[str]) -> list[int]:
+    counts = Counter(names)
+    for name in reads:
+        if counts[name] != 1:
+            raise DataError(f'the batch has {counts[name]} columns named "{name}"')
+    places = {name: index for index, name in enumerate(names)}
+    return [places[name] for name in reads]

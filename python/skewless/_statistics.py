@@ -34,9 +34,9 @@ class Drift(Record):
     columns: list[Record]
 
     def _repr_html_(self) -> str:
-        rows = [[c.name, "drifted" if c.drifted else "", c.check, f"{c.distance:.3f}"] for c in self.columns]
+        rows = [[c.name, "drifted" if c.drifted else "", c.aspect, f"{c.distance:.3f}"] for c in self.columns]
         headline = "The data has drifted." if self.drifted else "The data has not drifted."
-        return _html.section(headline, _html.table(["Column", "", "Check", "Distance"], rows))
+        return _html.section(headline, _html.table(["Column", "", "Aspect", "Distance"], rows))
 
 
 class Statistics:

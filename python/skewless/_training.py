@@ -71,7 +71,7 @@ def fit(
             break
     fitted = Fitted(text, unfitted._limits)
     fitted.rows = reply.rows
-    fitted.skipped_rows = reply.get("skippedRows", 0)
+    fitted.skipped_rows = reply.skipped_rows
     fitted.passes = reply.passes
     fitted.notes = reply.notes
     return fitted
@@ -79,7 +79,7 @@ def fit(
 
 def _batches_of(data: Any, pipeline: Pipeline) -> Callable[[], Iterable[Prepared]]:
     if callable(data):
-        return lambda: (prepare(batch, pipeline._sole_input) for batch in data())
+        return lambda: (prepare(batch, pipeline._serving_inputs) for batch in data())
     # A stream can be read only once, so every pass takes what that reading gave.
-    prepared = prepare(data, pipeline._sole_input)
+    prepared = prepare(data, pipeline._serving_inputs)
     return lambda: [prepared]

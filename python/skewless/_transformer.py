@@ -10,7 +10,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from skewless._arrays import library_of
-from skewless._batches import Prepared, Table, WiderTable, columns, prepare
+from skewless._batches import Prepared, prepare
+from skewless._tables import Table, WiderTable, columns
 from skewless._errors import DataError, UsageError
 from skewless._pipeline import Pipeline, Spec, load
 from skewless._training import fit, infer

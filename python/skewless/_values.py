@@ -85,6 +85,8 @@ def _container(value: Any) -> Cell:
     if isinstance(value, np.ndarray):
         plain = np.asarray(value) if isinstance(value, np.matrix) else value
         return None, list(plain) if plain.ndim > 0 else plain[()]
+    if type(value).__name__ == "Series" and hasattr(value, "to_dict"):  # a row of a pandas frame
+        return None, value.to_dict()
     if hasattr(value, "_asdict"):
         return None, value._asdict()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):

@@ -3,6 +3,7 @@
 package cdata
 
 import (
+	"strings"
 	"unsafe"
 
 	"github.com/skewless/skewless/core/batch"
@@ -136,6 +137,11 @@ func plainFormat(format string) (batch.Format, int) {
 		return batch.Nanos, 8
 	}
 	return batch.InCells, 0
+}
+
+// isLocal reports whether a type holds dates, or times that were read off a clock of no stated zone.
+func isLocal(format string) bool {
+	return strings.HasPrefix(format, "td") || strings.HasPrefix(format, "ts") && len(format) == len("tsu:")
 }
 
 // integer returns value i of an array of integers in that format.

@@ -37,10 +37,15 @@ func (v Values) cell(cells *batch.Cells, i, depth int) batch.Cell {
 	case isText(format):
 		return textCell(cells, batch.String, v.text(format, i))
 	}
-	if plain, size := plainFormat(format); size > 0 {
-		return v.plainCell(plain, i)
+	plain, size := plainFormat(format)
+	switch {
+	case size == 0:
+		return v.rareCell(cells, format, i)
+	case isLocal(format): // it goes as text, since only its input knows which zone it is in
+		clock := time.UnixMicro(batch.ToMicros(v.integer(plain, i), plain)).UTC()
+		return textCell(cells, batch.String, clock.Format("2006-01-02T15:04:05.999999"))
 	}
-	return v.rareCell(cells, format, i)
+	return v.plainCell(plain, i)
 }
 
 func (v Values) plainCell(format batch.Format, i int) batch.Cell {

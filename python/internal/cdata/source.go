@@ -74,6 +74,7 @@ func (r *Reader) describeFlat(s *batch.Source, v Values, format string, start, e
 			return false
 		}
 		s.Format = plain
+		s.Local = isLocal(format)
 		s.Data = span[byte](v.buffer(1), (v.Offset()+start)*size, (v.Offset()+end)*size)
 	}
 	return true

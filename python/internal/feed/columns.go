@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/python/internal/cdata"
@@ -54,11 +55,11 @@ func (s *Session) runColumns(b *Batch) error {
 			c.at, c.end = b.Cells.Item(int(column.cell)).Range()
 		}
 	}
-	if err := s.begin(b, b.Rows); err != nil {
+	if err := s.begin(b, core.Begin, b.Rows); err != nil {
 		return err
 	}
 	for left := b.Rows; ; {
-		if err := s.fillColumns(b, min(left, s.chunkRows)); err != nil {
+		if err := s.fillColumns(b, min(left, s.core.ChunkRows())); err != nil {
 			return err
 		}
 		left -= s.chunk.Rows

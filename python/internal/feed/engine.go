@@ -11,16 +11,11 @@ import (
 	"github.com/skewless/skewless/internal/json"
 )
 
-// Callee is an engine or a session. Its methods take and give JSON, so a new one of the core's needs no code here.
-type Callee interface {
-	Call(method, arguments string, payload []byte) (Answer, error)
-}
-
-// Answer is what a method gives.
+// Answer is what a request gives.
 type Answer struct {
 	Reply       string
 	Attachments [][]byte
-	Session     *Session // if the method opened one
+	Session     *Session // if the request opened one
 }
 
 // Engine holds one Python object's counterpart in the core: a pipeline, statistics or a fit. It is safe for concurrent use.
@@ -29,31 +24,50 @@ type Engine struct {
 	core core.Engine
 }
 
-// Call implements [Callee].
-func (e *Engine) Call(method, arguments string, payload []byte) (Answer, error) {
-	args, err := json.Parse(arguments)
+// Call answers a request. Requests and replies are the core's JSON, so a new method or option of the core's needs no code here.
+func (e *Engine) Call(text string, payload []byte) (Answer, error) {
+	request, err := json.Parse(text)
 	if err != nil {
 		return Answer{}, err
 	}
-	switch method {
+	switch request.Get("method").Text() {
 	case "import":
-		return importDescription(args, payload)
+		return importDescription(request, payload)
 	case "embed":
-		return embed(args, payload)
+		return embed(request, payload)
+	case "open":
+		return e.open(request.Get("job"), request.Get("setup"))
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	reply, attachments, err := e.core.Call(method, args, payload)
+	reply, attachments, err := e.core.Call(text, payload)
+	return Answer{Reply: string(reply), Attachments: attachments}, err
+}
+
+// open starts a job, and readies its session with the request in setup, if there is one.
+// The session then leaves the engine, so that it runs without the lock.
+func (e *Engine) open(job, setup json.Value) (Answer, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	opened, _, err := e.core.Call(job.String(), nil)
 	if err != nil {
 		return Answer{}, err
 	}
-	answer := Answer{Reply: reply.String(), Attachments: attachments}
-	if handle, opened := reply.Get("session").Int(); opened {
-		// A session leaves the engine, so that it runs without the lock.
-		answer.Session = newSession(e.core.Object(int(handle)).(*core.Session))
-		_, _, err = e.core.Call("release", json.Members("handles", []int{int(handle)}), nil)
+	handle, _ := json.Raw([]byte(opened)).Get("session").Int()
+	answer := Answer{Session: &Session{core: e.core.Session(int(handle))}}
+	if setup.Exists() {
+		var reply core.RawJSON
+		reply, _, err = e.core.Call(setup.With("session", handle).String(), nil)
+		answer.Reply = string(reply)
 	}
-	return answer, err
+	_, _, unreleased := e.core.Call(json.Members("method", "release", "handles", []int{int(handle)}).String(), nil)
+	if err != nil {
+		return Answer{}, err
+	}
+	if setup.Get("method").Text() == "select" {
+		answer.Session.noteLayout()
+	}
+	return answer, unreleased
 }
 
 // FailureJSON returns any error as the module would give it.
@@ -62,5 +76,5 @@ func FailureJSON(err error) string {
 	if _, refused := errors.AsType[*importer.Refusal](err); refused {
 		failure.Fault.Code = fault.Spec
 	}
-	return failure.JSON().String()
+	return string(failure.JSON())
 }

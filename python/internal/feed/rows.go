@@ -3,9 +3,9 @@ package feed
 import (
 	"slices"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/internal/json"
 )
 
 const (
@@ -19,6 +19,7 @@ const (
 // keys says which column each key of a row goes to.
 type keys struct {
 	columnCount int
+	keysColumn  int // where the core selected [batch.KeysColumn], or -1
 	known       map[string]key
 	// lastOrder has the keys of an earlier row. Most rows have the same, in the same order.
 	lastOrder []key
@@ -54,11 +55,12 @@ func (s *Session) runRows(b *Batch) error {
 	if err := s.planRows(&b.Cells, first, last); err != nil {
 		return err
 	}
-	if err := s.begin(b, last-first); err != nil {
+	if err := s.begin(b, core.Begin, last-first); err != nil {
 		return err
 	}
-	for start := first; ; start += s.chunkRows {
-		end := min(start+s.chunkRows, last)
+	chunkRows := s.core.ChunkRows()
+	for start := first; ; start += chunkRows {
+		end := min(start+chunkRows, last)
 		s.fillRows(&b.Cells, start, end)
 		if err := s.feed(last-first, end == last); err != nil || end == last {
 			return err
@@ -73,14 +75,30 @@ func (s *Session) fillRows(from *batch.Cells, first, last int) {
 	clear(to.Tags)
 	for row := range rows {
 		start, end := from.Item(first + row).Range()
+		isRead := false
 		for at := start; at < end; at += 2 {
 			column := s.keys.find(from.Bytes(from.Item(at)), (at-start)/2).column
 			if column >= 0 {
 				to.Tags[column*rows+row] = from.ItemTags[at+1]
 				to.Bits[column*rows+row] = from.ItemBits[at+1]
+				isRead = true
 			}
 		}
+		if !isRead && start < end && s.keys.keysColumn >= 0 {
+			to.Tags[s.keys.keysColumn*rows+row] = batch.List
+			to.Bits[s.keys.keysColumn*rows+row] = listKeys(from, start, end)
+		}
 	}
+}
+
+// listKeys moves the keys of a row together, over its values, none of which is read. It returns their span.
+func listKeys(cells *batch.Cells, start, end int) uint64 {
+	count := (end - start) / 2
+	for i := range count {
+		cells.ItemTags[start+i] = cells.ItemTags[start+2*i]
+		cells.ItemBits[start+i] = cells.ItemBits[start+2*i]
+	}
+	return batch.Span(start, start+count)
 }
 
 // planRows selects the keys that the rows call for. The last batch's selection stays if it suits them.
@@ -98,11 +116,11 @@ func (s *Session) planRows(cells *batch.Cells, first, last int) error {
 		}
 		var wanted []string
 		if !slices.Contains(k.seen, false) {
-			wanted, err = s.sortKeys(unknownKeys)
-			if err != nil || len(wanted) == 0 {
-				return err
+			added := s.sortKeys(unknownKeys)
+			if len(added) == 0 {
+				return nil
 			}
-			wanted = append(k.wanted, wanted...)
+			wanted = slices.Concat(k.wanted, added)
 		}
 		if err := s.selectKeys(wanted); err != nil {
 			return err
@@ -138,24 +156,30 @@ func (k *keys) survey(cells *batch.Cells, first, last int) (unknownKeys []string
 }
 
 // sortKeys returns the keys that would change the plan, and has the others ignored.
-func (s *Session) sortKeys(names []string) ([]string, error) {
-	if len(names) == 0 {
-		return nil, nil
-	}
-	wanted, err := s.call("wants", json.Members("names", names))
+func (s *Session) sortKeys(names []string) (wanted []string) {
 	for _, name := range names {
 		s.keys.known[name] = key{name: name, column: ignored, wanted: -1}
+		if s.core.Wants(name) {
+			wanted = append(wanted, name)
+		}
 	}
-	return wanted.Texts(), err
+	return wanted
 }
 
 func (s *Session) selectKeys(wanted []string) error {
+	if s.keys.known != nil {
+		// The core would take a selection after rows to be in the middle of their batch.
+		if err := s.core.Feed(core.Begin, 0, &batch.Chunk{}); err != nil {
+			return err
+		}
+		s.reclaimBuffers()
+	}
 	s.keys = keys{}
-	reply, err := s.call("select", json.Members("names", wanted, "keyed", true))
+	reads, err := s.core.Select(wanted, true)
 	if err != nil {
 		return err
 	}
-	reads := reply.Get("reads").Texts()
+	s.noteLayout()
 	known := map[string]key{}
 	for column, name := range reads {
 		known[name] = key{name: name, column: column, wanted: -1}
@@ -168,6 +192,10 @@ func (s *Session) selectKeys(wanted []string) error {
 		found.wanted = i
 		known[name] = found
 	}
-	s.keys = keys{columnCount: len(reads), known: known, wanted: wanted, seen: make([]bool, len(wanted))}
+	delete(known, batch.KeysColumn)
+	s.keys = keys{
+		columnCount: len(reads), keysColumn: slices.Index(reads, batch.KeysColumn),
+		known: known, wanted: wanted, seen: make([]bool, len(wanted)),
+	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // Form says which fields of a [Batch] hold its rows.
@@ -58,14 +57,11 @@ const (
 
 // Session takes batches of one form through a job of the core. It serves one thread at a time.
 type Session struct {
-	core   *core.Session
-	engine core.Engine
-	handle int
+	core *core.Session
 
-	chunkRows int
-	layout    string // that Python has yet to be told
-	rowBytes  []int  // by buffer; 0 if its size does not follow from the rows
-	filled    [][]byte
+	layout   string // that Python has yet to be told
+	rowBytes []int  // by buffer; 0 if its size does not follow from the rows
+	filled   [][]byte
 
 	chunk   batch.Chunk
 	keys    keys
@@ -74,44 +70,17 @@ type Session struct {
 
 	process    Process
 	lastSignal time.Time
-	reply      core.Reply
 }
 
-func newSession(inner *core.Session) *Session {
-	s := &Session{core: inner}
-	s.handle = s.engine.Keep(inner)
-	return s
-}
-
-// Call implements [Callee], for the methods that choose a session's columns or its decoder.
-func (s *Session) Call(method, arguments string, _ []byte) (Answer, error) {
-	args, err := json.Parse(arguments)
-	if err != nil {
-		return Answer{}, err
-	}
-	reply, err := s.call(method, args)
-	return Answer{Reply: reply.String()}, err
-}
-
-func (s *Session) call(method string, args json.Value) (json.Value, error) {
-	reply, _, err := s.engine.Call(method, args.With("session", s.handle), nil)
-	if chunkRows, selected := reply.Get("chunkRows").Int(); selected {
-		s.chunkRows = int(chunkRows)
-		s.setLayout(reply.Get("layout"))
-	}
-	return reply, err
-}
-
-func (s *Session) setLayout(layout json.Value) {
-	if !layout.Exists() {
+func (s *Session) noteLayout() {
+	layout := s.core.Layout()
+	if layout == nil {
 		return
 	}
-	s.layout = layout.String()
-	s.rowBytes = make([]int, len(s.core.Buffers()))
-	for _, output := range layout.Get("outputs").Items() {
-		buffer, _ := output.Get("buffers").Get("values").Int()
-		size, _ := output.Get("rowBytes").Int()
-		s.rowBytes[buffer] = int(size)
+	s.layout = string(layout.JSON())
+	s.rowBytes = make([]int, layout.Marks+1)
+	for _, output := range layout.Outputs {
+		s.rowBytes[output.Buffers.Values] = output.RowBytes
 	}
 }
 
@@ -119,7 +88,6 @@ func (s *Session) setLayout(layout json.Value) {
 func (s *Session) Run(b *Batch, process Process) (outcome Outcome, err error) {
 	s.process = process
 	s.lastSignal = time.Time{}
-	s.reply = nil
 	defer s.reclaimBuffers()
 	switch b.Form {
 	case Rows:
@@ -136,11 +104,8 @@ func (s *Session) Run(b *Batch, process Process) (outcome Outcome, err error) {
 	for _, buffer := range s.core.Buffers() {
 		s.filled = append(s.filled, *buffer)
 	}
-	outcome = Outcome{Rows: s.core.Rows, Layout: s.layout, Buffers: s.filled}
+	outcome = Outcome{Rows: s.core.Rows, Reply: string(s.core.Reply()), Layout: s.layout, Buffers: s.filled}
 	s.layout = ""
-	if s.reply != nil {
-		outcome.Reply = s.reply.JSON().String()
-	}
 	return outcome, nil
 }
 
@@ -156,15 +121,14 @@ func (s *Session) reclaimBuffers() {
 }
 
 // begin starts a batch, which lets the core refuse its size, and only then reserves room for its results.
-func (s *Session) begin(b *Batch, rows int) error {
+func (s *Session) begin(b *Batch, step core.Step, rows int) error {
 	s.chunk.Rows = 0
 	s.chunk.Sources = s.chunk.Sources[:0]
-	step := core.Begin
 	if b.Context >= 0 {
 		step |= core.Context
 		s.fillContext(b)
 	}
-	if _, err := s.core.Feed(step, rows, &s.chunk); err != nil {
+	if err := s.core.Feed(step, rows, &s.chunk); err != nil {
 		return err
 	}
 	buffers := s.core.Buffers()
@@ -209,12 +173,11 @@ func resized[T any](values []T, size int) []T {
 }
 
 // feed gives the job the chunk, of a batch of that many rows.
-func (s *Session) feed(rows int, isLast bool) (err error) {
+func (s *Session) feed(rows int, isLast bool) error {
 	if isLast {
-		s.reply, err = s.core.Feed(core.End, rows, &s.chunk)
-		return err
+		return s.core.Feed(core.End, rows, &s.chunk)
 	}
-	if _, err := s.core.Feed(0, rows, &s.chunk); err != nil {
+	if err := s.core.Feed(0, rows, &s.chunk); err != nil {
 		return err
 	}
 	return s.checkSignals()
@@ -236,25 +199,34 @@ func (s *Session) checkSignals() error {
 }
 
 func (s *Session) runText(b *Batch) error {
-	step := core.Begin
-	if b.Context >= 0 {
-		step = 0
-		if err := s.begin(b, 0); err != nil {
+	for step := core.Begin; ; step = core.Begin | core.Again {
+		state, err := s.readText(b, step)
+		if err != nil || state == core.TextDone {
 			return err
 		}
+		s.reclaimBuffers()
+	}
+}
+
+// readText goes through a text once, or until the core asks for it again.
+func (s *Session) readText(b *Batch, step core.Step) (core.TextState, error) {
+	if b.Context >= 0 {
+		if err := s.begin(b, step, 0); err != nil {
+			return 0, err
+		}
+		step = 0
 	}
 	for text := b.Text; ; step = 0 {
-		used, done, reply, err := s.core.FeedText(step|core.End, text)
+		used, state, err := s.core.FeedText(step|core.End, text, len(b.Text))
 		if s.core.Replanned {
-			s.setLayout(s.core.Layout())
+			s.noteLayout()
 		}
-		if done || err != nil {
-			s.reply = reply
-			return err
+		if err != nil || state != core.TextMore {
+			return state, err
 		}
 		text = text[used:]
 		if err := s.checkSignals(); err != nil {
-			return err
+			return 0, err
 		}
 	}
 }

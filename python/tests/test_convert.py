@@ -1,0 +1,123 @@
+"""convert, and the probes that make its proof more than the sample's."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
+
+import skewless
+
+DRAW = np.random.default_rng(1)
+TRAIN = pd.DataFrame(
+    {
+        "age": DRAW.normal(40, 9, 300),
+        "spend": DRAW.exponential(50, 300),
+        "rooms": DRAW.integers(1, 6, 300),
+        "city": DRAW.choice(["Bern", "Graz", "Lyon", "Oslo"], 300),
+    }
+)
+SAMPLE = TRAIN[TRAIN["city"] != "Oslo"][:5]
+
+
+def fitted():
+    bins = Pipeline([("scale", StandardScaler()), ("cut", KBinsDiscretizer(4, encode="ordinal", strategy="uniform"))])
+    fill = Pipeline([("fill", SimpleImputer()), ("squeeze", MinMaxScaler())])
+    columns = [("bins", bins, ["age"]), ("numbers", fill, ["spend", "rooms"])]
+    columns += [("cities", OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["city"])]
+    return Pipeline([("prepare", ColumnTransformer(columns))]).fit(TRAIN)
+
+
+def test_a_pipeline_gives_what_its_source_gives():
+    source = fitted()
+    pipeline = skewless.convert(source, sample=SAMPLE)
+    np.testing.assert_allclose(pipeline.transform(TRAIN)["all_features"], source.transform(TRAIN), atol=1e-12)
+
+
+def test_no_row_stays_in_the_file_unless_asked():
+    age = repr(SAMPLE["age"].tolist()[0])
+    assert age not in skewless.convert(fitted(), SAMPLE).text
+    kept = skewless.convert(fitted(), SAMPLE, keep_sample=True)
+    assert age in kept.text
+    assert kept.verify().rows > len(SAMPLE)
+
+
+def test_save_records_the_same_rows(tmp_path):
+    skewless.save(fitted(), tmp_path / "fitted.json", SAMPLE)
+    saved = json.loads((tmp_path / "fitted.json").read_bytes())["sample"]
+    assert saved == skewless.convert(fitted(), SAMPLE, keep_sample=True).spec["sample"]
+
+
+def edge_of(step):
+    return step.bin_edges_[0][2]
+
+
+# A part, a step of it, the rows on which that is made to differ, and what the error must say of the probe.
+FAULTS = {
+    "a gap": ("numbers", "fill", lambda step, x: np.isnan(x[:, 0]), 'a gap in "spend"'),
+    "a gap among integers": ("numbers", "fill", lambda step, x: np.isnan(x[:, 1]), 'a gap in "rooms"'),
+    "an extreme": ("numbers", "squeeze", lambda step, x: x[:, 0] > 1e5, 'an extreme in "spend"'),
+    "a category": ("cities", None, lambda step, x: x[:, 0] == "Oslo", 'a category in "city"'),
+    "an unknown value": ("cities", None, lambda step, x: ~np.isin(x[:, 0], step.categories_[0]), 'in "city"'),
+    "just above an edge": ("bins", "cut", lambda step, x: abs(x[:, 0] - edge_of(step) - 5e-15) <= 5e-15, "boundary"),
+    "just below an edge": ("bins", "cut", lambda step, x: abs(x[:, 0] - edge_of(step) + 5e-15) < 5e-15, "boundary"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_difference_that_the_sample_misses_is_found(fault, monkeypatch):
+    part, name, is_wrong, probe = FAULTS[fault]
+    source = fitted()
+    step = source["prepare"].named_transformers_[part]
+    step = step if name is None else step[name]
+    original = type(step).transform
+
+    def transform(self, x):
+        return original(self, x) + (is_wrong(self, np.asarray(x))[:, np.newaxis] if self is step else 0) * 1e7
+
+    want = source.transform(SAMPLE)
+    monkeypatch.setattr(type(step), "transform", transform)
+    np.testing.assert_array_equal(source.transform(SAMPLE), want)
+    with pytest.raises(skewless.MismatchError) as raised:
+        skewless.convert(source, SAMPLE)
+    assert str(raised.value).startswith(f'the step "{name or part}" ({type(step).__name__})')
+    assert probe in str(raised.value)
+
+
+def test_what_cannot_be_converted_is_refused_by_name():
+    with pytest.raises(skewless.ConversionError, match="KNNImputer"):
+        skewless.convert(KNNImputer().fit(TRAIN[["age"]]), SAMPLE[["age"]])
+
+
+NUMBERS = TRAIN[["age", "rooms"]]
+SAMPLES = {
+    "a matrix": (StandardScaler(), NUMBERS.to_numpy()),
+    "float32": (KBinsDiscretizer(strategy="uniform"), NUMBERS.to_numpy(np.float32)),
+    "integers": (make_pipeline(SimpleImputer(), StandardScaler()), NUMBERS.to_numpy(np.int8)),
+    "lists of numbers": (StandardScaler(), NUMBERS.to_numpy().tolist()),
+    "a wide matrix": (make_pipeline(SimpleImputer(), StandardScaler()), DRAW.normal(size=(20, 200))),
+    "a matrix of text": (OrdinalEncoder(), TRAIN[["city"]].to_numpy(str)),
+    "categories": (OneHotEncoder(handle_unknown="ignore"), TRAIN[["city", "rooms"]].astype("category")),
+    "nullable types": (SimpleImputer(), NUMBERS.convert_dtypes()),
+    "polars": (OneHotEncoder(handle_unknown="ignore"), pl.from_dict(TRAIN[["city", "rooms"]].to_dict("list"))),
+    "texts": (TfidfVectorizer(), ["a red door", "the blue door"]),
+    "a series": (TfidfVectorizer(), TRAIN["city"]),
+    "dicts": (DictVectorizer(), [{"city": "Bern", "rooms": 2}, {"city": "Graz"}]),
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_each_kind_of_sample_is_probed_and_can_be_transformed(name):
+    step, rows = SAMPLES[name]
+    pipeline = skewless.convert(step.fit(rows), rows[:4], keep_sample=True)
+    assert pipeline.verify().rows > 4
+    want = step.transform(rows)
+    got = pipeline.transform(skewless.columns({"features": rows}) if name == "dicts" else rows)["all_features"]
+    np.testing.assert_allclose(got, want.toarray() if hasattr(want, "toarray") else want, rtol=1e-6, atol=1e-6)
