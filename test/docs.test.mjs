@@ -33,7 +33,20 @@ const withDynamicImports = (code) =>
     return `const ${pattern} = await import(${from}${attributes ? `, { with: ${attributes.slice(6)} }` : ""});`;
   });
 
-function statementOf(block) {
+const isPython = (block) => block.runs && block.language === "python";
+
+/** Runs all of a page's Python as one program, in the place of its first block, and keeps what each block printed for its turn. */
+function pythonStatementOf(block, blocks) {
+  const all = blocks.filter(isPython);
+  const print = `__fs.writeSync(1, __python[${all.indexOf(block)}]);`;
+  if (block !== all[0]) return print;
+  const program = all.map(({ text }) => text).join(`print(end=${quote(MARK)})\n`);
+  const python = quote(process.env.SKEWLESS_PYTHON ?? "python3");
+  return `const __python = __process.execFileSync(${python}, ["-c", ${quote(program)}], { encoding: "utf8", stdio: "pipe" }).split(${quote(MARK)});\n${print}`;
+}
+
+function statementOf(block, blocks) {
+  if (isPython(block)) return pythonStatementOf(block, blocks);
   if (block.file) return `__fs.writeFileSync(${quote(block.file)}, ${quote(block.text)});`;
   if (block.language === "js") return withDynamicImports(block.text);
   if (block.language === "html") return "";
@@ -44,12 +57,18 @@ function statementOf(block) {
 
 /** Runs a page's blocks as one program, in which each sees the names of those before it, and returns what each printed. */
 function runBlocks(blocks, directory) {
-  const body = blocks.map((block) => `{\n__fs.writeSync(1, ${quote(MARK)});\n${statementOf(block)}\n`).join("");
+  const body = blocks.map((block) => `{\n__fs.writeSync(1, ${quote(MARK)});\n${statementOf(block, blocks)}\n`).join("");
   const program = `import * as __fs from "node:fs";\nimport * as __process from "node:child_process";\n${body}${"}".repeat(blocks.length)}`;
   writeFileSync(join(directory, ".page.mjs"), program);
   const { status } = spawnSync("bash", ["-c", "node .page.mjs > .output 2>&1"], {
     cwd: directory,
-    env: { ...process.env, PATH: dirname(CLI) + delimiter + process.env.PATH, NO_COLOR: "1", FORCE_COLOR: undefined },
+    env: {
+      ...process.env,
+      PATH: dirname(CLI) + delimiter + process.env.PATH,
+      PYTHONPATH: join(ROOT, "python"),
+      NO_COLOR: "1",
+      FORCE_COLOR: undefined,
+    },
     timeout: 120_000,
   });
   const [start, ...outputs] = readFileSync(join(directory, ".output"), "utf8").split(MARK);

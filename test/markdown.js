@@ -5,7 +5,7 @@ export function blocksOf(markdown) {
   const blocks = [...markdown.matchAll(/^( *)```(\w*)([^\n]*)\n(.*?)^\1```$/gms)].map((match) => ({
     line: markdown.slice(0, match.index).split("\n").length,
     language: match[2],
-    runs: ["sh", "js", "html"].includes(match[2]) && !/\b(norun|title=)/.test(match[3]),
+    runs: ["sh", "js", "html", "python"].includes(match[2]) && !/\b(norun|title=)/.test(match[3]),
     file: match[3].match(/\btitle=(\S+)/)?.[1],
     text: match[4].replace(new RegExp(`^${match[1]}`, "gm"), ""),
   }));

@@ -22,7 +22,6 @@ func importDescription(args json.Value, description []byte) (Answer, error) {
 	return Answer{Reply: json.Members("notes", result.Notes).String(), Attachments: [][]byte{result.Pipeline}}, nil
 }
 
-
 // embed attaches a pipeline with the rules of its time zones, and the tables that lie in its directory if it has one.
 func embed(args json.Value, pipeline []byte) (Answer, error) {
 	pipeline, err := zones.Embed(pipeline)
