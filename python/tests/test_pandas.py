@@ -59,7 +59,7 @@ COLUMNS = {
     "timedelta": (pd.Series(pd.to_timedelta(["90s", None])), "float64", [90, None]),
     "period": (TIMES.dt.to_period("M"), "string", ["2024-02", None]),
     "interval": (pd.Series([pd.Interval(0, 1), None], dtype="interval"), "string", ["(0.0, 1.0]", None]),
-    "cut": (pd.cut(pd.Series([1, 9]), [0, 5]), "string", ["(0, 5]", None]),
+    "cut": (pd.cut(pd.Series([1, 9]), [0, 5.5]), "string", ["(0.0, 5.5]", None]),
     "category of integers": (pd.Series([2**53 + 1, 5], dtype="category").shift(), "int64", [None, 2**53 + 1]),
     "category of times": (TIMES.astype("category"), "timestamp", [WHEN, None]),
     "category of booleans": (pd.Series([True, None], dtype="category"), "bool", [True, None]),
