@@ -56,9 +56,10 @@ func NewBuilder(feature spec.Node, limits limit.Limits) *Builder {
 
 func (b *Builder) checkKeys() {
 	keys := []string{"op", "description"}
-	if b.Def.Many {
+	if b.Def.Many || b.Def.OneOrMany {
 		keys = append(keys, "inputs")
-	} else if b.Def.Inputs == nil {
+	}
+	if !b.Def.Many && b.Def.Inputs == nil {
 		keys = append(keys, "input")
 	}
 	if b.Def.Fit != nil {
@@ -104,24 +105,29 @@ func checkParams(f spec.Fields, params []Param, otherKeys []string) {
 
 func (b *Builder) findOperands() {
 	add := func(n spec.Node) { b.In = append(b.In, Operand{Name: n.Name(), Place: n}) }
+	inputs := b.Get("input")
+	if b.Def.Many || b.Get("inputs").Exists() {
+		inputs.Expect(!inputs.Exists(), `either "input" or "inputs"`)
+		inputs = b.Get("inputs")
+	}
 	switch {
 	case b.Def.Inputs != nil:
 		for _, name := range b.Def.Inputs(b) {
 			b.In = append(b.In, Operand{Name: name, Place: b.Get(b.Def.Params[0].Name)})
 		}
-	case b.Def.Many:
-		for _, n := range b.Get("inputs").List() {
+	case b.Def.Many || b.Def.OneOrMany && inputs.Kind() == json.Array:
+		for _, n := range inputs.List() {
 			add(n)
 		}
-		b.Get("inputs").Expect(len(b.In) > 0, "a list of at least one name")
+		inputs.Expect(len(b.In) > 0, "a list of at least one name")
 	default:
-		add(b.Get("input"))
+		add(inputs)
 	}
 	b.Inputs = len(b.In)
 	b.references = make([][]int, len(b.Def.Params))
 	for i, p := range b.Def.Params {
 		names := []spec.Node{b.Get(p.Name)}
-		if p.Type != Reference || !names[0].Exists() {
+		if p.Type != Reference || !names[0].Exists() || p.OnlyToFit && !b.Unfitted() {
 			continue
 		}
 		if names[0].Kind() == json.Array {

@@ -13,6 +13,9 @@ type Def struct {
 	Many   bool // it takes "inputs" rather than "input"
 	Params []Param
 
+	// OneOrMany says that it takes "input" or "inputs", and that "input" may be a list too.
+	OneOrMany bool
+
 	// TrainingReferences says that the op can do without what its Reference parameters name. If one of
 	// them needs a training input that a batch lacks, the kernel is given none of them.
 	TrainingReferences bool
@@ -38,6 +41,9 @@ type Param struct {
 	Default  string   // as JSON; empty if there is none
 	Required bool
 	Learned  bool // fit fills it in
+
+	// OnlyToFit says that what a Reference names is no operand once the feature is fitted.
+	OnlyToFit bool
 }
 
 // ParamType is the JSON type of a parameter.

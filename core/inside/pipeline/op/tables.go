@@ -13,6 +13,8 @@ import (
 
 // Tables are a pipeline's "tables", which features share by name, in the file and in memory.
 type Tables struct {
+	keyed keyedTables
+
 	named   spec.Fields
 	keys    hashtable.Strings // numbered as decoded
 	decoded []*column.Column

@@ -68,10 +68,14 @@ func pipelineSchema() json.Value {
 func featureSchema(def *op.Def) json.Value {
 	properties := parse(`{"op": {}, "description": {"type": "string"}}`)
 	var required []string
-	if def.Many {
+	inputs := parse(`{"description": "The inputs or features to read.", "type": "array", "items": {"type": "string"}, "minItems": 1}`)
+	switch {
+	case def.OneOrMany:
+		properties = properties.With("input", inputs.With("type", []string{"string", "array"})).With("inputs", inputs)
+	case def.Many:
 		required = append(required, "inputs")
-		properties = properties.With("inputs", parse(`{"description": "The inputs or features to read.", "type": "array", "items": {"type": "string"}, "minItems": 1}`))
-	} else if def.Inputs == nil {
+		properties = properties.With("inputs", inputs)
+	case def.Inputs == nil:
 		required = append(required, "input")
 		properties = properties.With("input", parse(`{"description": "The input or feature to read.", "type": "string"}`))
 	}
