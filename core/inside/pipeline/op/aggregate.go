@@ -18,7 +18,7 @@ var aggregateDef = &Def{
 		{Name: "keys", Type: List, Learned: true, Doc: "The keys or, for several inputs, a list of values for each."},
 		{Name: "values", Type: Table, Learned: true, Doc: "The statistic of each key."},
 		{Name: "default", Learned: true,
-			Doc: `What a new or missing key gives; "NaN" makes that missing. Fitted as 0 for count, share, sum and distinct, and else as the statistic of all rows.`},
+			Doc: `What a new key gives; "NaN" makes that missing. Fitted as 0 for count, share, sum and distinct, and else as the statistic of all rows.`},
 		{Name: "type", Type: Choice, Choices: column.KindNames[:2], Default: `"float64"`, Doc: "The result's type."},
 	},
 	Build: buildAggregate,
@@ -40,8 +40,12 @@ func buildAggregate(b *Builder) Op {
 		rows := index.find(c, c.In, Scratch[keyScratch](c))
 		dst := raw.Resize(&c.Out.F64, len(rows))
 		for i, row := range rows {
-			dst[i] = unknown
-			if row >= 0 {
+			switch row {
+			case unknownKey:
+				dst[i] = unknown
+			case missingKey:
+				dst[i] = column.NaN64()
+			default:
 				dst[i] = values[row]
 			}
 		}

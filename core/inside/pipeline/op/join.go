@@ -20,7 +20,7 @@ var joinDef = &Def{
 			Doc: `{"columns": {name: values}}, or {"file": name} for a CSV or Parquet file to embed. Either may give columns their "types".`},
 		{Name: "on", Doc: "The table's column for the key, or a list with one for each input. By default they have the inputs' names."},
 		{Name: "column", Type: Text, Required: true, Doc: "The column to give."},
-		{Name: "default", Doc: "What a key that is missing or not in the table gives. Without it, that is missing."},
+		{Name: "default", Doc: "What a key that is not in the table gives. Without it, that is missing."},
 	},
 	Build: buildJoin,
 }
@@ -99,7 +99,7 @@ func buildJoin(b *Builder) Op {
 		index := raw.Resize(&s.index, len(rows))
 		for i, row := range rows {
 			index[i] = int32(row)
-			if row < 0 {
+			if row == unknownKey {
 				index[i] = unknown
 			}
 		}

@@ -55,6 +55,12 @@ func newKeyIndex(b *Builder, lists []spec.Node) *keyIndex {
 	return index
 }
 
+// What stands for a key that has no row.
+const (
+	unknownKey = -1
+	missingKey = -2 // The key lacks one of its values.
+)
+
 // keyScratch is a call's memory for finding keys.
 type keyScratch struct {
 	rows  []int64
@@ -62,7 +68,7 @@ type keyScratch struct {
 	spans []column.Span
 }
 
-// find returns the table's row for each row of the call, or -1 where the key is unknown or lacks a value.
+// find returns the table's row for each row of the call, or else unknownKey or missingKey.
 func (x *keyIndex) find(c *Call, keys []*column.Column, s *keyScratch) []int64 {
 	rows := raw.Resize(&s.rows, c.Out.Rows)
 	if x.single != nil {
@@ -82,7 +88,7 @@ func (x *keyIndex) find(c *Call, keys []*column.Column, s *keyScratch) []int64 {
 		}
 		for row := range rows {
 			if key.IsMissing(row) {
-				rows[row] = -1
+				rows[row] = missingKey
 			}
 		}
 	}
