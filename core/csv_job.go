@@ -87,9 +87,22 @@ func (j *csvJob) Consume(chunk *batch.Chunk) error {
 	if !j.hasHeader {
 		j.writeHeader()
 	}
-	formats := j.Run.Formats()
-	buffers := j.Run.Buffers()
-	parts := make([]outputParts, len(formats))
+	formats, parts, kept := takeChunkOutputs(j.Run)
+	for row := range kept {
+		start := len(j.text)
+		for i := range formats {
+			j.writeCells(&formats[i], &parts[i], row)
+		}
+		j.text = j.style.EndRow(j.text, start)
+	}
+	return nil
+}
+
+// takeChunkOutputs returns what a transform that skips invalid rows has written for a chunk, and empties its buffers.
+func takeChunkOutputs(run *graph.Run) (formats []output.Format, parts []outputParts, kept []int32) {
+	formats = run.Formats()
+	buffers := run.Buffers()
+	parts = make([]outputParts, len(formats))
 	for i := range formats {
 		for part := range output.Parts {
 			if formats[i].Has(part) {
@@ -99,16 +112,10 @@ func (j *csvJob) Consume(chunk *batch.Chunk) error {
 			}
 		}
 	}
-	kept := buffers[0]
-	for row := range len(*kept) / 4 {
-		start := len(j.text)
-		for i := range formats {
-			j.writeCells(&formats[i], &parts[i], row)
-		}
-		j.text = j.style.EndRow(j.text, start)
-	}
-	*kept = (*kept)[:0]
-	return nil
+	marks := buffers[0]
+	kept = raw.Cast[int32](*marks)
+	*marks = (*marks)[:0]
+	return formats, parts, kept
 }
 
 // outputParts are an output's buffers for one chunk.

@@ -4,7 +4,10 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/learn/fit"
+	"github.com/skewless/skewless/core/inside/pipeline/diff"
+	"github.com/skewless/skewless/core/inside/pipeline/graph"
 )
 
 // FitOptions say how to fit.
@@ -13,6 +16,8 @@ type FitOptions struct {
 	SkipInvalid bool `json:"skipInvalid,omitzero"`
 	// Statistics has the pipeline carry the statistics of its inputs, as a baseline for drift. They hold values of the data.
 	Statistics bool `json:"statistics,omitzero"`
+	// Like is the text of an older pipeline whose slots are to stay: its vocabularies and boundaries are kept, and the rest is fitted.
+	Like string `json:"like,omitzero"`
 }
 
 // Fitted is a pipeline whose parameters have been learned.
@@ -33,8 +38,9 @@ type Fit struct {
 	Unordered bool
 
 	pass     *fit.Fit
-	report   Report // of this pass's batches so far
-	refused  bool   // a batch of this pass had invalid rows that cannot be skipped
+	like     *graph.Pipeline // It is nil unless an older pipeline's slots are to stay.
+	report   Report          // of this pass's batches so far
+	refused  bool            // a batch of this pass had invalid rows that cannot be skipped
 	warnings []Note
 	notes    []Note
 	skipped  *Report
@@ -46,11 +52,35 @@ func NewFit(spec []byte, o FitOptions, limits Limits) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	pass, err := fit.New(string(spec), fit.Options{Warnings: true, SkipInvalid: o.SkipInvalid, Statistics: o.Statistics, Limits: limits})
+	f := &Fit{}
+	text := string(spec)
+	if o.Like != "" {
+		text, err = f.keepSlots(text, o.Like, limits)
+		if err != nil {
+			return nil, err
+		}
+	}
+	f.pass, err = fit.New(text, fit.Options{Warnings: true, SkipInvalid: o.SkipInvalid, Statistics: o.Statistics, Limits: limits})
 	if err != nil {
 		return nil, err
 	}
-	return &Fit{pass: pass}, nil
+	return f, nil
+}
+
+// keepSlots returns a spec with the vocabularies and boundaries of an older pipeline.
+func (f *Fit) keepSlots(spec, like string, limits Limits) (string, error) {
+	loaded, err := graph.Load(spec, limits)
+	if err != nil {
+		return "", err
+	}
+	f.like, err = graph.Load(like, limits)
+	if err != nil {
+		return "", fault.New(fault.Usage, "the pipeline to fit like does not load: %s", err)
+	}
+	if unfitted := f.like.Unfitted(); len(unfitted) > 0 {
+		return "", fault.New(fault.Usage, "the pipeline to fit like is not fitted itself: %q lacks its parameters", unfitted[0])
+	}
+	return diff.KeepSlots(loaded, f.like), nil
 }
 
 // Run calls pass, which must give the fit all the data, until the pipeline is fitted. Passes are numbered from 1.
@@ -114,6 +144,11 @@ func (f *Fit) Advance() error {
 		f.notes = append(f.notes, Note{Name: note.Get("name").Text(), Message: note.Get("message").Text()})
 	}
 	f.pass.Notes = nil
+	if f.Done() && f.like != nil {
+		for _, change := range diff.SlotChanges(f.like, f.pass.Pipeline()) {
+			f.notes = append(f.notes, Note{Name: change.Name, Message: change.Message + ", as the spec differs from the old pipeline's"})
+		}
+	}
 	return nil
 }
 

@@ -16,6 +16,12 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		a.finish()
 		reply, err := q.answer(c)
 		return encodeAdvanceReply(&reply), err
+	case "checkSlots":
+		var q CheckSlotsRequest
+		q.Old = a.readInt("old")
+		q.New = a.readInt("new")
+		a.finish()
+		return json.Members(), q.answer(c)
 	case "checkSpec":
 		var q CheckSpecRequest
 		q.Bytes = a.readInt("bytes")
@@ -99,6 +105,13 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		a.finish()
 		reply, err := q.answer(c)
 		return encodeCollectorReply(&reply), err
+	case "compare":
+		var q CompareRequest
+		q.Comparison = a.readInt("comparison")
+		q.New = a.readBool("new")
+		a.finish()
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
 	case "dataSpec":
 		var q DataSpecRequest
 		q.Part = a.readString("part")
@@ -126,6 +139,19 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		q.Outputs = a.readStrings("outputs")
 		a.finish()
 		return q.answer(c)
+	case "diff":
+		var q DiffRequest
+		q.Old = a.readInt("old")
+		q.New = a.readInt("new")
+		a.finish()
+		reply, err := q.answer(c)
+		return encodeDiffReply(&reply), err
+	case "difference":
+		var q DifferenceRequest
+		q.Comparison = a.readInt("comparison")
+		a.finish()
+		reply, err := q.answer(c)
+		return encodeDifference(&reply), err
 	case "drift":
 		var q DriftRequest
 		q.Statistics = a.readInt("statistics")
@@ -158,6 +184,7 @@ func (c *call) dispatch(a *arguments) (json.Value, error) {
 		var q FitRequest
 		q.SkipInvalid = a.readBool("skipInvalid")
 		q.Statistics = a.readBool("statistics")
+		q.Like = a.readString("like")
 		q.Limits = a.readLimits("limits")
 		a.finish()
 		reply, err := q.answer(c)
@@ -356,6 +383,16 @@ func (v *AdvanceRequest) encode() json.Value {
 	return b.Object()
 }
 
+func (*CheckSlotsRequest) repliesWith(NoReply) {}
+
+func (v *CheckSlotsRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "checkSlots")
+	b.Add("old", v.Old)
+	b.Add("new", v.New)
+	return b.Object()
+}
+
 func (*CheckSpecRequest) repliesWith(NoReply) {}
 
 func (v *CheckSpecRequest) encode() json.Value {
@@ -515,6 +552,18 @@ func (v *CollectorRequest) encode() json.Value {
 	return b.Object()
 }
 
+func (*CompareRequest) repliesWith(SessionReply) {}
+
+func (v *CompareRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "compare")
+	b.Add("comparison", v.Comparison)
+	if v.New {
+		b.Add("new", v.New)
+	}
+	return b.Object()
+}
+
 func (*DataSpecRequest) repliesWith(DataSpecReply) {}
 
 func (v *DataSpecRequest) encode() json.Value {
@@ -560,6 +609,25 @@ func (v *DescribeRequest) encode() json.Value {
 	if v.Outputs != nil {
 		b.Add("outputs", v.Outputs)
 	}
+	return b.Object()
+}
+
+func (*DiffRequest) repliesWith(DiffReply) {}
+
+func (v *DiffRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "diff")
+	b.Add("old", v.Old)
+	b.Add("new", v.New)
+	return b.Object()
+}
+
+func (*DifferenceRequest) repliesWith(Difference) {}
+
+func (v *DifferenceRequest) encode() json.Value {
+	var b json.Builder
+	b.Add("method", "difference")
+	b.Add("comparison", v.Comparison)
 	return b.Object()
 }
 
@@ -630,6 +698,9 @@ func (v *FitRequest) encode() json.Value {
 	}
 	if v.Statistics {
 		b.Add("statistics", v.Statistics)
+	}
+	if v.Like != "" {
+		b.Add("like", v.Like)
 	}
 	if v.Limits != (Limits{}) {
 		b.Add("limits", encodeLimits(&v.Limits))
@@ -1076,6 +1147,42 @@ func encodeDataSpecReply(v *DataSpecReply) json.Value {
 	return b.Object()
 }
 
+func encodeDiffReply(v *DiffReply) json.Value {
+	var b json.Builder
+	b.Add("comparison", v.Comparison)
+	return b.Object()
+}
+
+func encodeDifference(v *Difference) json.Value {
+	var b json.Builder
+	b.Add("slotsChanged", v.SlotsChanged)
+	changesItems := make([]json.Value, len(v.Changes))
+	for i := range v.Changes {
+		changesItems[i] = encodeChange(&v.Changes[i])
+	}
+	b.Add("changes", changesItems)
+	if v.Rows != 0 {
+		b.Add("rows", v.Rows)
+	}
+	if v.NewlyInvalid != 0 {
+		b.Add("newlyInvalid", v.NewlyInvalid)
+	}
+	if v.NewlyValid != 0 {
+		b.Add("newlyValid", v.NewlyValid)
+	}
+	if v.BothInvalid != 0 {
+		b.Add("bothInvalid", v.BothInvalid)
+	}
+	if v.Outputs != nil {
+		outputsItems := make([]json.Value, len(v.Outputs))
+		for i := range v.Outputs {
+			outputsItems[i] = encodeMovement(&v.Outputs[i])
+		}
+		b.Add("outputs", outputsItems)
+	}
+	return b.Object()
+}
+
 func encodeFitReply(v *FitReply) json.Value {
 	var b json.Builder
 	b.Add("fit", v.Fit)
@@ -1189,6 +1296,28 @@ func encodePlacedColumn(v *PlacedColumn) json.Value {
 	b.Add("originalType", v.OriginalType)
 	b.Add("size", v.Size)
 	b.Add("start", v.Start)
+	return b.Object()
+}
+
+func encodeChange(v *Change) json.Value {
+	var b json.Builder
+	b.Add("concerns", v.Concerns)
+	b.Add("part", v.Part)
+	b.Add("name", v.Name)
+	b.Add("message", v.Message)
+	return b.Object()
+}
+
+func encodeMovement(v *Movement) json.Value {
+	var b json.Builder
+	b.Add("name", v.Name)
+	b.Add("rows", v.Rows)
+	b.Add("changedRows", v.ChangedRows)
+	b.Add("mean", v.Mean)
+	b.Add("largest", v.Largest)
+	if v.LargestSlot != "" {
+		b.Add("largestSlot", v.LargestSlot)
+	}
 	return b.Object()
 }
 

@@ -80,24 +80,57 @@ func (p *Pipeline) newVersion(ctx context.Context, spec []byte) (*version, error
 	})
 }
 
+// ReloadOption changes what [Pipeline.Reload] accepts.
+type ReloadOption func(*reloadSettings)
+
+type reloadSettings struct{ expectsNewSlots bool }
+
+// ExpectNewSlots lets a reload change the slots of the outputs, for when the model that takes them changes too.
+func ExpectNewSlots() ReloadOption { return func(s *reloadSettings) { s.expectsNewSlots = true } }
+
 // Reload replaces the pipeline while it serves. Each call uses the old one or the new one throughout,
-// and none fails because of it. If the new one does not load, the old one stays.
-func (p *Pipeline) Reload(ctx context.Context, spec []byte) error {
+// and none fails because of it. The old one stays if the new one does not load, or if an output has
+// other slots than before, which a model would misread. [ExpectNewSlots] allows that.
+func (p *Pipeline) Reload(ctx context.Context, spec []byte, options ...ReloadOption) error {
+	var settings reloadSettings
+	for _, option := range options {
+		option(&settings)
+	}
 	next, err := p.newVersion(ctx, spec)
 	if err != nil {
 		return err
 	}
 	for {
-		old := p.current.Load()
-		if old == nil {
+		var old *version
+		err := p.with(ctx, func(in *instance, current *version) error {
+			old = current
+			if settings.expectsNewSlots {
+				return nil
+			}
+			return in.checkSlots(old, next)
+		})
+		if err != nil {
 			p.retire(ctx, next)
-			return ErrClosed
+			return err
 		}
 		if p.current.CompareAndSwap(old, next) {
 			p.retire(ctx, old)
 			return nil
 		}
 	}
+}
+
+func (in *instance) checkSlots(old, next *version) error {
+	before, err := in.pipeline(old)
+	if err != nil {
+		return err
+	}
+	after, err := in.pipeline(next)
+	if err != nil {
+		return err
+	}
+	_, _, err = core.Ask(in, &core.CheckSlotsRequest{Old: before.handle, New: after.handle}, nil)
+	return err
 }
 
 // Close waits for calls in flight, then frees the pipeline. Closing it again does nothing.

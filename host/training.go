@@ -60,7 +60,7 @@ func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptio
 	}
 	for {
 		for i := range data {
-			if err := p.learn(ctx, started.Fit, &data[i]); err != nil {
+			if err := p.feedOnce(ctx, &core.LearnRequest{Fit: started.Fit}, &data[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -79,12 +79,12 @@ func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptio
 	}
 }
 
-// learn gives a pass one batch.
-func (p *private) learn(ctx context.Context, fit core.Handle, b *Batch) error {
+// feedOnce gives one batch to a session of its own.
+func (p *private) feedOnce(ctx context.Context, request core.Request[core.SessionReply], b *Batch) error {
 	if err := cmp.Or(ctx.Err(), b.check()); err != nil {
 		return err
 	}
-	s, err := p.open(&core.LearnRequest{Fit: fit}, b)
+	s, err := p.open(request, b)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -62,12 +63,15 @@ func (f *joinedFile) inputs(draft *host.Draft) (json.Value, error) {
 		names = append(names, choice.Name)
 	}
 	for c := f.entry.Get("types").Walk(); c.Next(); {
-		if !inferredInput(spec, c.Key.Text()).Exists() {
-			return json.Value{}, fault.New(fault.Spec, "the table has no column %s", c.Key.Describe()).WithHint("%s", fault.Choose(c.Key.Text(), names))
+		if !slices.Contains(names, c.Key.Text()) {
+			return json.Value{}, noColumn(c.Key.Text(), names)
 		}
 	}
 	var inputs json.Builder
 	for _, column := range f.columns {
+		if !slices.Contains(names, column.name) {
+			return json.Value{}, noColumn(column.name, names)
+		}
 		inferred := inferredInput(spec, column.name)
 		kind := json.Of("string")
 		for _, stated := range []json.Value{inferred.Get("type"), column.input.Get("type"), f.entry.Get("types").Get(column.name)} {
@@ -89,6 +93,10 @@ func (f *joinedFile) inputs(draft *host.Draft) (json.Value, error) {
 		inputs.Add(column.name, input)
 	}
 	return inputs.Object(), nil
+}
+
+func noColumn(name string, names []string) error {
+	return fault.New(fault.Spec, "the table has no column %q", name).WithHint("%s", fault.Choose(name, names))
 }
 
 func inferredInput(spec json.Value, column string) json.Value {

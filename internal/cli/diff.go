@@ -54,7 +54,7 @@ func diffFiles(cmd *cobra.Command, args []string, data *dataFlags) (*host.Differ
 	var texts [2][]byte
 	var reading dataset.Options
 	for i, path := range args[:2] {
-		text, err := readPipeline(cmd.Context(), path, data.limits.Limits)
+		text, err := readPipeline(path, data.limits.Limits)
 		if err != nil {
 			return nil, err
 		}

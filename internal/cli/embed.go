@@ -7,9 +7,9 @@ func init() { commands = append(commands, embedCommand) }
 func embedCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "embed PIPELINE",
-		Short: "Write a pipeline with the tables from the files beside it",
-		Long: `Embed reads each table that is written {"dtype", "shape", "file"}, and writes one pipeline file
-that stands alone, as JavaScript needs it.`,
+		Short: "Write a pipeline with the tables and time zones that it uses",
+		Long: `Embed reads each table that is named by its "file", and the rules of each named time zone. It writes
+one pipeline file that stands alone, as JavaScript needs it.`,
 		Example: "  skewless embed pipeline.json -o public/pipeline.json",
 		Args:    cobra.MatchAll(needs("a pipeline file"), cobra.MaximumNArgs(1)),
 	}

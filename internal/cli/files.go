@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/host"
+	"github.com/skewless/skewless/host/train"
 )
 
 // resultStream is standard output for results, which reach a file or a pipe byte for byte.
@@ -61,7 +63,7 @@ func samePath(a, b string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
-// readPipeline returns the text of a pipeline file, or of standard input if path is "-", with the tables that lie beside it.
+// readPipeline returns the text of a pipeline file, or of standard input if path is "-", with its time zones and the tables that lie beside it.
 func readPipeline(path string, limits host.Limits) ([]byte, error) {
 	file := os.Stdin
 	if path != "-" {
@@ -82,19 +84,12 @@ func readPipeline(path string, limits host.Limits) ([]byte, error) {
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	text, err = host.EmbedTables(text, directory(filepath.Dir(path)), limits)
-	if located, ok := errors.AsType[*host.Error](err); ok {
+	text, err = train.Embed(context.Background(), text, filepath.Dir(path), limits)
+	if located, ok := errors.AsType[*host.Error](err); ok && located.File == "" {
 		located.File = path
 	}
 	return text, err
 }
-
-// directory gives the files inside it, and none that a link leads out to.
-type directory string
-
-func (d directory) Open(name string) (fs.File, error) { return os.OpenInRoot(string(d), name) }
-
-func (d directory) Stat(name string) (fs.FileInfo, error) { return fs.Stat(os.DirFS(string(d)), name) }
 
 // fileError words a failure of the system by the name that the user gave, and not a temporary file's.
 func fileError(path string, err error) error {

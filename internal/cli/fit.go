@@ -20,11 +20,13 @@ func fitCommand() *cobra.Command {
 pipeline. Parameters that the spec already has are kept. The result does not depend on the number
 of threads, or on how the rows are split into files.` + dataHelp,
 		Example: `  skewless fit spec.json train.csv -o pipeline.json
-  skewless fit spec.json 'train/*.parquet' --statistics -o pipeline.json`,
+  skewless fit spec.json 'train/*.parquet' --statistics -o pipeline.json
+  skewless fit spec.json newer.csv --like pipeline.json -o refitted.json`,
 		Args: needs("a spec", "data"),
 	}
 	output := cmd.Flags().StringP("output", "o", "", "write the pipeline to this `FILE`")
 	statistics := cmd.Flags().Bool("statistics", false, "have the pipeline carry the statistics of its inputs, to measure drift against")
+	like := cmd.Flags().String("like", "", "keep the slots of this older `PIPELINE`: its vocabularies and boundaries")
 	onInvalid := addOnInvalid(cmd)
 	data := addDataFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -47,6 +49,13 @@ of threads, or on how the rows are split into files.` + dataHelp,
 			return err
 		}
 		how := host.FitOptions{SkipInvalid: onInvalid.value == "skip", Statistics: *statistics}
+		if *like != "" {
+			old, err := readPipeline(*like, data.limits.Limits)
+			if err != nil {
+				return err
+			}
+			how.Like = string(old)
+		}
 		options, done := data.training("fitting", r)
 		fitted, err := train.Fit(cmd.Context(), spec, r, how, options)
 		done()

@@ -97,6 +97,7 @@ export const SOURCE_WORDS = 18;
 /** The request and the reply of each method. */
 export interface Methods {
   advance: { request: AdvanceRequest; reply: AdvanceReply };
+  checkSlots: { request: CheckSlotsRequest; reply: object };
   checkSpec: { request: CheckSpecRequest; reply: object };
   checkTensors: { request: CheckTensorsRequest; reply: CheckTensorsReply };
   clearStatistics: { request: ClearStatisticsRequest; reply: object };
@@ -108,9 +109,12 @@ export interface Methods {
   collectedStatistics: { request: CollectedStatisticsRequest; reply: SavedStatistics };
   collectedTable: { request: CollectedTableRequest; reply: CollectedTableReply };
   collector: { request: CollectorRequest; reply: CollectorReply };
+  compare: { request: CompareRequest; reply: SessionReply };
   dataSpec: { request: DataSpecRequest; reply: DataSpecReply };
   decode: { request: DecodeRequest; reply: object };
   describe: { request: DescribeRequest; reply: Description };
+  diff: { request: DiffRequest; reply: DiffReply };
+  difference: { request: DifferenceRequest; reply: Difference };
   drift: { request: DriftRequest; reply: Drift };
   explain: { request: ExplainRequest; reply: Plan };
   export: { request: ExportRequest; reply: SessionReply };
@@ -144,6 +148,12 @@ export interface Methods {
 /** AdvanceRequest ends a pass of a fit. After the last, it attaches the fitted pipeline's text. */
 export interface AdvanceRequest {
   fit: number;
+}
+
+/** CheckSlotsRequest fails if a model trained on the old pipeline's outputs would misread the new one's. */
+export interface CheckSlotsRequest {
+  old: number;
+  new: number;
 }
 
 /** CheckSpecRequest fails if a pipeline file of that size would pass its limit. A host asks before it copies a large one. */
@@ -235,6 +245,13 @@ export interface CollectorRequest {
   memoryBytes?: number | undefined;
 }
 
+/** CompareRequest opens a session that takes one batch through one of a comparison's pipelines. */
+export interface CompareRequest {
+  comparison: number;
+  /** The pipeline is the new one. */
+  new?: boolean | undefined;
+}
+
 /** DataSpecRequest parses the data spec in the payload, and keeps it for lookups. Given an index, it first removes "count" columns from there on and, given a name as well, puts one new column in their place. */
 export interface DataSpecRequest {
   part?: "dense" | "sparse" | undefined;
@@ -257,6 +274,17 @@ export interface DescribeRequest {
   pipeline: number;
   /** Outputs, features or inputs to describe in place of the pipeline's own outputs. */
   outputs?: string[] | undefined;
+}
+
+/** DiffRequest starts to compare two pipelines. To compare their outputs too, the host gives each batch to a session of "compare" for the old one, and then to another for the new one. It ends with "difference". */
+export interface DiffRequest {
+  old: number;
+  new: number;
+}
+
+/** DifferenceRequest asks what a comparison has found so far. */
+export interface DifferenceRequest {
+  comparison: number;
 }
 
 /** DriftRequest compares statistics with the baseline in the payload: saved statistics, or a pipeline file that carries some. */
@@ -300,6 +328,8 @@ export interface FitRequest {
   skipInvalid?: boolean | undefined;
   /** `statistics` has the pipeline carry the statistics of its inputs, as a baseline for drift. They hold values of the data. */
   statistics?: boolean | undefined;
+  /** `like` is the text of an older pipeline whose slots are to stay: its vocabularies and boundaries are kept, and the rest is fitted. */
+  like?: string | undefined;
   limits?: Limits | undefined;
 }
 
@@ -520,6 +550,14 @@ export interface AdvanceReply {
   skippedRows: number;
 }
 
+/** Change is one difference between two pipelines. */
+export interface Change {
+  concerns: "callers" | "model";
+  part: "input" | "rule" | "output" | "slots" | "feature" | "zones";
+  name: string;
+  message: string;
+}
+
 /** CheckTensorsReply has the size of a batch of tensors, or the first rule that it breaks. */
 export interface CheckTensorsReply {
   batchSize: number;
@@ -642,6 +680,27 @@ export interface Description {
   inputs: NodeInfo[];
   features: NodeInfo[];
   outputs: NodeInfo[];
+}
+
+/** DiffReply names a comparison. */
+export interface DiffReply {
+  comparison: number;
+}
+
+/** Difference says what changed from an old pipeline to a new one. */
+export interface Difference {
+  /** `slotsChanged` says that a model trained on the old outputs would misread the new ones. */
+  slotsChanged: boolean;
+  changes: Change[];
+  /** The rest is there if rows were compared. */
+  rows?: number;
+  /** The rows that only the new pipeline refuses. */
+  newlyInvalid?: number;
+  /** The rows that only the old one refuses. */
+  newlyValid?: number;
+  /** The rows that both refuse. */
+  bothInvalid?: number;
+  outputs?: Movement[];
 }
 
 /** Distribution describes the finite values of some numbers. */
@@ -769,6 +828,19 @@ export interface Limits {
 /** LoadReply names a pipeline. */
 export interface LoadReply {
   pipeline: number;
+}
+
+/** Movement says how far an output moved, slot by slot, in the rows that both pipelines accept. Ids, text, and a number that became missing count as changed, but have no distance. */
+export interface Movement {
+  name: string;
+  rows: number;
+  changedRows: number;
+  /** The mean distance of the numbers that moved. */
+  mean: number;
+  /** The largest distance. */
+  largest: number;
+  /** The new name of the slot that moved that far. */
+  largestSlot?: string;
 }
 
 /** NodeInfo describes an input, a feature or an output. Its type is not known until it is fitted. */

@@ -6,8 +6,8 @@ import (
 )
 
 // KeepSlots returns a spec's text with what gave an older pipeline its slots: the vocabularies and the
-// boundaries of the features that have the same name and op in both. It also returns those features' names.
-func KeepSlots(spec, old *graph.Pipeline) (text string, kept []string) {
+// boundaries of the features that have the same name and op in both.
+func KeepSlots(spec, old *graph.Pipeline) string {
 	var features json.Builder
 	for i, name := range spec.File.Features.Keys {
 		feature := spec.File.Features.Values[i].Value
@@ -20,9 +20,8 @@ func KeepSlots(spec, old *graph.Pipeline) (text string, kept []string) {
 					feature = feature.With(param.Name, model.Builder.Fields.Get(param.Name).Value)
 				}
 			}
-			kept = append(kept, name)
 		}
 		features.Add(name, feature)
 	}
-	return json.Indent(spec.File.Root.With("features", features.Object())), kept
+	return json.Indent(spec.File.Root.With("features", features.Object()))
 }
