@@ -172,3 +172,55 @@ func TestANewKeyInEveryRowIsRefusedEarly(t *testing.T) {
 	o.Limits.Columns = 5000
 	wantError(t, text.String(), o, "101 rows", `"key 100"`)
 }
+
+func TestEnvelopes(t *testing.T) {
+	o := jsonLines
+	o.Envelope = "rows"
+	for text, want := range map[string]string{
+		`{"rows":[{"a":1},{"a":2}]}`: "1:a=1; 1:a=2",
+		"\ufeff{\"id\":{\"rows\":[7]},\n\"r\\u006fws\" : [\n{\"a\":1}\n] ,\"z\":\"]}\"}\n": "3:a=1",
+		"{\"rows\":{\"a\":1}}\n{\"rows\":[]}\n{\"n\":1,\"rows\":[{\"rows\":2}]}":           "1:a=1; 3:rows=2",
+	} {
+		wantRows(t, text, o, want)
+	}
+	for text, want := range map[string]string{
+		`{"row":[{"a":1}],"n":1}`: `Its keys are "row", "n"`,
+		`{}`:                      `no key "rows"`,
+		`[{"a":1}]`:               `expected an object with the key "rows"`,
+		`{"rows":7}`:              "a list of objects or one object",
+		`{"rows":[[1]]}`:          "expected an object or ]",
+		`{"rows":[{"a":1}]`:       "a comma or }",
+		`{"rows":[{"a":1}],}`:     "a key in double quotes",
+		`{"rows":[{"a":1}]} 7`:    "expected an object",
+	} {
+		wantError(t, "\n"+text, o, "line 2", want)
+	}
+}
+
+// FuzzEnvelope holds the rows in an envelope to the same rows without one.
+func FuzzEnvelope(f *testing.F) {
+	f.Add(`{"id":[1,{"rows":2}],"rows":[{"a":1},{"b":[true]}],"z":null}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		o := jsonLines
+		o.Envelope = "rows"
+		got, err := read(t, text, o)
+		var envelope map[string]json.RawMessage
+		if err != nil || json.Unmarshal([]byte(text), &envelope) != nil || strings.Count(text, `"rows"`) != 1 || strings.Contains(text, `\u`) {
+			return
+		}
+		want, err := read(t, string(envelope["rows"]), jsonLines)
+		if err != nil || len(got.Rows) != len(want.Rows) {
+			t.Fatalf("%q: %d rows, %v", text, len(got.Rows), err)
+		}
+	})
+}
+
+func TestALongListIsReadWhole(t *testing.T) {
+	list := strings.Repeat("7,", 40_000)
+	for text, length := range map[string]int{`{"a":[` + list + `"]"]}`: 40_001, `{"a":[` + list + `[1,2],3]}`: 40_002} {
+		r := &decodetest.Recorder{}
+		if err := feed(decode.New(jsonLines, r), []byte(text), 70_000); err != nil || len(r.Rows[0].Values["a"].([]any)) != length {
+			t.Errorf("a list of %d: %v", length, err)
+		}
+	}
+}
