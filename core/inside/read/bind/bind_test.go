@@ -28,7 +28,7 @@ func newReader(names ...string) *reader {
 	var columns []bind.Column
 	var all []int
 	for i, name := range names {
-		columns = append(columns, bind.Column{Name: name})
+		columns = append(columns, bind.Column{Name: name, TakesObject: i%2 == 0, TakesList: i%3 == 0})
 		all = append(all, i)
 	}
 	r := &reader{Binder: bind.New(columns, func(string) bool { return false }), columns: len(names)}

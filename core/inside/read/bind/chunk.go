@@ -11,6 +11,7 @@ func (b *Binder) Bind(chunk *batch.Chunk) (*batch.Chunk, []Problem) {
 	b.problems = b.problems[:0]
 	b.copyColumns(chunk)
 	b.findOthers(chunk)
+	b.itemsLeft = len(b.places) * len(b.bound.Cells.ItemTags)
 	for b.row = 0; b.row < chunk.Rows; b.row++ {
 		b.bindRow()
 		if b.keyed && len(b.slots) > 0 {
@@ -65,7 +66,6 @@ func (b *Binder) copyColumns(chunk *batch.Chunk) {
 			copy(cells.Bits[j*rows:], chunk.Cells.Bits[from*chunk.Stride:][:rows])
 		}
 	}
-	b.itemsLeft = len(cells.ItemTags)
 	if b.hasLists {
 		// Gathered lists are added to the items, and the caller's are never changed.
 		cells.ItemTags = append(b.own.ItemTags[:0], cells.ItemTags...)
@@ -80,7 +80,6 @@ func (b *Binder) findOthers(chunk *batch.Chunk) {
 	for _, o := range b.others {
 		from := chunk.Column(o.source, &b.typed)
 		if isTyped(chunk, o.source) {
-			b.itemsLeft += len(from.ItemTags)
 			// With no room to spare, the first append to each makes a copy.
 			cells.Text = cells.Text[:len(cells.Text):len(cells.Text)]
 			cells.ItemTags = cells.ItemTags[:len(cells.ItemTags):len(cells.ItemTags)]

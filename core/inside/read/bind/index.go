@@ -14,8 +14,16 @@ import (
 
 // Column is a name that a pipeline may read from a batch.
 type Column struct {
-	Name        string
-	TakesObject bool // its value may be an object, so a path may also lead through it
+	Name string
+	// A path may lead through another column only if that takes the object or the list that the path expects.
+	TakesObject, TakesList bool
+}
+
+func (c Column) takes(step string) bool {
+	if step == "." {
+		return c.TakesObject
+	}
+	return c.TakesList
 }
 
 // place is a column, or an object or a list on the way to some. The path "cart[].price"
@@ -110,7 +118,7 @@ func (x *index) addPath(i int, columns []Column) {
 		steps++
 		from := x.placeNamed(name[:at])
 		from.list = list
-		if from.column >= 0 && !columns[from.column].TakesObject {
+		if from.column >= 0 && !columns[from.column].takes(step) {
 			continue // "price" is a value, so "price.log" is only a name
 		}
 		from.columns = append(from.columns, i)

@@ -85,20 +85,20 @@ func (b *Binder) checkDeadEnd(p *place, cell batch.Cell) {
 	case batch.String, batch.Field:
 		isGap = len(cells.Bytes(cell)) == 0
 	}
-	if isGap || p.column >= 0 {
+	if isGap {
 		return
 	}
 	problem := Problem{Rule: RulePath, Found: fault.Sprintf("inside %q, which is %s", p.name, cells.Describe(cell)), Expected: "a list there"}
 	if p.hasMembers {
 		problem.Expected = "an object there"
 	}
-	rest := b.places[p.columns[0]].name[len(p.name):]
+	rest := b.places[p.columns[len(p.columns)-1]].name[len(p.name):]
 	if cell.Tag == batch.List {
 		problem.Hint = fault.Sprintf("Did you mean the path %q?", p.name+"[]"+rest)
 	} else if step := stepAt(rest, 0); cell.Tag == batch.Object && len(rest) > len(step) {
 		problem.Hint = fault.Sprintf("Did you mean the path %q?", p.name+rest[len(step):])
 	}
-	b.note(p, b.lacks, problem)
+	b.note(p, func(i int) bool { return i != p.column && b.lacks(i) }, problem)
 }
 
 // checkKeys judges a row that had none of the keys that are read, given its cell of [batch.KeysColumn].

@@ -12,7 +12,7 @@ type walk struct {
 	sources    []batch.Source
 	otherCells []batch.Cell // for each of the other names, a cell for each row
 	problems   []Problem
-	itemsLeft  int // how many more a walk can come to, unless a list holds itself
+	itemsLeft  int // each place meets each item once at most, unless a list holds itself
 
 	row    int
 	scope  int // numbers the current row, or the current element of a list
