@@ -75,7 +75,7 @@ type ColumnDrift struct {
 // DriftMeasure is a distance between two samples, from 0 to 1, and its verdict.
 type DriftMeasure struct {
 	Drifted   bool    `json:"drifted"`
-	Aspect    string  `json:"aspect" values:"values tail missing type lengths items"`
+	Aspect    string  `json:"aspect" values:"values tail missing type lengths items share"`
 	Measure   string  `json:"measure" values:"kolmogorov-smirnov total-variation"`
 	Distance  float64 `json:"distance"`
 	Threshold float64 `json:"threshold"`

@@ -2,6 +2,8 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/inside/read/bind"
 	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
@@ -61,3 +63,12 @@ func (discarder) Select([]string, bool) ([]string, error) { return nil, nil }
 func (discarder) Wants(string) bool                       { return false }
 func (discarder) ChunkRows() int                          { return batch.ChunkRows }
 func (discarder) Consume(*batch.Chunk) error              { return nil }
+
+// NeedsOneOf returns a test of whether a table's column is one of these, in any spelling that a pipeline would take.
+func NeedsOneOf(columns []string) func(name string) bool {
+	var spellings hashtable.Strings
+	for _, name := range columns {
+		spellings.Add(bind.Fold(nil, name))
+	}
+	return func(name string) bool { return spellings.Find(bind.Fold(nil, name)) >= 0 }
+}

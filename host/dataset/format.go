@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/read/decode"
 	"github.com/skewless/skewless/host/dataset/internal/parquetfile"
 )
 
@@ -164,9 +164,10 @@ func formatOfText(head []byte, named Format) (Format, error) {
 	start := bytes.TrimSpace(head)
 	inside, isArray := bytes.CutPrefix(start, []byte("["))
 	inside = bytes.TrimSpace(inside)
-	switch err := decode.CheckText(head); {
-	case err != nil:
+	if err := core.CheckText(head); err != nil {
 		return "", err
+	}
+	switch {
 	case bytes.IndexByte(head[:min(len(head), recordHeaderBytes)], 0) >= 0:
 		return "", fault.New(fault.Data, "this is not text, Parquet, Arrow or TFRecord, plain or in gzip")
 	case len(start) == 0 || start[0] == '{' || isArray && (len(inside) == 0 || inside[0] == '{' || inside[0] == ']'):

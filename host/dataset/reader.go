@@ -16,10 +16,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
 // Options say how to read files. The zero value suits most.
@@ -29,7 +28,7 @@ type Options struct {
 
 	// Decode holds the options of CSV files, the names of the pipeline's inputs and the limits.
 	// Its Format and FirstLine are set for each block.
-	Decode decode.Options
+	Decode core.TextOptions
 	// Needed says which columns of Parquet and Arrow files to read. It is also asked about the
 	// parts of a nested column, such as user.age or cart[].price. Nil reads all.
 	Needed func(column string) bool
@@ -50,7 +49,7 @@ type Block struct {
 	Record arrow.Record // in garbage-collected memory, so it need not be released
 
 	Data   []byte
-	Decode decode.Options
+	Decode core.TextOptions
 
 	// FirstRow counts the file's rows before this block. It is 0 in CSV and JSON files,
 	// whose rows are known by their lines.
@@ -61,14 +60,7 @@ type Block struct {
 
 // Feed decodes a block's Data into c.
 func (b *Block) Feed(c batch.Consumer) error {
-	decoder := decode.New(b.Decode, c)
-	for data := b.Data; ; {
-		used, done, err := decoder.Step(data, true)
-		if done || err != nil {
-			return inFile(err, b.File)
-		}
-		data = data[used:]
-	}
+	return inFile(core.ReadText(b.Data, b.Decode, c), b.File)
 }
 
 // Reader yields the blocks of some files, in order. It is for one goroutine: see [Map].
@@ -91,9 +83,10 @@ type blockReader interface {
 // Open checks that the paths name files. A path may also be "-" for standard input, a
 // directory, a pattern such as part-*.csv, or name@N for the shards name-00000-of-0000N and on.
 func Open(paths []string, o Options) (*Reader, error) {
-	o.BlockBytes, o.BlockRows = cmp.Or(max(o.BlockBytes, 0), 1<<20), cmp.Or(max(o.BlockRows, 0), 1<<15)
-	o.Decode.Limits.RecordBytes = cmp.Or(o.Decode.Limits.RecordBytes, limit.Default.RecordBytes)
-	o.Decode.Limits.Columns = cmp.Or(o.Decode.Limits.Columns, limit.Default.Columns)
+	o.BlockBytes = cmp.Or(max(o.BlockBytes, 0), 1<<20)
+	o.BlockRows = cmp.Or(max(o.BlockRows, 0), 1<<15)
+	o.Decode.Limits.RecordBytes = cmp.Or(o.Decode.Limits.RecordBytes, batch.DefaultLimits.RecordBytes)
+	o.Decode.Limits.Columns = cmp.Or(o.Decode.Limits.Columns, batch.DefaultLimits.Columns)
 	if o.Stdin == nil {
 		o.Stdin = os.Stdin
 	}
@@ -223,7 +216,8 @@ func (r *Reader) closeAndUnlock() error {
 
 // inFile names the file in an error that lacks one.
 func inFile(err error, name string) error {
-	if located := (*fault.Error)(nil); errors.As(err, &located) && located.File == "" && (located.Code == fault.Data || located.Code == fault.Limit || located.Line > 0) {
+	located, ok := errors.AsType[*fault.Error](err)
+	if ok && located.File == "" && (located.Code == fault.Data || located.Code == fault.Limit || located.Line > 0) {
 		located.File = name
 	}
 	return err

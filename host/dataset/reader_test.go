@@ -19,9 +19,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"pgregory.net/rapid"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/read/decode"
 	"github.com/skewless/skewless/internal/decodetest"
 )
 
@@ -101,7 +100,7 @@ func checkBlocks(t rapid.TB, text string, isJSON bool, size, rows int) {
 	whole := &Block{Data: []byte(text)}
 	format := CSV
 	if isJSON {
-		whole.Decode.Format = decode.JSONLines
+		whole.Decode.Format = core.JSONLines
 		format = JSONLines
 	}
 	var want decodetest.Recorder
@@ -225,7 +224,7 @@ func (r *repeated) Read(p []byte) (int, error) {
 func TestAFileThatInflatesWithoutEndIsRefused(t *testing.T) {
 	for _, c := range [][2]string{{"", "x"}, {"", "\n"}, {"a,b\n", "x"}, {"a,b\n\"", "x\n"}, {"a,b\n1,2\n", "\n"}, {"a,b\n", ","}, {`{"a":[`, "1,"}, {"[", " "}} {
 		in := io.MultiReader(bytes.NewReader(gzipped([]byte(c[0]))), &repeated{gzipped(bytes.Repeat([]byte(c[1]), 1<<14))})
-		_, err := readAll(Options{Stdin: in, BlockBytes: 1 << 12, Decode: decode.Options{Limits: limit.Limits{RecordBytes: 1 << 16}}}, "-")
+		_, err := readAll(Options{Stdin: in, BlockBytes: 1 << 12, Decode: core.TextOptions{Limits: core.Limits{RecordBytes: 1 << 16}}}, "-")
 		wantError(t, err, "standard input:", "recordBytes")
 	}
 }

@@ -39,9 +39,10 @@ func Run(args []string) int {
 	// A closed pipe is then an error like any other, after which temporary files are removed.
 	signal.Ignore(syscall.SIGPIPE)
 
-	// Blocks come and go while little stays, so the collector would run every few. These pages are never
-	// touched: they space the collections out without multiplying a large heap, as GOGC would.
-	defer runtime.KeepAlive(make([]byte, 32<<20))
+	// The heap may grow by only a quarter between collections, which keeps a large one from doubling. A small one would then be
+	// collected every few blocks, so it is padded with pages that are never touched, and that take no memory.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
+	defer runtime.KeepAlive(make([]byte, 160<<20))
 
 	root := rootCommand()
 	root.SetArgs(args)

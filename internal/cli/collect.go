@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/collected"
 	"github.com/skewless/skewless/host/dataset"
@@ -89,7 +89,7 @@ func (r *collectRun) collect(ctx context.Context, paths []string) error {
 
 	// Now that the columns are known, files are read for them alone, and headers are matched to them.
 	columns := w.Columns()
-	options := dataset.Options{Decode: decode.Options{Expected: columns}, Needed: func(name string) bool { return slices.Contains(columns, name) }}
+	options := dataset.Options{Decode: core.TextOptions{Expected: columns}, Needed: core.NeedsOneOf(columns)}
 	var readers []*dataset.Reader
 	for i, files := range [][]string{paths, r.validation} {
 		if i == 0 && inferred {

@@ -9,14 +9,15 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/train"
+	"github.com/skewless/skewless/internal/atomicfile"
 )
 
 // resultStream is standard output for results, which reach a file or a pipe byte for byte.
@@ -38,18 +39,17 @@ func writeResult(path string, data []byte) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a rename would destroy a device or a pipe
 		return fileError(path, os.WriteFile(path, data, 0o666))
 	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		target = path
-	}
-	return fileError(path, renameio.WriteFile(target, data, 0o666, renameio.WithTempDir(filepath.Dir(target))))
+	return fileError(path, atomicfile.WriteFile(path, data))
 }
 
 // refuseOverwrite fails if the output is one of the inputs, which would be lost.
 func refuseOverwrite(output string, inputs ...string) error {
-	out, err := os.Stat(output)
+	out, _ := os.Stat(output)
+	if out == nil || !out.Mode().IsRegular() {
+		return nil
+	}
 	for _, input := range inputs {
-		if in, inErr := os.Stat(input); err == nil && inErr == nil && out.Mode().IsRegular() && os.SameFile(in, out) {
+		if in, err := os.Stat(input); err == nil && os.SameFile(in, out) {
 			return &host.Error{Code: host.CodeUsage, File: output, Message: "this file is an input, which the output would replace", Hint: "Choose another name."}
 		}
 	}
@@ -65,6 +65,19 @@ func samePath(a, b string) bool {
 
 // readPipeline returns the text of a pipeline file, or of standard input if path is "-", with its time zones and the tables that lie beside it.
 func readPipeline(path string, limits host.Limits) ([]byte, error) {
+	text, err := readText(path, limits)
+	if err != nil {
+		return nil, err
+	}
+	text, err = train.Embed(context.Background(), text, filepath.Dir(path), limits)
+	if located, ok := errors.AsType[*host.Error](err); ok && located.File == "" {
+		located.File = path
+	}
+	return text, err
+}
+
+// readText reads a file, or standard input if path is "-", that is no larger than a pipeline may be.
+func readText(path string, limits host.Limits) ([]byte, error) {
 	file := os.Stdin
 	if path != "-" {
 		var err error
@@ -74,21 +87,15 @@ func readPipeline(path string, limits host.Limits) ([]byte, error) {
 		}
 		defer func() { _ = file.Close() }() // it was only read
 	}
-	most := cmp.Or(limits.SpecBytes, limit.Default.SpecBytes)
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder())), int64(most)+1))
+	most := cmp.Or(limits.SpecBytes, batch.DefaultLimits.SpecBytes)
+	decoded := transform.NewReader(file, unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, int64(most)+1))
 	if len(text) > most {
-		refusal := limit.Exceeded("specBytes", most, "the pipeline file has %d bytes or more", len(text))
+		refusal := fault.Exceeded("specBytes", most, "the pipeline file has %d bytes or more", len(text))
 		refusal.File = path
 		return nil, refusal
 	}
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	text, err = train.Embed(context.Background(), text, filepath.Dir(path), limits)
-	if located, ok := errors.AsType[*host.Error](err); ok && located.File == "" {
-		located.File = path
-	}
-	return text, err
+	return text, fileError(path, err)
 }
 
 // fileError words a failure of the system by the name that the user gave, and not a temporary file's.

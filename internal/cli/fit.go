@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skewless/skewless/host"
+	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
 )
 
@@ -38,8 +39,10 @@ of threads, or on how the rows are split into files.` + dataHelp,
 		if err != nil {
 			return err
 		}
-		reading := readingFor(description, nil)
-		reading.Reread = true // a fit may take several passes
+		reading := dataset.Options{Reread: true} // a fit may take several passes
+		for _, input := range description.Inputs {
+			reading.Decode.Expected = append(reading.Decode.Expected, input.Column)
+		}
 		r, err := data.open(args[1:], reading)
 		if err != nil {
 			return err
@@ -62,7 +65,8 @@ of threads, or on how the rows are split into files.` + dataHelp,
 		if invalid, ok := errors.AsType[*host.InvalidError](err); ok {
 			cmd.PrintErrln(violationsText(&invalid.Report.Report) + refusal(&invalid.Report.Report, how.SkipInvalid))
 			return errBadData
-		} else if err != nil {
+		}
+		if err != nil {
 			return inPipeline(args[0], err)
 		}
 		if err := writeResult(*output, fitted.Pipeline); err != nil {

@@ -2,16 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/host"
 )
 
@@ -48,14 +50,49 @@ func (l *limitsFlag) addTo(cmd *cobra.Command) {
 func (l *limitsFlag) String() string { return "" }
 func (l *limitsFlag) Type() string   { return "NAME=N" }
 
-func (l *limitsFlag) Set(setting string) (err error) {
-	var n int64
+func (l *limitsFlag) Set(setting string) error {
 	name, number, _ := strings.Cut(setting, "=")
-	if _, err := fmt.Sscanln(number, &n); err != nil {
-		return fmt.Errorf("expected a name and a whole number, such as recordBytes=%d", 4*limit.Default.RecordBytes)
+	n, err := strconv.Atoi(number)
+	if err != nil {
+		return fmt.Errorf("expected a name and a whole number, such as recordBytes=%d", 4*batch.DefaultLimits.RecordBytes)
 	}
-	l.Limits, err = limit.Parse(l.JSON().With(name, n))
-	return err
+	return l.Limits.Set(name, n)
+}
+
+// callFlags are the flags that say what to compute. Validate takes them too, so that it passes only what transform will.
+type callFlags struct {
+	outputs, supplied           []string
+	allowMissing, allowInfinite bool
+}
+
+func addCallFlags(cmd *cobra.Command) *callFlags {
+	f := &callFlags{}
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.outputs, "outputs", nil, "compute only the outputs, features or inputs of these `NAMES`")
+	flags.StringSliceVar(&f.supplied, "supplied", nil, "take the features of these `NAMES` from the data, and do not compute them")
+	flags.BoolVar(&f.allowMissing, "allow-missing", false, "let missing numbers reach the outputs, as NaN or null")
+	flags.BoolVar(&f.allowInfinite, "allow-infinite", false, "let infinities reach the outputs")
+	return f
+}
+
+func (f *callFlags) options() ([]host.CallOption, error) {
+	if f.outputs != nil && len(f.outputs) == 0 {
+		return nil, errors.New("--outputs needs at least one name")
+	}
+	var options []host.CallOption
+	if f.outputs != nil {
+		options = append(options, host.Outputs(f.outputs...))
+	}
+	if f.supplied != nil {
+		options = append(options, host.Supplied(f.supplied...))
+	}
+	if f.allowMissing {
+		options = append(options, host.AllowMissing())
+	}
+	if f.allowInfinite {
+		options = append(options, host.AllowInfinite())
+	}
+	return options, nil
 }
 
 // loadPipeline reads a pipeline file, to be run natively unless the options say otherwise.
@@ -87,8 +124,10 @@ func engineOptions(engine *choice, threads int) []host.Option {
 		return append(options, host.Native())
 	}
 	// The cache saves compiling the module on each run. Without a place for it, that is all that is lost.
-	if dir, err := os.UserCacheDir(); err == nil && os.MkdirAll(filepath.Join(dir, "skewless", "compiled"), 0o700) == nil {
-		return append(options, host.CacheDir(filepath.Join(dir, "skewless", "compiled")))
+	cache, err := os.UserCacheDir()
+	dir := filepath.Join(cache, "skewless", "compiled")
+	if err != nil || os.MkdirAll(dir, 0o700) != nil {
+		return options
 	}
-	return options
+	return append(options, host.CacheDir(dir))
 }

@@ -1,16 +1,18 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/read/validate"
 )
 
 // violationsText words each violation with its examples, errors first.
-func violationsText(report *validate.Report) string {
+func violationsText(report *core.Report) string {
 	var text strings.Builder
 	for _, severity := range []string{"error", "warning"} {
 		for _, v := range report.Violations {
@@ -18,7 +20,7 @@ func violationsText(report *validate.Report) string {
 				continue
 			}
 			fmt.Fprintf(&text, "%s: %s\n", severity, oneLine.Replace(v.Err().Error()))
-			if v.Rule == validate.RuleColumn {
+			if v.Rule == core.RuleColumn {
 				continue
 			}
 			for _, e := range v.Examples[1:] {
@@ -34,7 +36,7 @@ func violationsText(report *validate.Report) string {
 }
 
 // verdict sums a report up in a line.
-func verdict(report *validate.Report) string {
+func verdict(report *core.Report) string {
 	warnings := 0
 	for _, v := range report.Violations {
 		if v.Warning {
@@ -52,10 +54,17 @@ func verdict(report *validate.Report) string {
 }
 
 // refusal ends the report of a command that invalid rows have stopped.
-func refusal(report *validate.Report, skipping bool) string {
-	lacksColumn := slices.ContainsFunc(report.Violations, func(v validate.Violation) bool { return v.Rule == validate.RuleColumn })
+func refusal(report *core.Report, skipping bool) string {
+	lacksColumn := slices.ContainsFunc(report.Violations, func(v core.Violation) bool { return v.Rule == core.RuleColumn })
 	if skipping || lacksColumn || report.InvalidRows == report.Rows {
 		return "skewless: " + verdict(report) + "."
 	}
 	return "skewless: " + verdict(report) + ". To leave such rows out, add --on-invalid skip."
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -13,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
@@ -98,10 +97,7 @@ func (run *statsRun) render(w io.Writer, title string, s *train.Statistics, drif
 			_, err := w.Write(s.Save(true))
 			return err
 		}
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(drift)
+		return writeJSON(w, drift)
 	}
 	summary, err := s.Summary()
 	switch {
@@ -124,7 +120,7 @@ func (run *statsRun) gather(ctx context.Context, paths []string, like *train.Sta
 	if like != nil {
 		expected = like.Columns()
 	}
-	r, err := run.data.open(paths, dataset.Options{Decode: decode.Options{Expected: expected}})
+	r, err := run.data.open(paths, dataset.Options{Decode: core.TextOptions{Expected: expected}})
 	if err != nil {
 		return nil, err
 	}
@@ -132,9 +128,9 @@ func (run *statsRun) gather(ctx context.Context, paths []string, like *train.Sta
 	if err := refuseOverwrite(run.output, r.Files()...); err != nil {
 		return nil, err
 	}
-	advance, done := showProgress("stats", r.Size())
+	options, done := run.data.training("stats", r)
 	defer done()
-	return train.Gather(ctx, r, like, train.Options{Workers: int(run.data.threads), Progress: func(_ int, b *dataset.Block) { advance(b.BytesRead) }})
+	return train.Gather(ctx, r, like, options)
 }
 
 func (run *statsRun) merge(paths []string) (*train.Statistics, error) {
@@ -143,7 +139,7 @@ func (run *statsRun) merge(paths []string) (*train.Statistics, error) {
 	}
 	var files []train.SavedFile
 	for _, path := range paths {
-		text, err := readPipeline(path, run.data.limits.Limits)
+		text, err := readText(path, run.data.limits.Limits)
 		if err != nil {
 			return nil, err
 		}

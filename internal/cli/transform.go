@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/read/validate"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
@@ -17,8 +17,7 @@ func init() { commands = append(commands, transformCommand) }
 
 type transformFlags struct {
 	output, format, kept string
-	outputs              []string
-	allowMissing         bool
+	call                 *callFlags
 	keepFormulas         bool
 	onInvalid, engine    *choice
 	data                 *dataFlags
@@ -41,11 +40,12 @@ a report on all the data and status 1. Rules that are warnings are reported on s
 	flags := cmd.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "write to this `FILE`")
 	flags.StringVar(&f.format, "format", "", "write this `FORMAT`, whatever the file's name")
-	flags.StringSliceVar(&f.outputs, "outputs", nil, "compute only the outputs, features or inputs of these `NAMES`")
-	flags.BoolVar(&f.allowMissing, "allow-missing", false, "let missing numbers reach the outputs, as NaN or null")
 	flags.BoolVar(&f.keepFormulas, "keep-formulas", false, "in CSV, put no apostrophe before text that a spreadsheet would run, such as =1+1")
 	flags.StringVar(&f.kept, "kept", "", "write to this `FILE` the index, from 0, of each row that was not skipped")
-	f.onInvalid, f.engine, f.data = addOnInvalid(cmd), addEngine(cmd), addDataFlags(cmd)
+	f.call = addCallFlags(cmd)
+	f.onInvalid = addOnInvalid(cmd)
+	f.engine = addEngine(cmd)
+	f.data = addDataFlags(cmd)
 	return cmd
 }
 
@@ -56,9 +56,6 @@ func addOnInvalid(cmd *cobra.Command) *choice {
 func (f *transformFlags) run(cmd *cobra.Command, args []string) error {
 	if f.kept != "" && samePath(f.kept, f.output) {
 		return errors.New("--kept and --output name the same file")
-	}
-	if cmd.Flags().Changed("outputs") && len(f.outputs) == 0 {
-		return errors.New("--outputs needs at least one name")
 	}
 	ctx := cmd.Context()
 	text, err := readPipeline(args[0], f.data.limits.Limits)
@@ -115,14 +112,14 @@ type transformation struct {
 
 	out, kept *dataset.Writer
 	tally     train.Tally
-	refused   bool // from then on, blocks are read only to complete the report
+	refused   bool // a block was refused, so the rest are read only to complete the report
 }
 
 // transformed is the result of a block.
 type transformed struct {
 	part   *dataset.Part // nil if the block was refused
 	kept   []int32       // nil unless invalid rows are skipped
-	report *validate.Report
+	report *core.Report
 }
 
 func (t *transformation) work(ctx context.Context, b *dataset.Block) (result transformed, err error) {
@@ -133,10 +130,11 @@ func (t *transformation) work(ctx context.Context, b *dataset.Block) (result tra
 	features, err := t.pipeline.TransformBatch(ctx, batchOf(b), options...)
 	if invalid, ok := errors.AsType[*host.InvalidError](err); ok {
 		return transformed{report: &invalid.Report.Report}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return result, inPipeline(t.path, err)
 	}
-	result.report = (&validate.Report{Rows: features.Rows})
+	result.report = &core.Report{Rows: features.Rows}
 	if features.Report != nil {
 		result.report = &features.Report.Report
 	}

@@ -10,8 +10,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 )
@@ -28,24 +27,19 @@ func (t *transformation) plan(ctx context.Context, f *transformFlags, text []byt
 	if err != nil {
 		return reading, nil, err
 	}
-	plan, err := t.pipeline.Explain(ctx, f.outputs, nil, nil)
+	loaded, err := core.Load(text, f.data.limits.Limits)
 	if err != nil {
 		return reading, nil, err
 	}
-	t.options = []host.CallOption{host.Warnings()}
-	if f.outputs != nil {
-		t.options = append(t.options, host.Outputs(f.outputs...))
+	reading, err = f.call.reading(ctx, t.pipeline, loaded)
+	if err != nil {
+		return reading, nil, err
 	}
-	if f.allowMissing {
-		t.options = append(t.options, host.AllowMissing())
-	}
-	skipped := map[string]bool{}
-	for _, node := range plan.Nodes {
-		skipped[node.Name] = node.Status == "skipped"
-	}
+	t.options, err = f.call.options()
+	t.options = append(t.options, host.Warnings())
 	slots = map[string][]string{}
 	rowBytes := 1
-	for _, out := range wantedOutputs(description, f.outputs) {
+	for _, out := range wantedOutputs(description, f.call.outputs) {
 		switch {
 		case out.List && (out.Layout == "padded" || out.Layout == "coo"): // these depend on where a batch ends
 			t.options = append(t.options, host.Layout(out.Name, "ragged"))
@@ -53,33 +47,37 @@ func (t *transformation) plan(ctx context.Context, f *transformFlags, text []byt
 			t.options = append(t.options, host.Layout(out.Name, "sparse"))
 		case out.Layout != "sparse":
 			slots[out.Name] = out.Slots
-			rowBytes = rowBytes + 4*out.Width
+			rowBytes += 4 * out.Width
 		}
 	}
-	reading = readingFor(description, skipped)
 	reading.BlockRows = max(1, min(blockOutputBytes/rowBytes, mostBlockRows))
-	if f.outputs != nil {
-		err = nameSlots(slots, text, f.data.limits.Limits)
+	// A description names only the slots of the pipeline's own outputs.
+	for name, known := range slots {
+		if known == nil && len(loaded.Unfitted()) == 0 {
+			slots[name] = loaded.Slots(name)
+		}
 	}
 	return reading, slots, err
 }
 
-// nameSlots fills in the slots of features and inputs, since a description names only those of outputs.
-func nameSlots(slots map[string][]string, text []byte, limits host.Limits) error {
-	limits, err := limit.Parse(limits.JSON())
+// reading says how to read data for the call: of a table, only the columns that bear on its outputs.
+func (f *callFlags) reading(ctx context.Context, p *host.Pipeline, loaded *core.Pipeline) (dataset.Options, error) {
+	plan, err := p.Explain(ctx, f.outputs, f.supplied, nil)
 	if err != nil {
-		return err
+		return dataset.Options{}, err
 	}
-	p, err := graph.Load(string(text), limits)
-	if err != nil {
-		return err
+	isSkipped := map[string]bool{}
+	for _, node := range plan.Nodes {
+		isSkipped[node.Name] = node.Status == "skipped"
 	}
-	for name, known := range slots {
-		if known == nil && len(p.Unfitted()) == 0 {
-			slots[name] = p.Slots(name)
+	needed := slices.Clone(f.supplied)
+	for _, input := range loaded.Inputs() {
+		if !isSkipped[input.Name] {
+			needed = append(needed, input.Column)
 		}
 	}
-	return nil
+	expected := slices.Concat(loaded.Columns(), f.supplied)
+	return dataset.Options{Decode: core.TextOptions{Expected: expected}, Needed: loaded.Needs(needed)}, nil
 }
 
 // wantedOutputs describes what those names stand for, or the pipeline's own outputs if there are none.

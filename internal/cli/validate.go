@@ -1,81 +1,103 @@
 package cli
 
 import (
+	"context"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/host/train"
-	"github.com/skewless/skewless/internal/json"
 )
 
 func init() { commands = append(commands, validateCommand) }
 
+type validateFlags struct {
+	asJSON, strict bool
+	call           *callFlags
+	engine         *choice
+	data           *dataFlags
+}
+
 func validateCommand() *cobra.Command {
+	f := &validateFlags{}
 	cmd := &cobra.Command{
 		Use:   "validate PIPELINE DATA...",
 		Short: "Check data against a pipeline's rules",
 		Long: `Validate counts the rows that break each rule, and shows the first few. It exits with
-status 1 if a rule that is an error is broken; warnings alone leave the status 0.` + dataHelp,
+status 1 if a rule that is an error is broken; warnings alone leave the status 0, unless --strict
+is given. What it passes, transform with the same flags does not refuse.` + dataHelp,
 		Example: `  skewless validate pipeline.json test.csv
   skewless validate pipeline.json 'logs/*.jsonl.gz' --json`,
 		Args: needs("a pipeline file", "data"),
+		RunE: f.run,
 	}
-	asJSON := cmd.Flags().Bool("json", false, "write the report as JSON")
-	engine := addEngine(cmd)
-	data := addDataFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
-		p, err := loadPipeline(ctx, args[0], data.limits.Limits, engineOptions(engine, data.workers())...)
-		if err != nil {
-			return err
-		}
-		description, err := p.Describe(ctx)
-		if err != nil {
-			return err
-		}
-		r, err := data.open(args[1:], readingFor(description, nil))
-		if err != nil {
-			return err
-		}
-		defer closeData(r)
-		var all train.Tally
-		err = eachBlock(ctx, "validating", r, data.workers(), func(_ int, b *dataset.Block) (*host.Report, error) {
-			report, err := p.ValidateBatch(ctx, batchOf(b))
-			return report, inPipeline(args[0], err)
-		}, func(b *dataset.Block, report *host.Report) error {
-			all.Add(b, &report.Report)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		text := violationsText(&all.Report) + verdict(&all.Report) + "\n"
-		if *asJSON {
-			text = json.Indent(all.JSON())
-		}
-		_, err = io.WriteString(cmd.OutOrStdout(), text)
-		if err == nil && !all.OK() {
-			return errBadData
-		}
-		return err
-	}
+	flags := cmd.Flags()
+	flags.BoolVar(&f.asJSON, "json", false, "write the report as JSON")
+	flags.BoolVar(&f.strict, "strict", false, "exit with status 1 if a rule that is only a warning is broken")
+	f.call = addCallFlags(cmd)
+	f.engine = addEngine(cmd)
+	f.data = addDataFlags(cmd)
 	return cmd
 }
 
-// readingFor reads the columns of a pipeline's inputs and of features that the data may supply, but for those that are skipped.
-func readingFor(description *host.Description, skipped map[string]bool) dataset.Options {
-	var o dataset.Options
-	needed := map[string]bool{}
-	for _, input := range description.Inputs {
-		o.Decode.Expected = append(o.Decode.Expected, input.Column)
-		needed[input.Column] = needed[input.Column] || !skipped[input.Name]
+func (f *validateFlags) run(cmd *cobra.Command, args []string) error {
+	report, err := f.validate(cmd.Context(), args[0], args[1:])
+	if err != nil {
+		return inPipeline(args[0], err)
 	}
-	for _, feature := range description.Features {
-		needed[feature.Name] = needed[feature.Name] || !skipped[feature.Name]
+	if f.asJSON {
+		err = writeJSON(cmd.OutOrStdout(), report)
+	} else {
+		_, err = io.WriteString(cmd.OutOrStdout(), violationsText(report)+verdict(report)+"\n")
 	}
-	o.Needed = func(column string) bool { return needed[column] }
-	return o
+	switch {
+	case err != nil:
+		return err
+	case !report.OK():
+		return errBadData
+	case f.strict && len(report.Violations) > 0:
+		cmd.PrintErrln("skewless: with --strict, a warning fails the check.")
+		return errBadData
+	}
+	return nil
+}
+
+func (f *validateFlags) validate(ctx context.Context, pipelineFile string, dataFiles []string) (*core.Report, error) {
+	options, err := f.call.options()
+	if err != nil {
+		return nil, err
+	}
+	limits := f.data.limits.Limits
+	text, err := readPipeline(pipelineFile, limits)
+	if err != nil {
+		return nil, err
+	}
+	p, err := loadText(ctx, pipelineFile, text, limits, engineOptions(f.engine, f.data.workers())...)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := core.Load(text, limits)
+	if err != nil {
+		return nil, err
+	}
+	columns := slices.Concat(loaded.Columns(), f.call.supplied)
+	reading := dataset.Options{Decode: core.TextOptions{Expected: columns}, Needed: loaded.Needs(columns)}
+	r, err := f.data.open(dataFiles, reading)
+	if err != nil {
+		return nil, err
+	}
+	defer closeData(r)
+	var all train.Tally
+	err = eachBlock(ctx, "validating", r, f.data.workers(), func(_ int, b *dataset.Block) (*host.Report, error) {
+		report, err := p.ValidateBatch(ctx, batchOf(b), options...)
+		return report, inPipeline(pipelineFile, err)
+	}, func(b *dataset.Block, report *host.Report) error {
+		all.Add(b, &report.Report)
+		return nil
+	})
+	return &all.Report, err
 }

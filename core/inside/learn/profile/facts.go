@@ -47,7 +47,7 @@ func (c *Column) newFacts() *facts {
 			f.named[len(f.named)-1] = token.String()
 		}
 	}
-	f.setLimit(c.text.Limit)
+	f.setLimit(max(c.text.Limit, KeptValues))
 	if c.forgotten != nil {
 		f.traits = c.forgotten.traits
 	}

@@ -156,6 +156,7 @@ func (p *Profile) MergeState(state []byte) error {
 	}
 	p.Rows += rows
 	p.Malformed += malformed
+	p.hasSavedState = true
 	p.shareRoom()
 	err := r.Close()
 	for i := 0; i < len(columns) && err == nil; i++ {
@@ -176,7 +177,7 @@ func (p *Profile) Merge(other *Profile) []func() error {
 	for _, from := range other.Columns {
 		to := p.Find(from.Name)
 		if to == nil {
-			to = p.adopt(from)
+			to = p.adopt(from, other.isDeferring)
 		}
 		switch {
 		case to == nil:
@@ -191,12 +192,14 @@ func (p *Profile) Merge(other *Profile) []func() error {
 		}
 	}
 	p.declared = p.declared || other.declared
+	p.hasSavedState = p.hasSavedState || other.hasSavedState
 	p.shareRoom()
 	return steps
 }
 
 // adopt adds an empty column like another profile's. It returns nil if that is a path, and there is no room for more.
-func (p *Profile) adopt(from *Column) *Column {
+// A column that comes in order goes last, and any other keeps its place.
+func (p *Profile) adopt(from *Column, isInOrder bool) *Column {
 	if from.traits&Inside != 0 {
 		if p.paths >= MostPaths {
 			return nil
@@ -206,7 +209,9 @@ func (p *Profile) adopt(from *Column) *Column {
 	p.binder = nil
 	c := p.column(from.Name)
 	c.declare(from.declaration)
-	c.place = from.place
+	if !isInOrder {
+		c.place = from.place
+	}
 	return c
 }
 

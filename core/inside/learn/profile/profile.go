@@ -15,8 +15,7 @@ import (
 	"github.com/skewless/skewless/internal/json"
 )
 
-// ExactValues is how many distinct values of a column are counted exactly. In a dataset
-// of more than 128 columns, they share the room of 128, down to [KeptValues] each.
+// ExactValues is how many distinct values of a column are counted exactly, in a dataset of up to 128 columns.
 const ExactValues = 1 << 15
 
 // KeptValues is how many values of a column a compact file of statistics holds.
@@ -36,9 +35,10 @@ type Profile struct {
 	// profiles are merged, it keeps columns in the order in which the dataset first has them.
 	Place int64
 
-	declared bool // the columns are a pipeline's inputs, and no others are read
-	names    hashtable.Strings
-	paths    int // how many columns were found inside nested values
+	declared      bool // the columns are a pipeline's inputs, and no others are read
+	hasSavedState bool // a state has been merged into it
+	names         hashtable.Strings
+	paths         int // how many columns were found inside nested values
 	reading
 }
 
@@ -131,9 +131,21 @@ func (p *Profile) column(name string) *Column {
 	return p.Columns[i]
 }
 
+// limit returns how many distinct values of each column there is room for.
+func (p *Profile) limit() int {
+	const roomyColumns, fewestValues = 128, 256
+	columns := max(len(p.Columns), roomyColumns)
+	share := roomyColumns * ExactValues / columns
+	if p.declared || p.hasSavedState {
+		return max(share, KeptValues) // as much as a saved state can hold, so that it opens whole
+	}
+	// The wider a dataset is, the less room all its columns have together, since each also takes memory for itself.
+	return max(share*roomyColumns/columns, fewestValues)
+}
+
 // shareRoom sets the limits of the columns.
 func (p *Profile) shareRoom() {
-	limit := max(min(ExactValues, 128*ExactValues/max(len(p.Columns), 1)), KeptValues)
+	limit := p.limit()
 	// New columns come last, and the others all have one limit.
 	for i := len(p.Columns) - 1; i >= 0 && (p.Columns[i].text.Limit != limit || p.Columns[0].text.Limit != limit); i-- {
 		p.Columns[i].text.Limit = limit
@@ -158,6 +170,9 @@ func (p *Profile) AddUnreadable(name string, values int64) {
 
 // NoteZone records the time zone that the type of a batch's column states.
 func (p *Profile) NoteZone(name, zone string) {
+	if zone == "" {
+		return
+	}
 	if c := p.ColumnFor(name); c != nil && c.zone == "" {
 		c.zone = zone
 	}
