@@ -39,6 +39,13 @@ DATA: dict[str, tuple[dict[str, Any], Any]] = {
     "tags": ({"type": "string", "list": True}, lists(WORDS)),
     "text": ({"type": "string"}, [" ".join(words).title() + "!" for words in lists(WORDS)]),
 }
+TIMES = rng.integers(1_500_000_000, 1_800_000_000, ROWS).astype("datetime64[s]").astype("datetime64[us]")
+DATA |= {
+    "time": ({"type": "timestamp"}, TIMES),
+    "date": ({"type": "string"}, [time.strftime("%Y-%m-%d %H:%M") for time in TIMES.tolist()]),
+    "numeral": ({"type": "string"}, [f"{x:.2f}" for x in rng.lognormal(3, 1, ROWS)]),
+    "padded": ({"type": "string"}, [" " * (i % 3) + city + " " * (i % 2) for i, city in enumerate(DATA["city"][1])]),
+}
 COLUMNS = {name: values for name, (_, values) in DATA.items()}
 
 
@@ -53,10 +60,10 @@ class Peer:
 class Case:
     reads: list[str]
     feature: dict[str, Any]
-    peer: Peer | None = None
+    peers: list[Peer]
     before: dict[str, Any] = field(default_factory=dict)  # features that it is computed from, and is timed with
     layout: str | None = None
-    name: str | None = None  # of the operator, if it is not the last one
+    name: str | None = None  # of the workload, if it is not that of the last operator
 
 
 def matrix(values: Any) -> Any:
@@ -67,8 +74,8 @@ def fitted(estimator: Any, column: str, target: Any = None) -> Any:
     return estimator.fit(matrix(COLUMNS[column]), target)
 
 
-def sklearn(estimator: Any, prepare: Callable[..., Any] = matrix) -> Peer:
-    return Peer("scikit-learn", prepare, estimator.transform)
+def sklearn(estimator: Any, prepare: Callable[..., Any] = matrix) -> list[Peer]:
+    return [Peer("scikit-learn", prepare, estimator.transform)]
 
 
 def tensor(values: Any) -> Any:
@@ -80,9 +87,9 @@ def tensor(values: Any) -> Any:
     )
 
 
-def tensorflow(function: Callable[..., Any]) -> Peer:
+def tensorflow(function: Callable[..., Any]) -> list[Peer]:
     graph = tf.function(function, autograph=False)
-    return Peer("tensorflow", lambda *columns: [tensor(c) for c in columns], lambda tensors: graph(*tensors))
+    return [Peer("tensorflow", lambda *columns: [tensor(c) for c in columns], lambda tensors: graph(*tensors))]
 
 
 def op(name: str, source: str | list[str], **params: Any) -> dict[str, Any]:
@@ -147,7 +154,7 @@ def scikit_learn_cases() -> list[Case]:
         Case(
             ["text"],
             op("char_ngrams", "text", sizes=[3], within_words=True),
-            Peer("scikit-learn", list, lambda texts: [analyzer(t) for t in texts]),
+            [Peer("scikit-learn", list, lambda texts: [analyzer(t) for t in texts])],
         ),
     ]
 
@@ -159,7 +166,7 @@ def tensorflow_cases() -> list[Case]:
     def crossed(city: Any, n: Any) -> Any:
         return tf.sparse.cross_hashed([city[:, None], n[:, None]], 100000).values
 
-    def combined(table: Any, combiner: str) -> Peer:
+    def combined(table: Any, combiner: str) -> list[Peer]:
         return tensorflow(lambda ns: tf.nn.embedding_lookup_sparse(table, ns, None, combiner, allow_fast_lookup=True))
 
     def offset_bins(v: Any) -> Any:
@@ -212,7 +219,7 @@ def other_cases() -> list[Case]:
     frame = Peer("pandas", lambda d, n: pd.DataFrame({"d": d, "n": n}), lambda f: 100 * (f["n"] - f["d"]) / f["d"])
     adaptive = op("adaptive_embed", "city", mask="flag", keys=CITIES[:IDS], key_table=TABLE, table=TABLE)
     return [
-        Case(["d", "n"], {"op": "expr", "expr": "100 * (n - d) / d"}, frame),
-        Case(["city", "flag"], adaptive),
-        Case(["city"], op("like", "city", feature="ids"), None, {"ids": op("lookup", "city", vocabulary=CITIES)}),
+        Case(["d", "n"], {"op": "expr", "expr": "100 * (n - d) / d"}, [frame]),
+        Case(["city", "flag"], adaptive, []),
+        Case(["city"], op("like", "city", feature="ids"), [], {"ids": op("lookup", "city", vocabulary=CITIES)}),
     ]

@@ -9,18 +9,17 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/inside/pipeline/op"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 )
 
-var (
-	ctx = context.Background()
-)
+var ctx = context.Background()
 
 func measure(peer, name string, data arrow.Record, options ...host.Option) {
 	text := timing.Must(os.ReadFile(filepath.Join(flag.Arg(0), name+".json"))) // an operator that cases.py lacks stops the run
@@ -43,11 +42,23 @@ func main() {
 		log.Fatal("usage: ops [flags] DIRECTORY [OP...]")
 	}
 	data := timing.Must(timing.Must(ipc.NewReader(timing.Must(os.Open(filepath.Join(flag.Arg(0), "data.arrows"))))).Read())
-	for _, def := range op.All() {
-		if only := flag.Args()[1:]; len(only) > 0 && !slices.Contains(only, def.Name) {
+	for _, name := range workloads() {
+		if only := flag.Args()[1:]; len(only) > 0 && !slices.Contains(only, name) {
 			continue
 		}
-		measure("skewless-native", def.Name, data, host.Native())
-		measure("skewless-wazero", def.Name, data)
+		measure("skewless-native", name, data, host.Native())
+		measure("skewless-wazero", name, data)
 	}
+}
+
+// workloads lists the operators, then the functions of expressions that have a case.
+func workloads() []string {
+	var names []string
+	for _, operator := range core.Operators() {
+		names = append(names, operator.Name)
+	}
+	for _, file := range timing.Must(filepath.Glob(filepath.Join(flag.Arg(0), "expr-*.json"))) {
+		names = append(names, strings.TrimSuffix(filepath.Base(file), ".json"))
+	}
+	return names
 }

@@ -2,6 +2,8 @@
 
 import json
 import sys
+from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +11,15 @@ import numpy as np
 import pyarrow as pa
 import tensorflow as tf
 from cases import COLUMNS, DATA, ROWS, WIDTH, Case, other_cases, scikit_learn_cases, tensorflow_cases
+from expressions import expression_cases
 from timing import measure
 
 SAMPLE_ROWS = 64
 
 
 def plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
     return value.decode() if isinstance(value, bytes) else value.tolist()
 
 
@@ -27,19 +32,19 @@ def by_row(result: Any) -> list[Any]:
 
 
 def pipeline_of(case: Case) -> dict[str, Any]:
-    """The pipeline has the peer's outputs as its sample, so that each runtime is checked before it is timed."""
+    """The pipeline has the first peer's outputs as its sample, so that each runtime is checked before it is timed."""
     pipeline = {
         "skewless": 1,
         "inputs": {name: DATA[name][0] for name in case.reads},
         "features": case.before | {"y": case.feature},
         "outputs": [{"name": "y", "layout": case.layout}],
     }
-    if case.peer:
+    for peer in case.peers[:1]:
         columns = [COLUMNS[name][:SAMPLE_ROWS] for name in case.reads]
         cells = [[None if isinstance(v, float) and np.isnan(v) else v for v in column] for column in columns]
         pipeline["sample"] = {
             "rows": [dict(zip(case.reads, row, strict=True)) for row in zip(*cells, strict=True)],
-            "expected": [{"y": row} for row in by_row(case.peer.run(case.peer.prepare(*columns)))],
+            "expected": [{"y": row} for row in by_row(peer.run(peer.prepare(*columns)))],
         }
     return pipeline
 
@@ -49,14 +54,15 @@ def main(directory: Path, only: list[str]) -> None:
     table = pa.table(COLUMNS | {"v": pa.FixedSizeListArray.from_arrays(COLUMNS["v"].ravel(), WIDTH)})
     with pa.ipc.new_stream(directory / "data.arrows", table.schema) as writer:
         writer.write_table(table)
-    for case in scikit_learn_cases() + tensorflow_cases() + other_cases():
+    for case in scikit_learn_cases() + tensorflow_cases() + other_cases() + expression_cases():
         name = case.name or case.feature["op"]
         (directory / f"{name}.json").write_text(json.dumps(pipeline_of(case), default=plain))
-        for rows in (1, 128, ROWS) if case.peer and (not only or name in only) else ():
-            assert case.peer
-            batch = case.peer.prepare(*(COLUMNS[column][:rows] for column in case.reads))
-            case.peer.run(batch)  # TensorFlow traces its graph
-            measure(case.peer.name, f"op-{name}", rows, case.peer.run, [[batch]], 0.1)
+        if only and name not in only:
+            continue
+        for peer, rows in product(case.peers, (1, 128, ROWS)):
+            batch = peer.prepare(*(COLUMNS[column][:rows] for column in case.reads))
+            peer.run(batch)  # TensorFlow traces its graph
+            measure(peer.name, f"op-{name}", rows, peer.run, [[batch]], 0.1)
 
 
 main(Path(sys.argv[1]), sys.argv[2:])

@@ -33,3 +33,26 @@ func NormalQuantile(p float64) float64 {
 	}
 	return scale * polynomial(r, &quantileTerms[part]) / polynomial(r, &quantileTerms[part+1])
 }
+
+// NormalCDF returns the share of the standard normal distribution that lies below x.
+func NormalCDF(x float64) float64 {
+	size := math.Abs(x)
+	density := float64(Exp(-x*x/2) * 0.3989422804014327)
+	if size < 2.5 {
+		// The area from 0 is the density times x + x³/3 + x⁵/15 + …
+		series := 0.0
+		for n := 61.0; n > 1; n -= 2 {
+			series = float64(x * x / n * (1 + series))
+		}
+		return 0.5 + float64(density*x*(1+series))
+	}
+	// The tail is the density over Laplace's continued fraction.
+	fraction := size
+	for n := 80.0; n > 0; n-- {
+		fraction = size + n/fraction
+	}
+	if x < 0 {
+		return density / fraction
+	}
+	return 1 - density/fraction
+}

@@ -79,6 +79,7 @@ var functions = []function{
 	{name: "asin", operands: 1, float: portable.Asin},
 	{name: "acos", operands: 1, float: portable.Acos},
 	{name: "tanh", operands: 1, float: portable.Tanh},
+	{name: "normal_cdf", operands: 1, float: portable.NormalCDF},
 	{name: "normal_quantile", operands: 1, float: portable.NormalQuantile},
 	{name: "sinh", operands: 1, float: func(x float64) float64 { return (portable.Expm1(x) - portable.Expm1(-x)) / 2 }},
 	{name: "cosh", operands: 1, float: func(x float64) float64 { return (portable.Exp(x) + portable.Exp(-x)) / 2 }},

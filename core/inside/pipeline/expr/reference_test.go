@@ -80,7 +80,7 @@ func TestFloat32RoundsAtEveryStep(t *testing.T) {
 }
 
 func TestFunctionsOfAFloat(t *testing.T) {
-	xs := []float64{-2.5, -0.3, 1e-9, 0.6, 1.5, 20}
+	xs := []float64{-8, -2.5, -2.4, -0.3, 1e-9, 0.6, 1.5, 20}
 	var rows []string
 	for _, x := range xs {
 		rows = append(rows, json.Members("a", x).String())
@@ -90,7 +90,8 @@ func TestFunctionsOfAFloat(t *testing.T) {
 		"cbrt": math.Cbrt, "exp": math.Exp, "exp2": math.Exp2, "expm1": math.Expm1, "log": math.Log, "log2": math.Log2,
 		"log10": math.Log10, "log1p": math.Log1p, "sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin,
 		"acos": math.Acos, "atan": math.Atan, "sinh": math.Sinh, "cosh": math.Cosh, "tanh": math.Tanh,
-		"sigmoid": func(x float64) float64 { return (1 + math.Tanh(x/2)) / 2 },
+		"normal_cdf": func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 },
+		"sigmoid":    func(x float64) float64 { return math.Exp(x) / (1 + math.Exp(x)) },
 	} {
 		for i, text := range mustEvaluate(t, name+"(a)", rows) {
 			got, _ := strconv.ParseFloat(text, 64)
