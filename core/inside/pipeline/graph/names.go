@@ -2,6 +2,7 @@ package graph
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -100,7 +101,7 @@ func (n *names) clashes(i int, how holding) bool {
 	return n.inContext[i] != notHeld && n.inContext[i] <= how
 }
 
-// appendGiven appends, in order, the columns that a batch with those names holds. Keyed
+// appendGiven appends the columns that a batch with those names holds. Keyed
 // rows are read for every column anyway, so of those only the training inputs count.
 func (n *names) appendGiven(given []int, batchNames []string, keyed bool) ([]int, error) {
 	for _, name := range batchNames {
@@ -114,17 +115,22 @@ func (n *names) appendGiven(given []int, batchNames []string, keyed bool) ([]int
 			}
 		}
 	}
-	slices.Sort(given)
-	return slices.Compact(given), nil
+	return given, nil
 }
 
 // suspects marks the columns of a table that must not fall back on their defaults:
-// those that one of its names may be a misspelling of and, if it has no known name, all.
+// those that one of its names may be a misspelling of, those whose paths miss its lists and, if it has no known name, all.
 func (n *names) suspects(tableNames, contextKeys []string) []bool {
 	suspect := make([]bool, len(n.bindable))
 	for _, name := range slices.Concat(tableNames, contextKeys) {
 		for _, i := range n.rowBinder.MeantFor(name) {
 			suspect[i] = true
+		}
+		if list, _, isGathered := strings.Cut(name, "[]."); isGathered {
+			columns, _ := n.held(list)
+			for _, i := range columns {
+				suspect[i] = suspect[i] || !strings.Contains(n.bindable[i].Name, "[]")
+			}
 		}
 	}
 	if n.rowBinder.Strangers(tableNames) != nil {
