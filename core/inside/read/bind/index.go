@@ -43,6 +43,13 @@ type place struct {
 	// A walk notes the row or list element in which it last came here, and by which key.
 	scope int
 	key   []byte
+	// Objects mostly have the same keys in the same order, so it keeps the last one's.
+	lastMembers []member
+}
+
+type member struct {
+	key []byte
+	meaning
 }
 
 type element struct {

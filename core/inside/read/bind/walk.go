@@ -150,7 +150,6 @@ func (b *Binder) descend(p *place, cell batch.Cell) {
 	}
 }
 
-// visitMembers looks each key up by its whole path, so nested keys follow the same rule as flat ones.
 func (b *Binder) visitMembers(object *place, start, end int) {
 	cells := &b.bound.Cells
 	for i := start; i+1 < end; i += 2 {
@@ -159,10 +158,7 @@ func (b *Binder) visitMembers(object *place, start, end int) {
 			continue
 		}
 		key := cells.Bytes(cells.Item(i))
-		b.path = append(b.path[:0], object.name...)
-		b.path = append(b.path, '.')
-		b.path = append(b.path, key...)
-		m := b.resolve(b.path)
+		m := b.memberOf(object, (i-start)/2, key)
 		for _, p := range m.near {
 			b.slips = append(b.slips, slip{key, p})
 		}
@@ -170,6 +166,26 @@ func (b *Binder) visitMembers(object *place, start, end int) {
 			b.visit(m.place, value)
 		}
 	}
+}
+
+// mostKeptMembers bounds the keys that are kept of an object.
+const mostKeptMembers = 64
+
+// memberOf looks an object's n-th key up by its whole path, so nested keys follow the same rule as flat ones.
+func (b *Binder) memberOf(object *place, n int, key []byte) *member {
+	n = min(n, len(object.lastMembers), mostKeptMembers)
+	if n == len(object.lastMembers) {
+		object.lastMembers = append(object.lastMembers, member{})
+	} else if m := &object.lastMembers[n]; column.Equal(m.key, key) {
+		return m
+	}
+	b.path = append(b.path[:0], object.name...)
+	b.path = append(b.path, '.')
+	b.path = append(b.path, key...)
+	m := &object.lastMembers[n]
+	m.key = append(m.key[:0], key...)
+	m.meaning = b.resolve(b.path)
+	return m
 }
 
 // visitEach gives every column that is gathered from a list one value for each element, so that they stay aligned.

@@ -130,8 +130,8 @@ func FuzzJSONLines(f *testing.F) {
 
 // Rows that repeat the keys of the one before take a path of their own.
 func TestRowsThatRepeatTheirKeys(t *testing.T) {
-	sound := []string{`0`, `-0`, `12345678`, `-123456789012345678.5`, `0.000000001`, `1e5`, `null`, `true`, `""`, `"1234567"`, `"12345678"`, `"é東京"`, `"a\"b"`, `{"a":1}`}
-	broken := []string{`01`, `-`, `1.`, `.5`, `-.5`, `1.5.5`, `1 2`, `nul`, `nulls`, `"a`, "\"a\tb\"", "\"\xff\"", "\"\xe6\x9d\"", `1,`, ``}
+	sound := []string{`0`, `-0`, `12345678`, `-123456789012345678.5`, `0.000000001`, `1e5`, `null`, `true`, `false`, `""`, `"1234567"`, `"12345678"`, `"é東京"`, `"a\"b"`, `{"a":1}`}
+	broken := []string{`01`, `-`, `1.`, `.5`, `-.5`, `1.5.5`, `1 2`, `nul`, `nulls`, `tru`, `fals`, `falsy`, `trues`, `"a`, "\"a\tb\"", "\"\xff\"", "\"\xe6\x9d\"", `1,`, ``}
 	rapid.Check(t, func(t *rapid.T) {
 		keys := rapid.SliceOfN(rapid.SampledFrom([]string{``, `a`, `abcde`, `abcdef`, `é`, `a\"`, `the_same_start_and_a`, `the_same_start_and_b`}), 1, 5).Draw(t, "keys")
 		space := rapid.SampledFrom([]string{"", "", " ", "  ", "\n"})

@@ -10,6 +10,8 @@ import (
 // a value that only needs its end found. Its loop makes no calls. It stops at a key, or past the brace if the row is closed.
 func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 	const null = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
+	const yes = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
+	const no = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
 	const room = 17 // words are read past a key's and a value's end
 	k := &d.keys
 	c := &d.chunk
@@ -19,7 +21,9 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 		entry := k.keys[k.last].next
 		e := &k.keys[entry]
 		start := at + e.size + len(`"":`)
-		if start > last || len(e.lead) == 0 || e.column < 0 && !e.offered && !e.declined {
+		// A key that is new to this file is offered here only in its first row, and while there is room.
+		isNew := e.column < 0 && !e.offered && !e.declined
+		if start > last || len(e.lead) == 0 || isNew && (d.started || len(k.offered) == cap(k.offered)) {
 			break
 		}
 		differs := wordAt(data, at+8*(len(e.lead)-1))<<(e.leadShift&63) ^ e.lead[len(e.lead)-1]
@@ -45,6 +49,12 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 			end++
 		case uint32(word) == null:
 			end = start + len("null")
+		case uint32(word) == yes:
+			cell = batch.Cell{Tag: batch.Bool, Bits: 1}
+			end = start + len("true")
+		case word&(1<<40-1) == no:
+			cell = batch.Cell{Tag: batch.Bool}
+			end = start + len("false")
 		default:
 			first := start + flag(byte(word) == '-')
 			end = digitsEnd(data, first, last)
@@ -65,6 +75,11 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 			}
 			c.Cells.Tags[slot] = cell.Tag
 			c.Cells.Bits[slot] = cell.Bits
+		}
+		if isNew {
+			k.offered = k.offered[:len(k.offered)+1]
+			k.offered[len(k.offered)-1] = e.name
+			e.offered = true
 		}
 		k.last = entry
 		closed = data[end] == '}'
