@@ -50,7 +50,7 @@ def build_library(directory: Path) -> None:
 
 def build_extension(directory: Path) -> None:
     compiler = shlex.split(os.environ.get("CC", "cc"))
-    flags = ["-O2", "-Wall", "-shared", "-fPIC", "-fvisibility=hidden", "-I", sysconfig.get_path("include")]
+    flags = ["-O2", "-Wall", "-shared", "-fPIC", "-pthread", "-fvisibility=hidden", "-I", sysconfig.get_path("include")]
     linking = ["-undefined", "dynamic_lookup"] if sys.platform == "darwin" else ["-ldl", "-s"]
     sources = sorted(map(str, (HERE / "bridge").glob("*.c")))
     subprocess.run([*compiler, *flags, *sources, *linking, "-o", str(directory / "_bridge.abi3.so")], check=True)

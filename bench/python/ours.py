@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import polars as pl
-from timing import measure
-
 import skewless
+from timing import measure
 
 DATA = Path(sys.argv[1])
 # The files that hold each workload's outputs, in their order.

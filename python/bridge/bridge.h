@@ -53,6 +53,9 @@ int arrow_column(PyObject *arrow, int64_t field, Column *column);
 extern PyType_Spec memory_spec;
 extern PyTypeObject *memory_type;
 
+// The library's function that frees a result.
+extern void (*release_memory)(void *data, size_t size);
+
 // Takes over the bytes, and leaves them empty.
 PyObject *take_memory(Bytes *bytes);
 

@@ -6,6 +6,7 @@ typedef struct {
 } Memory;
 
 PyTypeObject *memory_type;
+void (*release_memory)(void *data, size_t size);
 
 PyObject *take_memory(Bytes *bytes) {
   Memory *self = (Memory *)PyType_GenericAlloc(memory_type, 0);
@@ -29,7 +30,8 @@ void free_object(PyObject *self) {
 }
 
 static void memory_free(PyObject *self) {
-  free(((Memory *)self)->bytes.data);
+  Bytes bytes = ((Memory *)self)->bytes;
+  release_memory(bytes.data, bytes.size);
   free_object(self);
 }
 

@@ -2,6 +2,7 @@
 #include "bridge.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 // The exports of the Go library. They are looked up, and not linked, so that a forked process can load it anew.
 static struct {
@@ -15,6 +16,13 @@ static struct {
 static unsigned long main_thread;
 static PyObject *error_of;  // Python's function that makes an exception of a failure's JSON
 
+// Some servers, such as uWSGI, fork without telling Python. So forks are counted here.
+static long forks;
+
+static void count_fork(void) { forks++; }
+
+static PyObject *generation(PyObject *module, PyObject *unused) { return PyLong_FromLong(forks); }
+
 static PyObject *load(PyObject *module, PyObject *args) {
   const char *path;
   PyObject *explain, *make_error;
@@ -26,6 +34,7 @@ static PyObject *load(PyObject *module, PyObject *args) {
   library.free = dlsym(loaded, "skewless_free");
   library.call = dlsym(loaded, "skewless_call");
   library.run = dlsym(loaded, "skewless_run");
+  release_memory = dlsym(loaded, "skewless_release");
   explain_value = Py_NewRef(explain);
   error_of = Py_NewRef(make_error);
   return Py_NewRef(Py_None);
@@ -177,6 +186,7 @@ static PyObject *run(PyObject *module, PyObject *const *args, Py_ssize_t count) 
 }
 
 static PyMethodDef functions[] = {
+    {"generation", generation, METH_NOARGS, NULL},
     {"load", load, METH_VARARGS, NULL},
     {"main", run_main, METH_VARARGS, NULL},
     {"new_engine", new_engine, METH_NOARGS, NULL},
@@ -196,5 +206,6 @@ PyMODINIT_FUNC PyInit__bridge(void) {
   if (arrow_type == NULL) return NULL;
   memory_type = (PyTypeObject *)PyType_FromSpec(&memory_spec);
   if (memory_type == NULL) return NULL;
+  if (pthread_atfork(NULL, NULL, count_fork) != 0) return PyErr_NoMemory();
   return PyModule_Create(&definition);
 }

@@ -18,6 +18,9 @@ _Answer: TypeAlias = tuple[int, bytes | None, bytes | None, tuple[Any, ...]]
 # A list of rows; text; or a number of rows, a table, and the columns, of which an int is a field of that table.
 _Data: TypeAlias = list[Any] | bytes | tuple[int, Arrow | None, list[Any]]
 
+def generation() -> int:
+    """Counts the forks that led to this process. An object that an earlier generation's library made is gone."""
+
 def load(
     path: bytes, main_thread: int, explain: Callable[[Any], tuple[int | None, Any]], error_of: Callable[[bytes], Any], /
 ) -> None: ...

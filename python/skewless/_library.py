@@ -22,12 +22,9 @@ else:
     except ModuleNotFoundError:  # `save` works in a checkout where nothing has been built
         bridge = None
 
-__all__ = ["Handle", "bridge", "dumps", "generation", "load", "new_engine", "starting"]
+__all__ = ["Handle", "bridge", "dumps", "load", "new_engine", "starting"]
 
 _PATH = Path(__file__).with_name("libskewless.so")
-
-generation = 0
-"""How many forks lie between this process and the first. An object of an earlier generation's library is gone."""
 
 starting = threading.RLock()
 """Held while the library, or an object in it, is started anew."""
@@ -36,8 +33,7 @@ _loaded_in: int | None = None
 
 
 def _after_fork() -> None:
-    global generation, starting
-    generation += 1
+    global starting
     starting = threading.RLock()
 
 
@@ -46,16 +42,14 @@ os.register_at_fork(after_in_child=_after_fork)
 
 def load() -> None:
     global _loaded_in
-    if _loaded_in == generation:
-        return
     if bridge is None:
         raise ImportError('skewless has not been built. Install it with pip, or run "make python" in its checkout.')
     with starting:
         if _loaded_in is None:
             _open(str(_PATH))
-        elif _loaded_in != generation:
+        elif _loaded_in != bridge.generation():
             _open_copy()
-        _loaded_in = generation
+        _loaded_in = bridge.generation()
 
 
 def _open(path: str) -> None:
@@ -73,7 +67,7 @@ def _open_copy() -> None:
         shutil.copyfileobj(original, copy)
         copy.flush()
         # The loader also knows a library by its path, so each generation spells that differently.
-        _open(f"/proc/self/fd/{'./' * generation}{copy.fileno()}")
+        _open(f"/proc/self/fd/{'./' * bridge.generation()}{copy.fileno()}")
 
 
 def _plain(value: Any) -> Any:
@@ -92,10 +86,11 @@ class Handle:
 
     def __init__(self, number: int) -> None:
         self.number = number
-        self.generation = generation
+        self.generation = bridge.generation()
 
     def __del__(self) -> None:
-        if self.generation == generation and bridge is not None:  # at exit, the module's names may be gone
+        # At exit, the module's names may already be gone.
+        if bridge is not None and self.generation == bridge.generation():
             bridge.free(self.number)
 
     def call(self, method: str, payload: bytes = b"", /, **arguments: Any) -> Any:

@@ -13,10 +13,11 @@ import numpy as np
 from skewless import _html, _library
 from skewless._batches import open_envelope, prepare
 from skewless._errors import SkewlessError
-from skewless._features import Features, Layout
 from skewless._export.files import write_atomically
+from skewless._features import Features, Layout
 from skewless._files import read_json
 from skewless._frames import frame_like
+from skewless._library import bridge
 from skewless._options import Options, arguments_of, limits_of
 from skewless._records import Record, Report, parse
 from skewless._session import Session
@@ -36,13 +37,17 @@ def load(source: Spec, *, limits: Mapping[str, int] | None = None) -> Pipeline:
         return Pipeline(source._text, limits or source._limits)
     text, path = read_json(source)
     try:
-        directory = None if path is None else str(path.parent)
-        _, whole = _library.new_engine().call_for_file("embed", text, dir=directory, limits=limits_of(limits))
-        return Pipeline(whole, limits)
+        return Pipeline(embedded(text, path, limits), limits)
     except SkewlessError as error:
         if path is not None:
             error.args = (f"{path}: {error}",)
         raise
+
+
+def embedded(text: bytes, path: Path | None, limits: Mapping[str, int] | None) -> bytes:
+    """Returns a pipeline with the rules of its time zones, and the tables that lie beside its file."""
+    directory = None if path is None else str(path.parent)
+    return _library.new_engine().call_for_file("embed", text, dir=directory, limits=limits_of(limits))[1]
 
 
 class _Loaded:
@@ -130,7 +135,7 @@ class Pipeline:
         return reply
 
     def _in_this_process(self) -> _Loaded:
-        if self._loaded.generation != _library.generation:
+        if self._loaded.generation != bridge.generation():
             self._loaded = _Loaded(self._text, self._limits)
         return self._loaded
 

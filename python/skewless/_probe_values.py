@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skewless._tables import columns
 from skewless._errors import SkewlessError
 from skewless._pipeline import Pipeline
 from skewless._records import Record
 from skewless._samples import is_gap
+from skewless._tables import columns
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -36,7 +36,9 @@ _COMPARED = ("vocabulary", "boundaries", "keys", "from", "min", "max", "missing"
 # These ops may round differently from their source, so the very float at which a later bucket changes may differ too.
 _ROUNDING_OPS = {"log1p", "power", "quantile", "normalize", "polynomial", "project", "linear", "interpolate", "embed"}
 _ROUNDING_OPS |= {"dense", "forest"}
-_ROUNDING_FUNCTION = re.compile(r"\*\*|\b(pow|cbrt|hypot|exp|log|a?sin|a?cos|a?tan|sigmoid|normal|cyclic|distance|std|mean|sum)\w*\(")
+_ROUNDING_FUNCTION = re.compile(
+    r"\*\*|\b(pow|cbrt|hypot|exp|log|a?sin|a?cos|a?tan|sigmoid|normal|cyclic|distance|std|mean|sum)\w*\("
+)
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)"|`[^`]*`|[A-Za-z_]\w*|(\d+\.?\d*(?:[eE][-+]?\d+)?)""")
 
 

@@ -11,12 +11,12 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from skewless._texts import jsonl
 from skewless._export import Json, Source
 from skewless._pipeline import Pipeline
 from skewless._probe_values import Prober, spread
 from skewless._records import Record
 from skewless._samples import Sample, sample_of
+from skewless._texts import jsonl
 
 MOST_GROUPS = 64
 """Past this many columns, a probe changes several at once, so that the work does not grow with their square."""
@@ -109,7 +109,9 @@ def gather_evidence(source: Source, sample: Any, draft: Pipeline) -> Evidence:
         for start in range(0, len(columns), group_size):
             group = {column: values_by_column[column] for column in columns[start : start + group_size]}
             for purpose in dict.fromkeys(purpose for by_purpose in group.values() for purpose in by_purpose):
-                values = {column: by_purpose[purpose] for column, by_purpose in group.items() if by_purpose.get(purpose)}
+                values = {
+                    column: by_purpose[purpose] for column, by_purpose in group.items() if by_purpose.get(purpose)
+                }
                 if values:
                     _probe(evidence, purpose, values, most_values)
     evidence.drop_invalid(draft)
@@ -119,7 +121,9 @@ def gather_evidence(source: Source, sample: Any, draft: Pipeline) -> Evidence:
 def _probe(evidence: Evidence, purpose: str, values: dict[str, list[Any]], most_values: int) -> None:
     count = max(map(len, values.values()))
     if count > most_values:
-        evidence.notes.append(f"of {count} values that are {purpose} in {next(iter(values))!r}, {most_values} were tried")
+        evidence.notes.append(
+            f"of {count} values that are {purpose} in {next(iter(values))!r}, {most_values} were tried"
+        )
     # A boundary was found on the first row. Other values go to rows in turn, and so meet more of the other columns'.
     bases = 1 if "boundary" in purpose else len(evidence.rows)
     evidence.record(

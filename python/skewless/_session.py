@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from skewless._batches import Prepared
-from skewless._tables import Table
-from skewless._texts import Text
 from skewless._errors import DataError, LimitError
 from skewless._features import Layout
 from skewless._library import Handle, bridge
 from skewless._records import parse
+from skewless._tables import Table
+from skewless._texts import Text
 
 
 class Session:

@@ -15,7 +15,7 @@ from skewless._batches import prepare
 from skewless._export.files import write_atomically
 from skewless._files import read_json
 from skewless._options import limits_of
-from skewless._pipeline import Pipeline, Spec, load
+from skewless._pipeline import Pipeline, Spec, embedded, load
 from skewless._records import Record
 from skewless._session import Session
 
@@ -53,6 +53,7 @@ class Statistics:
         self._handle = self._engine.call("statistics", self._pipeline, limits=limits_of(self._limits)).statistics
         if saved:
             self._engine.call("mergeStatistics", saved, statistics=self._handle)
+        self._row_session: Session | None = None
         self._saved = saved  # what a forked process starts from
         self._has_changed = False
         _living.add(self)
@@ -74,7 +75,7 @@ class Statistics:
     @contextmanager
     def _held(self) -> Iterator[_library.Handle]:
         with _library.starting:
-            if self._engine.generation != _library.generation:
+            if self._engine.generation != _library.bridge.generation():
                 self._start(self._saved)
         with self._lock:
             yield self._engine
@@ -84,7 +85,12 @@ class Statistics:
         prepared = prepare(batch)
         with self._held() as engine:
             self._has_changed = True
-            Session(engine, "gather", {"statistics": self._handle}, prepared).run(prepared)
+            is_rows = isinstance(prepared, list)
+            session = self._row_session if is_rows else None
+            session = session or Session(engine, "gather", {"statistics": self._handle}, prepared)
+            session.run(prepared)
+            if is_rows:  # a service adds one request at a time
+                self._row_session = session
         return self
 
     def merge(self, other: Statistics | Spec) -> Statistics:
@@ -132,7 +138,7 @@ class Statistics:
             reply, text = engine.call_for_file(
                 "infer", statistics=self._handle, label=label, dateOrder=date_order, decimal=decimal
             )
-        draft = Draft(text, self._limits)
+        draft = Draft(embedded(text, None, self._limits), self._limits)
         draft.columns = reply.columns
         draft.notes = reply.notes
         return draft

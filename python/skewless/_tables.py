@@ -18,7 +18,9 @@ class Table:
 
     arrow: bridge.Arrow | None = None
 
-    def __init__(self, names: list[str], arrays: Sequence[Any] | NDArray[Any], rows: int, convert: Callable[[Any], Any]) -> None:
+    def __init__(
+        self, names: list[str], arrays: Sequence[Any] | NDArray[Any], rows: int, convert: Callable[[Any], Any]
+    ) -> None:
         self.key: Hashable = tuple(names)
         self.rows = rows
         self._names = names
@@ -81,68 +83,6 @@ def _column_at(place: tuple[Table, int]) -> Any:
     return table.columns([index])[0]
 
 
-def columns(self, indexes: list[int]) -> list[Any]:
-        convert, arrays = self._convert, self._arrays
-        return [convert(arrays[index]) for index in indexes]
-
-
-class ArrowTable(Table):
-    """The record batches of an Arrow stream, which has been read to its end."""
-
-    arrow: bridge.Arrow
-
-    def __init__(self, arrow: bridge.Arrow, names: bytes) -> None:
-        self.key = self._joined_names = names
-        self.rows = len(arrow)
-        self.arrow = arrow
-
-    def names(self) -> list[str]:
-        return self._joined_names.decode(errors="replace").split("\0")[:-1]
-
-    def zones(self) -> list[str]:
-        formats = (self.arrow.formats() or b"").decode().split("\0")[:-1]
-        return [format.partition(":")[2] if format.startswith("ts") else "" for format in formats]
-
-    def columns(self, indexes: list[int]) -> list[Any]:
-        return indexes
-
-
-class WiderTable(Table):
-    """A table with more columns, which replace any of the same names."""
-
-    def __init__(self, table: Table, added: Mapping[str, Any]) -> None:
-        names = table.names()
-        zones = table.zones()
-        kept = [index for index, name in enumerate(names) if name not in added]
-        extra = columns(added)
-        if extra.rows != table.rows:
-            raise DataError(f"the batch has {table.rows} rows, but {next(iter(added))!r} has {extra.rows}")
-        places = [(table, index) for index in kept] + [(extra, index) for index in range(len(added))]
-        super().__init__([names[index] for index in kept] + list(added), places, table.rows, _column_at)
-        self.arrow = table.arrow
-        self._zones = [zones[index] for index in kept] + extra.zones()
-
-    def zones(self) -> list[str]:
-        return self._zones
-
-
-def _column_at(place: tuple[Table, int]) -> Any:
-    table, index = place
-    return table.columns([index])[0]
-
-
-class Text:
-    """A file's contents, and the options that the core reads them with."""
-
-    def __init__(self, contents: bytes, options: dict[str, Any]) -> None:
-        self.contents = contents
-        self.options = options
-        self.key = dumps(options)
-
-
-Prepared: TypeAlias = list[Any] | Table | Text
-
-
 def columns(by_name: Mapping[str, Any]) -> Table:
     """Makes a batch of columns, each a list, an array or a Series. A bare dict of lists is one row."""
     lengths = {name: _length(name, values) for name, values in by_name.items()}
@@ -162,5 +102,3 @@ def _length(name: str, values: Any) -> int:
 def names_of(labels: Iterable[Any]) -> list[str]:
     """Names by their places the columns that have no text for a name, as scikit-learn does."""
     return [label if isinstance(label, str) else f"x{index}" for index, label in enumerate(labels)]
-
-

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from skewless._errors import UsageError
+from skewless._files import as_utf8
 from skewless._library import dumps
 from skewless._records import camel_case
 
@@ -42,7 +43,4 @@ def _utf8(contents: Contents) -> bytes:
         if "\n" not in contents and os.path.isfile(contents):
             raise UsageError(f"{contents!r} is the name of a file, and not its contents. Give it as a pathlib.Path.")
         return contents.encode(errors="replace")
-    data = Path(contents).read_bytes() if isinstance(contents, os.PathLike) else bytes(memoryview(contents))
-    return data.decode("utf-16", "replace").encode() if data[:2] in (b"\xff\xfe", b"\xfe\xff") else data
-
-
+    return as_utf8(Path(contents).read_bytes() if isinstance(contents, os.PathLike) else bytes(memoryview(contents)))

@@ -56,7 +56,7 @@ def fit(
     Args:
         data: A batch, or a function that returns an iterable of batches. That is called once for each pass.
         on_invalid: By default an invalid row fails the fit.
-        statistics: Has the pipeline carry its inputs' statistics, as a baseline for drift. They hold values of the data.
+        statistics: Keeps the inputs' statistics in the pipeline, as a baseline for drift. They hold values of the data.
     """
     unfitted = load(spec, limits=limits)
     batches = _batches_of(data, unfitted)

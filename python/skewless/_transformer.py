@@ -11,15 +11,15 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from skewless._arrays import library_of
 from skewless._batches import Prepared, prepare
-from skewless._tables import Table, WiderTable, columns
 from skewless._errors import DataError, UsageError
 from skewless._pipeline import Pipeline, Spec, load
+from skewless._tables import Table, WiderTable, columns
 from skewless._training import fit, infer
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_ROW_NUMBER = "row number"
+_ROW_NUMBER = "skewless_row"
 
 
 class Transformer(TransformerMixin, BaseEstimator):
@@ -99,12 +99,17 @@ class Transformer(TransformerMixin, BaseEstimator):
             X = np.array(X, object)
         array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
         if is_fitting:
-            self._note_columns([f"x{index}" for index in range(array.shape[1])], are_named=False)
+            self._note_columns(self._names_by_place(array.shape[1]), are_named=False)
         if array.shape[1] != self.n_features_in_:
-            raise DataError(
-                f"X has {array.shape[1]} features, but Transformer is expecting {self.n_features_in_} features as input."
-            )
+            expected = f"Transformer is expecting {self.n_features_in_} features as input"  # in scikit-learn's words
+            raise DataError(f"X has {array.shape[1]} features, but {expected}")
         return columns(dict(zip(self._columns, array.T, strict=True)))
+
+    def _names_by_place(self, count: int) -> list[str]:
+        """Names an array's columns x0, x1 and so on, unless the spec has that many inputs of other names."""
+        numbered = [f"x{index}" for index in range(count)]
+        inputs = [] if self.spec is None else [given.column for given in load(self.spec)._serving_inputs()]
+        return inputs if len(inputs) == count and set(inputs).isdisjoint(numbered) else numbered
 
     def _note_columns(self, names: list[str], are_named: bool) -> None:
         self._columns = names

@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 import pytest
-
 import skewless
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "churn"

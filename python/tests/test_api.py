@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import skewless
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "churn"

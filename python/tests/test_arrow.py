@@ -10,9 +10,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from test_pandas import WHEN, passing, read
-
 import skewless
+from test_pandas import WHEN, passing, read
 
 INTEGERS = [pa.int8(), pa.int16(), pa.int32(), pa.int64(), pa.uint8(), pa.uint16(), pa.uint32(), pa.uint64()]
 TEXTS = ["", "a", "twelve bytes", "thirteen byte", "é語🙂", 40 * "long "]

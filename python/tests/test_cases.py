@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import skewless
 
 FILES = sorted((Path(__file__).resolve().parents[2] / "testdata" / "cases").glob("*.json"))

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import skewless
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
-
-import skewless
 
 DRAW = np.random.default_rng(1)
 TRAIN = pd.DataFrame(

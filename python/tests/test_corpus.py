@@ -9,7 +9,6 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 import pytest
-
 import skewless
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -11,7 +11,6 @@ from types import MappingProxyType
 import numpy as np
 import pandas as pd
 import pytest
-
 import skewless
 
 
@@ -82,7 +81,13 @@ def test_dtype(name):
 
 
 def test_every_dtype_can_be_inferred_and_fitted():
-    frame = pd.DataFrame({name: column.tolist() if "endian" in name else column for name, (column, *_) in COLUMNS.items() if len(column) == 2})
+    frame = pd.DataFrame(
+        {
+            name: column.tolist() if "endian" in name else column
+            for name, (column, *_) in COLUMNS.items()
+            if len(column) == 2
+        }
+    )
     frame = pd.concat(20 * [frame.assign(complex=1j, objects=object())])
     assert skewless.fit(skewless.infer(frame), frame).transform(frame)["x"].shape[0] == 40
 

@@ -1,5 +1,6 @@
 """Living in a Python process: forks, threads, signals, memory and bad input."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
@@ -12,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import skewless
 
 pytestmark = pytest.mark.filterwarnings("ignore:This process.*is multi-threaded")
@@ -57,6 +57,21 @@ def test_what_was_made_before_a_fork_can_be_dropped_after_it(pipeline):
         return fresh.transform(ROW)["x"].tolist() == kept
 
     assert in_a_fork(work)
+
+
+def test_a_fork_that_python_is_not_told_of(pipeline):
+    want = pipeline.transform(ROW)["x"].tolist()
+    child = ctypes.PyDLL(None).fork()
+    if child == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(60)
+            for _ in range(1000):
+                pipeline.describe()
+            os._exit(0 if pipeline.transform(ROW)["x"].tolist() == want else 1)
+        finally:
+            os._exit(2)
+    assert os.waitpid(child, 0)[1] == 0
 
 
 def test_statistics_go_on_after_a_fork(churn):
@@ -139,7 +154,8 @@ def test_a_million_calls_leave_memory_flat(pipeline, churn):
         return resident_bytes(), sys.getallocatedblocks()
 
     def growth():  # a new process has no memory left over from other tests to grow into
-        return np.subtract(*[work(200_000), work(1_000_000)][::-1])
+        before = work(100_000)
+        return np.subtract(work(1_000_000), before)
 
     resident, objects = in_a_fork(growth)
     assert resident < 8 << 20

@@ -5,13 +5,12 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import skewless
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import estimator_checks_generator
-
-import skewless
 
 # It needs a setting of SciPy's, and arrays of other libraries than NumPy, which the transformer does not claim to take.
 EXEMPT = {"check_array_api_input"}

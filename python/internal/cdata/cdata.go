@@ -43,6 +43,9 @@ type Values struct {
 // Len returns the number of values.
 func (v Values) Len() int { return int(v.Array.length) }
 
+// HasNulls reports whether the array says that some of its values are null.
+func (v Values) HasNulls() bool { return v.Array.nullCount > 0 }
+
 // Offset returns where the values start in their buffers, and in the children of a struct.
 func (v Values) Offset() int { return int(v.Array.offset) }
 
@@ -163,18 +166,6 @@ func (v Values) integer(format batch.Format, i int) int64 {
 	return elements[int64](v, i, i+1)[0]
 }
 
-// view is a string of the types "vu" and "vz". A short one is held in the last twelve bytes.
-type view struct {
-	size uint32
-	head [4]byte
-	// The rest of a short string lies over these.
-	buffer, offset uint32
-}
-
-const longestInline = 12
-
-func (w *view) inline() *[longestInline]byte { return (*[longestInline]byte)(unsafe.Pointer(&w.head)) }
-
 func isText(format string) bool {
 	switch format {
 	case "u", "z", "U", "Z", "vu", "vz":
@@ -193,9 +184,5 @@ func (v Values) text(format string, i int) []byte {
 		ends := elements[int64](v, i, i+2)
 		return span[byte](v.buffer(2), int(ends[0]), int(ends[1]))
 	}
-	w := &elements[view](v, i, i+1)[0]
-	if w.size <= longestInline {
-		return w.inline()[:w.size]
-	}
-	return span[byte](v.buffer(2+int(w.buffer)), int(w.offset), int(w.offset)+int(w.size))
+	return v.viewedText(i)
 }

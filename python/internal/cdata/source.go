@@ -15,6 +15,7 @@ const slack = 24
 type Reader struct {
 	splits, offsets []int32
 	text, valid     []byte
+	heaps           [][]byte
 }
 
 // Describe makes a source of a range of values. It returns false if the core has no format for their type.
@@ -101,49 +102,6 @@ func narrow(scratch *[]int32, offsets []int64) []int32 {
 		narrowed[i] = int32(offset - first)
 	}
 	return narrowed
-}
-
-func (r *Reader) gatherViews(s *batch.Source, v Values, start, end int) {
-	views := elements[view](v, start, end)
-	offsets := resize(&r.offsets, len(views)+1)
-	offsets[0] = 0
-	text := resize(&r.text, len(views)*longestInline+slack)
-	size := 0
-	for i := 0; i < len(views); i++ {
-		var copied int
-		copied, size = copyInline(text, size, offsets[i+1:], views[i:])
-		i += copied
-		if i == len(views) {
-			break
-		}
-		if s.Valid.Get(i) { // the view of a null may point anywhere
-			long := v.text("vu", start+i)
-			text = slices.Grow(text[:size], len(long)+(len(views)-i)*longestInline+slack)
-			text = text[:cap(text)]
-			size += copy(text[size:], long)
-		}
-		offsets[i+1] = int32(size)
-	}
-	requireSmall(size)
-	r.text = text
-	setText(s, offsets, text[:size+slack])
-}
-
-// copyInline appends strings to the first size bytes of text, and notes where each ends, until it meets a long one.
-// It returns how many it copied, and the new size.
-func copyInline(text []byte, size int, ends []int32, views []view) (copied, newSize int) {
-	ends = ends[:len(views)]
-	for i := range views {
-		w := &views[i]
-		if w.size > longestInline {
-			return i, size
-		}
-		inline := *w.inline() // a copy of fixed size needs no call
-		*(*[longestInline]byte)(text[size : size+longestInline]) = inline
-		size += int(w.size)
-		ends[i] = int32(size)
-	}
-	return len(views), size
 }
 
 // gatherWords spells out the values of a dictionary of text.

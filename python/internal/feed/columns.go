@@ -37,6 +37,9 @@ func (c *cursor) advance(column *Column) {
 		c.at = 0
 		c.end = c.values.Len()
 		if column.field >= 0 {
+			if c.values.HasNulls() {
+				panic(fault.New(fault.Data, "a whole row of the batch is null"))
+			}
 			c.at += c.values.Offset()
 			c.end += c.values.Offset()
 			c.values = c.values.Child(int(column.field))
