@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from skewless._convert import convert
+from skewless._diff import Difference, diff
 from skewless._errors import (
     ConversionError,
     DataError,
@@ -16,6 +17,7 @@ from skewless._errors import (
 )
 from skewless._features import Features, Padded, Ragged
 from skewless._pipeline import Pipeline, load
+from skewless._preview import Preview
 from skewless._records import Record, Report
 from skewless._save import save
 from skewless._statistics import Draft, Drift, Statistics
@@ -39,6 +41,7 @@ else:
 __all__ = [
     "ConversionError",
     "DataError",
+    "Difference",
     "Draft",
     "Drift",
     "Features",
@@ -49,6 +52,7 @@ __all__ = [
     "MismatchError",
     "Padded",
     "Pipeline",
+    "Preview",
     "Ragged",
     "Record",
     "Report",
@@ -59,6 +63,7 @@ __all__ = [
     "columns",
     "convert",
     "csv",
+    "diff",
     "examples",
     "fit",
     "infer",

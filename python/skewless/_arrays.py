@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import math
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -132,4 +133,10 @@ def zone_of(values: Any) -> str:
     """Returns the name of the time zone that a column's type has, or nothing."""
     dtype = getattr(values, "dtype", getattr(values, "type", None))
     dtype = getattr(dtype, "pyarrow_dtype", dtype)
-    return str(getattr(dtype, "tz", None) or getattr(dtype, "time_zone", None) or "")
+    zone = getattr(dtype, "tz", None) or getattr(dtype, "time_zone", None) or ""
+    if isinstance(zone, str):
+        return zone
+    if zone.utcoffset(None) is not None:  # only a fixed offset is known without a date
+        return datetime.time(tzinfo=zone).isoformat().removeprefix("00:00:00")
+    # The zones of zoneinfo and pytz print as their names, and those of dateutil as their files.
+    return str(zone).rpartition("zoneinfo/")[2].removeprefix("tzfile('").removesuffix("')")

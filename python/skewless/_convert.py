@@ -5,14 +5,15 @@ from __future__ import annotations
 import json
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from skewless import _library
-from skewless._errors import ConversionError, InvalidError, MismatchError, SkewlessError
+from skewless._errors import ConversionError, InvalidError, MismatchError, SkewlessError, UsageError
 from skewless._export import Json, Source, source_of
 from skewless._pipeline import Pipeline
 from skewless._probes import Evidence, gather_evidence
@@ -45,15 +46,20 @@ def convert(
     Raises:
         ConversionError: Something cannot be reproduced. If a row came out differently, it is a MismatchError.
     """
+    if sample is None:
+        raise UsageError("convert needs a sample: some rows, as the object takes them")
     if isinstance(getattr(fitted, "pipeline_", None), Pipeline):
         return fitted.pipeline_  # type: ignore[no-any-return]
     if find_spec("skewless._trace"):
         fitted = import_module("skewless._trace").traced(fitted, sample, replace)
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
-        source = source_of(fitted, sample, keep_predictor=True, weights=weights, feed=feed, beside=directory / "source")
-        description = source.describe()
-        evidence = gather_evidence(source, sample, import_description(description, directory))
+        with _as_refusal():
+            beside = directory / "source"
+            source = source_of(fitted, sample, keep_predictor=True, weights=weights, feed=feed, beside=beside)
+            description = source.describe()
+            recorded = source.record(sample)
+        evidence = gather_evidence(source, sample, recorded, import_description(description, directory))
         if tolerance is not None:
             evidence.sample["tolerance"] = tolerance
         try:
@@ -62,6 +68,17 @@ def convert(
             raise MismatchError(_explained(str(error), fitted, sample, evidence)) from None
     pipeline.notes = [*pipeline.notes, *(Record(message=note) for note in evidence.notes)]
     return pipeline
+
+
+@contextmanager
+def _as_refusal() -> Iterator[None]:
+    """Gives this package's class to the error of an object that is not fitted, say, or that refuses its sample."""
+    try:
+        yield
+    except SkewlessError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise ConversionError(f"this cannot be converted with that sample: {error}") from error
 
 
 def import_description(description: Json, directory: Path | None = None, keep_sample: bool = False) -> Pipeline:
@@ -82,12 +99,13 @@ def import_description(description: Json, directory: Path | None = None, keep_sa
 
 def recorded_sample(source: Source, sample: Any, directory: Path) -> Json:
     """Returns the rows that `convert` would prove a pipeline on, with the source's outputs for them."""
+    recorded = source.record(sample)
     try:
         draft = import_description(source.describe(), directory)
     except (ConversionError, ImportError):
         # With no pipeline there is nothing to probe. Importing the file will say what is wrong.
-        return source.record(sample)
-    return gather_evidence(source, sample, draft).sample
+        return recorded
+    return gather_evidence(source, sample, recorded, draft).sample
 
 
 def _explained(difference: str, fitted: Any, sample: Any, evidence: Evidence) -> str:

@@ -11,6 +11,10 @@ def section(headline: str, *tables: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(headline)}</b></p>{"".join(tables)}</div>'
 
 
+def link(text: str, url: str) -> str:
+    return f'<a href="{escape(url)}" target="_blank" rel="noreferrer">{escape(text)}</a>'
+
+
 def table(head: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     if not rows:
         return ""

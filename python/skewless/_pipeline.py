@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,6 +20,7 @@ from skewless._files import read_json
 from skewless._frames import frame_like
 from skewless._library import bridge
 from skewless._options import Options, arguments_of, limits_of
+from skewless._preview import Preview
 from skewless._records import Record, Report, parse
 from skewless._session import Session
 
@@ -31,23 +33,28 @@ MOST_FORMS = 16
 """How many combinations of options and columns a pipeline keeps sessions for."""
 
 
-def load(source: Spec, *, limits: Mapping[str, int] | None = None) -> Pipeline:
-    """Reads a pipeline from a path, from JSON text or from a dict."""
+def load(
+    source: Spec, *, directory: str | os.PathLike[str] | None = None, limits: Mapping[str, int] | None = None
+) -> Pipeline:
+    """Reads a pipeline from a path, from JSON text or from a dict.
+
+    The files that it names, such as the table of a `join`, must lie in the directory. That is by default the path's.
+    """
     if isinstance(source, Pipeline):
         return Pipeline(source._text, limits or source._limits)
     text, path = read_json(source)
     try:
-        return Pipeline(embedded(text, path, limits), limits)
+        return Pipeline(embedded(text, directory or path and path.parent, limits), limits)
     except SkewlessError as error:
         if path is not None:
             error.args = (f"{path}: {error}",)
         raise
 
 
-def embedded(text: bytes, path: Path | None, limits: Mapping[str, int] | None) -> bytes:
-    """Returns a pipeline with the rules of its time zones, and the tables that lie beside its file."""
-    directory = None if path is None else str(path.parent)
-    return _library.new_engine().call_for_file("embed", text, dir=directory, limits=limits_of(limits))[1]
+def embedded(text: bytes, directory: str | os.PathLike[str] | None, limits: Mapping[str, int] | None) -> bytes:
+    """Returns a pipeline with the rules of its time zones, and the tables that it names in the directory."""
+    within = None if directory is None else os.fspath(directory)
+    return _library.new_engine().call_for_file("embed", text, dir=within, limits=limits_of(limits))[1]
 
 
 class _Loaded:
@@ -128,6 +135,13 @@ class Pipeline:
     def verify(self) -> Record:
         """Transforms the sample that the pipeline carries. It raises if a cell differs from what its source gave."""
         return self._call("verify")
+
+    def preview(self, batch: Any, *, open_browser: bool = True) -> Preview:
+        """Serves the preview page for this pipeline and a batch, to this machine alone."""
+        preview = Preview(self.text, batch)
+        if open_browser:
+            import_module("webbrowser").open(preview.url)
+        return preview
 
     def _call(self, method: str, **arguments: Any) -> Record:
         loaded = self._in_this_process()

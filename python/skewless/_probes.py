@@ -39,11 +39,11 @@ class _Probe:
 class Evidence:
     """Rows, and a source's outputs for them."""
 
-    def __init__(self, source: Source, given: Any, columns: list[str]) -> None:
-        self.sample: Json = source.record(given)
+    def __init__(self, source: Source, rows: Sample, recorded: Json) -> None:
+        self.sample = recorded
         """The "sample" of a description."""
         self.notes: list[str] = []
-        self.rows: Sample = sample_of(given, columns)
+        self.rows = rows
         self._source = source
         self._probes: list[_Probe] = []
 
@@ -87,11 +87,12 @@ class Evidence:
             rows[start:] = [row for row, is_valid in zip(rows[start:], valid, strict=True) if is_valid]
 
 
-def gather_evidence(source: Source, sample: Any, draft: Pipeline) -> Evidence:
+def gather_evidence(source: Source, sample: Any, recorded: Json, draft: Pipeline) -> Evidence:
+    """Adds probes to what has been recorded of the sample."""
     inputs_by_column: dict[str, list[Record]] = {}
     for given in draft.describe().inputs:
         inputs_by_column.setdefault(given.column, []).append(given)
-    evidence = Evidence(source, sample, list(inputs_by_column))
+    evidence = Evidence(source, sample_of(sample, list(inputs_by_column)), recorded)
     rows, expected = evidence.sample["rows"], evidence.sample["expected"]
     prober = Prober(draft, rows[0])
     values_by_column = {}

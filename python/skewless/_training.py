@@ -47,6 +47,7 @@ def fit(
     spec: Spec,
     data: Any,
     *,
+    like: Spec | None = None,
     on_invalid: OnInvalid = "fail",
     statistics: bool = False,
     limits: Mapping[str, int] | None = None,
@@ -55,14 +56,17 @@ def fit(
 
     Args:
         data: A batch, or a function that returns an iterable of batches. That is called once for each pass.
+        like: An older pipeline, whose slots are to stay as they are.
         on_invalid: By default an invalid row fails the fit.
         statistics: Keeps the inputs' statistics in the pipeline, as a baseline for drift. They hold values of the data.
     """
     unfitted = load(spec, limits=limits)
-    batches = _batches_of(data, unfitted)
+    batches = batches_of(data, unfitted)
     engine = _library.new_engine()
     options = {"skipInvalid": skips(on_invalid), "statistics": statistics, "limits": limits_of(unfitted._limits)}
-    handle = engine.call("fit", unfitted._text, **options)
+    handle = engine.call(
+        "fit", unfitted._text, like=None if like is None else load(like, limits=limits).text, **options
+    )
     while True:
         for batch in batches():
             Session(engine, "learn", handle, batch).run(batch)
@@ -77,7 +81,7 @@ def fit(
     return fitted
 
 
-def _batches_of(data: Any, pipeline: Pipeline) -> Callable[[], Iterable[Prepared]]:
+def batches_of(data: Any, pipeline: Pipeline) -> Callable[[], Iterable[Prepared]]:
     if callable(data):
         return lambda: (prepare(batch, pipeline._serving_inputs) for batch in data())
     # A stream can be read only once, so every pass takes what that reading gave.

@@ -4,9 +4,11 @@ import json
 import pickle
 import subprocess
 import sys
+import urllib.request
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import skewless
 
@@ -151,6 +153,35 @@ def test_statistics_and_drift(pipeline, churn, tmp_path):
     both.clear()
     drift = both.add(churn.assign(age=churn["age"] + 20)).drift(first)
     assert [column.name for column in drift.columns if column.drifted] == ["age"]
+
+
+def test_a_refit_like_the_old_pipeline_keeps_its_slots(pipeline, churn):
+    later = churn.assign(plan=churn["plan"].replace("pro", "premium"))
+    draft = skewless.infer(churn, label="churned")
+    difference = skewless.diff(pipeline, skewless.fit(draft, later), churn)
+    assert (difference.slots_changed, difference.rows) == (True, len(churn))
+    assert not skewless.diff(pipeline, skewless.fit(draft, later, like=pipeline)).slots_changed
+
+
+def test_a_join_reads_its_table_from_beside_the_pipeline(tmp_path):
+    (tmp_path / "shops.csv").write_text("shop,size\na,3\nb,5\n")
+    features = {"size": {"op": "join", "input": "shop", "table": "shops", "column": "size"}}
+    spec = {"skewless": 1, "inputs": {"shop": {"type": "string"}}, "features": features, "outputs": ["size"]}
+    spec["tables"] = {"shops": {"file": "shops.csv"}}
+    (tmp_path / "pipeline.json").write_text(json.dumps(spec))
+    assert skewless.load(tmp_path / "pipeline.json").transform({"shop": "b"})["size"].tolist() == [5]
+    assert skewless.load(spec, directory=tmp_path).transform({"shop": "a"})["size"].tolist() == [3]
+
+
+def test_a_preview_is_served_on_this_machine_until_it_is_closed(pipeline, churn):
+    preview = pipeline.preview(churn.assign(when=pd.Timestamp(0, tz="UTC")), open_browser=False)
+    assert preview.url.startswith("http://127.0.0.1:")
+    get = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+    with get(preview.url) as page:
+        assert b"<html" in page.read()
+    preview.close()
+    with pytest.raises(OSError):
+        get(preview.url)
 
 
 def test_users_text_stays_text_in_a_notebook():

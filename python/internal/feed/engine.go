@@ -18,10 +18,13 @@ type Answer struct {
 	Session     *Session // if the request opened one
 }
 
-// Engine holds one Python object's counterpart in the core: a pipeline, statistics or a fit. It is safe for concurrent use.
+// Engine holds one Python object's counterpart in the core: a pipeline, statistics, a fit or a preview.
+// It is safe for concurrent use.
 type Engine struct {
 	mu   sync.Mutex
 	core core.Engine
+
+	closePreview func() error
 }
 
 // Call answers a request. Requests and replies are the core's JSON, so a new method or option of the core's needs no code here.
@@ -35,6 +38,10 @@ func (e *Engine) Call(text string, payload []byte) (Answer, error) {
 		return importDescription(request, payload)
 	case "embed":
 		return embed(request, payload)
+	case "preview":
+		return e.preview(request, payload)
+	case "closePreview":
+		return Answer{}, e.closePreview()
 	case "open":
 		return e.open(request.Get("job"), request.Get("setup"))
 	}

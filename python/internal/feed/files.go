@@ -1,10 +1,10 @@
 package feed
 
 import (
-	"io/fs"
-	"os"
+	"context"
 
 	"github.com/skewless/skewless/host"
+	"github.com/skewless/skewless/host/train"
 	"github.com/skewless/skewless/importer"
 	"github.com/skewless/skewless/internal/json"
 	"github.com/skewless/skewless/internal/zones"
@@ -22,17 +22,13 @@ func importDescription(args json.Value, description []byte) (Answer, error) {
 	return Answer{Reply: json.Members("notes", result.Notes).String(), Attachments: [][]byte{result.Pipeline}}, nil
 }
 
-// embed attaches a pipeline with the rules of its time zones, and the tables that lie in its directory if it has one.
-func embed(args json.Value, pipeline []byte) (Answer, error) {
-	pipeline, err := zones.Embed(pipeline)
-	if dir := args.Get("dir"); err == nil && dir.Exists() {
+// embed attaches a pipeline with the rules of its time zones and, if it has a directory, the files that it names there.
+func embed(args json.Value, pipeline []byte) (answer Answer, err error) {
+	if dir := args.Get("dir"); dir.Exists() {
 		specBytes, _ := args.Get("limits").Get("specBytes").Int()
-		pipeline, err = host.EmbedTables(pipeline, directory(dir.Text()), host.Limits{SpecBytes: int(specBytes)})
+		pipeline, err = train.Embed(context.Background(), pipeline, dir.Text(), host.Limits{SpecBytes: int(specBytes)})
+	} else {
+		pipeline, err = zones.Embed(pipeline)
 	}
 	return Answer{Attachments: [][]byte{pipeline}}, err
 }
-
-// directory gives the files inside it, and none that a link leads out to.
-type directory string
-
-func (d directory) Open(name string) (fs.File, error) { return os.OpenInRoot(string(d), name) }
