@@ -18,8 +18,12 @@ type Bin struct {
 // the usual quantile sketches it ignores their order. Only bins in use count, so
 // values that crowd far from zero, as timestamps do, still get fine bins.
 type histogram struct {
+	// isSmall says that the limit is low, as it is for each column of a wide dataset. The bins are
+	// then kept in order and searched, since a table of keys would take twice the memory that they do.
+	isSmall bool
+
 	shift uint
-	keys  hashtable.Ints // empty after [Numbers.Rest], until another value comes
+	keys  hashtable.Ints // empty in a small histogram, and after [Numbers.Rest] until another value comes
 	bins  []Bin          // by the number of their key
 
 	sorted []Bin   // empty if values came since it was made
@@ -29,16 +33,43 @@ type histogram struct {
 func (h *histogram) key(x float64) int64 { return int64(math.Float64bits(x) >> (h.shift & 63)) }
 
 func (h *histogram) add(x float64, count int64) {
+	x = unsigned(x)
+	if h.isSmall {
+		h.insert(x, count)
+		return
+	}
 	if len(h.keys.Keys()) < len(h.bins) {
 		h.rebuild(h.shift)
 	}
-	x = unsigned(x)
 	i, added := h.keys.Add(h.key(x))
 	if added {
 		h.bins = append(h.bins, Bin{Value: x})
 	}
 	h.bins[i].add(x, count)
 	h.sorted = nil
+}
+
+// insert is add for a small histogram.
+func (h *histogram) insert(x float64, count int64) {
+	keyOf := func(x float64) uint64 { return orderedBits(x) >> (h.shift & 63) }
+	key := keyOf(x)
+	at := 0
+	for end := len(h.bins); at < end; {
+		middle := (at + end) / 2
+		if keyOf(h.bins[middle].Value) < key {
+			at = middle + 1
+		} else {
+			end = middle
+		}
+	}
+	if at == len(h.bins) || keyOf(h.bins[at].Value) != key {
+		h.bins = append(h.bins, Bin{})
+		copy(h.bins[at+1:], h.bins[at:])
+		h.bins[at] = Bin{Value: x}
+	}
+	h.bins[at].add(x, count)
+	h.sorted = h.bins
+	h.below = nil
 }
 
 func (b *Bin) add(x float64, count int64) {
@@ -50,6 +81,12 @@ func (b *Bin) add(x float64, count int64) {
 
 // addAll finds up to 256 finite values before it counts them, so that their cache misses overlap.
 func (h *histogram) addAll(values []float64) {
+	if h.isSmall {
+		for _, x := range values {
+			h.insert(unsigned(x), 1)
+		}
+		return
+	}
 	if len(h.keys.Keys()) < len(h.bins) {
 		h.rebuild(h.shift)
 	}
@@ -71,15 +108,19 @@ func (h *histogram) addAll(values []float64) {
 // rebuild counts the bins again, leaving out that many of their lowest bits.
 func (h *histogram) rebuild(shift uint) {
 	own := h.bins
-	*h = histogram{shift: shift}
+	*h = histogram{isSmall: h.isSmall, shift: shift}
+	if h.isSmall {
+		h.bins = own[:0] // the bins are written behind where they are read
+	}
 	h.merge(0, own)
 }
 
 // Rest frees the memory that only adding values needs, which is most of it. More values may still be added.
-func (n *Numbers) Rest() {
-	h := &n.histogram
+func (n *Numbers) Rest() { n.histogram.rest() }
+
+func (h *histogram) rest() {
 	sorted := h.sort()
-	*h = histogram{shift: h.shift, bins: sorted, sorted: sorted}
+	*h = histogram{isSmall: h.isSmall, shift: h.shift, bins: sorted, sorted: sorted}
 }
 
 func (h *histogram) merge(shift uint, bins []Bin) {
@@ -99,6 +140,11 @@ func (h *histogram) trim(limit int) {
 	if limit == 0 {
 		limit = ExactNumbers
 	}
+	const smallLimit = 1 << 10
+	if limit <= smallLimit && !h.isSmall {
+		h.rest()
+	}
+	h.isSmall = limit <= smallLimit
 	if len(h.bins) <= limit || h.shift == widestShift {
 		return
 	}
