@@ -2,6 +2,7 @@ package core
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/limit"
@@ -11,8 +12,9 @@ import (
 	"github.com/skewless/skewless/internal/raw"
 )
 
-// The generated code reads an argument of type T with the method readT, and writes a value with the
-// function encodeT. This file has those that are written by hand.
+// The generated code reads and writes each type with one call of readArguments or of object, to which it gives the
+// members' names and the fields' addresses. That takes the place of reflection, which the module has no room for.
+// A type that those two do not know is written by a function encodeT, which is generated unless it is here.
 
 // Request is any of the types whose names end in Request. Its reply has the type Reply.
 type Request[Reply any] interface {
@@ -23,137 +25,158 @@ type Request[Reply any] interface {
 // NoReply is the reply of a request that has none.
 type NoReply struct{}
 
+var noReply = json.Members()
+
 // Encode writes a request for [Engine.Call]. Equal requests give equal text.
 func Encode[Reply any](request Request[Reply]) string { return request.encode().String() }
 
-// arguments reads the members of a request. A member that is absent or null is the zero value. One of the wrong type fails the call.
-type arguments struct {
-	object json.Value
-	known  []string // the names that have been asked for
-}
-
-func (a *arguments) take(name string) json.Value {
-	a.known = append(a.known, name)
-	return a.object.Get(name)
-}
-
-// has reports whether an argument was given.
-func (a *arguments) has(name string) bool {
-	if a.object.Get(name).Exists() {
-		return true
+// readArguments sets the fields from a request's members, whose names are separated by spaces.
+// A member that is null is passed over. One that is unknown, or of the wrong type, fails the call.
+func readArguments(request json.Value, names string, fields ...any) {
+	var known []string
+	for names != "" {
+		var name string
+		name, names, _ = strings.Cut(names, " ")
+		known = append(known, name)
 	}
-	a.known = append(a.known, name)
-	return false
-}
-
-// finish refuses any argument that was not asked for.
-func (a *arguments) finish() {
-	for c := a.object.Walk(); c.Next(); {
+	for c := request.Walk(); c.Next(); {
 		name := c.Key.Text()
-		if !slices.Contains(a.known, name) {
-			panic(fault.New(fault.Usage, "no option is named %q", name).WithHint("%s", fault.Choose(name, a.known[1:])))
+		if name == "method" || !c.Value.Exists() {
+			continue
+		}
+		at := slices.Index(known, name)
+		if at < 0 {
+			panic(fault.New(fault.Usage, "no option is named %q", name).WithHint("%s", fault.Choose(name, known)))
+		}
+		if expected, ok := readField(fields[at], c.Value); !ok {
+			panic(fault.New(fault.Usage, "the option %s is %s, expected %s", name, c.Value.Describe(), expected))
 		}
 	}
 }
 
-func expect(ok bool, name string, value json.Value, expected string) {
-	if !ok && value.Exists() {
-		panic(fault.New(fault.Usage, "the option %s is %s, expected %s", name, value.Describe(), expected))
+// readField returns what the field takes, and whether the value is such.
+func readField(field any, value json.Value) (expected string, ok bool) {
+	kind := value.Kind()
+	var err error
+	switch to := field.(type) {
+	case *bool:
+		*to = value.True()
+		return "true or false", kind == json.Bool
+	case *string:
+		*to = value.Text()
+		return "text", kind == json.String
+	case *int:
+		n, ok := value.Int()
+		*to = int(n)
+		return "a whole number", ok
+	case **float64:
+		x, ok := value.Float()
+		*to = &x
+		return "a number", ok
+	case **string:
+		*to = new(string)
+		return readField(*to, value)
+	case **int:
+		*to = new(int)
+		return readField(*to, value)
+	case *[]string:
+		*to = make([]string, value.Len()) // An empty list is not nil, which stands for none.
+		ok = kind == json.Array
+		for i, c := 0, value.Walk(); ok && c.Next(); i++ {
+			_, ok = readField(&(*to)[i], c.Value)
+		}
+		return "a list of names", ok
+	case *[]int:
+		*to = make([]int, value.Len())
+		ok = kind == json.Array
+		for i, c := 0, value.Walk(); ok && c.Next(); i++ {
+			_, ok = readField(&(*to)[i], c.Value)
+		}
+		return "a list of whole numbers", ok
+	case *RawJSON:
+		*to = RawJSON(value.String())
+		return "", true
+	case *Layouts:
+		for c := value.Walk(); c.Next(); {
+			*to = append(*to, NamedLayout{Output: c.Key.Text(), Layout: c.Value.Text()})
+		}
+	case *Report:
+		*to = *validate.ReportFrom(value)
+	case *Limits:
+		*to, err = limit.Parse(value)
+	case *TextOptions:
+		*to, err = decode.ParseOptions(value)
+	default:
+		panic("core: an argument has a type that readField lacks")
 	}
-}
-
-func (a *arguments) takeKind(name string, kind json.Kind, expected string) json.Value {
-	value := a.take(name)
-	expect(value.Kind() == kind, name, value, expected)
-	return value
-}
-
-func (a *arguments) readBool(name string) bool {
-	return a.takeKind(name, json.Bool, "true or false").True()
-}
-
-func (a *arguments) readString(name string) string {
-	return a.takeKind(name, json.String, "text").Text()
-}
-
-func (a *arguments) readInt(name string) int { return wholeNumber(name, a.take(name)) }
-
-func wholeNumber(name string, value json.Value) int {
-	if !value.Exists() {
-		return 0
-	}
-	n, ok := value.Int()
-	expect(ok, name, value, "a whole number")
-	return int(n)
-}
-
-func (a *arguments) readFloat64(name string) float64 {
-	value := a.take(name)
-	x, ok := value.Float()
-	expect(ok, name, value, "a number")
-	return x
-}
-
-// readStrings tells an empty list from none, which is nil.
-func (a *arguments) readStrings(name string) []string {
-	list := a.takeKind(name, json.Array, "a list of names")
-	if !list.Exists() {
-		return nil
-	}
-	texts := []string{}
-	for c := list.Walk(); c.Next(); {
-		expect(c.Value.Kind() == json.String, name, list, "one that holds only names")
-		texts = append(texts, c.Value.Text())
-	}
-	return texts
-}
-
-func (a *arguments) readInts(name string) []int {
-	var numbers []int
-	for c := a.takeKind(name, json.Array, "a list of numbers").Walk(); c.Next(); {
-		numbers = append(numbers, wholeNumber(name, c.Value))
-	}
-	return numbers
-}
-
-func (a *arguments) readRawJSON(name string) RawJSON { return RawJSON(a.take(name).String()) }
-
-func encodeRawJSON(text RawJSON) json.Value { return json.Raw(raw.ViewBytes(string(text))) }
-
-func (a *arguments) readLimits(name string) Limits {
-	limits, err := limit.Parse(a.takeKind(name, json.Object, "an object"))
-	if err != nil {
+	if err != nil && kind == json.Object {
 		panic(err)
 	}
-	return limits
+	return "an object", kind == json.Object
 }
 
-func (a *arguments) readTextOptions(name string) TextOptions {
-	options, err := decode.ParseOptions(a.takeKind(name, json.Object, "an object"))
-	if err != nil {
-		panic(err)
+// object writes the fields as members, whose names are separated by spaces. A name that ends in "?" is left out if its field is zero.
+func object(names string, fields ...any) json.Value {
+	var b json.Builder
+	for _, field := range fields {
+		var name string
+		name, names, _ = strings.Cut(names, " ")
+		name, isOptional := strings.CutSuffix(name, "?")
+		if value, isZero := valueOf(field); !isOptional || !isZero {
+			b.Add(name, value)
+		}
 	}
-	return options
+	return b.Object()
+}
+
+// valueOf returns a field's value, as a JSON builder takes it.
+func valueOf(field any) (value any, isZero bool) {
+	switch from := field.(type) {
+	case *bool:
+		return *from, !*from
+	case *string:
+		return *from, *from == ""
+	case *int:
+		return *from, *from == 0
+	case *int64:
+		return *from, *from == 0
+	case *[]string:
+		return *from, *from == nil
+	case *[]int:
+		return *from, *from == nil
+	case *[]int64:
+		return *from, *from == nil
+	case *RawJSON:
+		return valueOfRaw(*from), false
+	case json.Value:
+		return from, false // A builder leaves out one that is absent.
+	}
+	panic("core: a field has a type that valueOf lacks")
+}
+
+func valueOfRaw(text RawJSON) json.Value { return json.Raw(raw.ViewBytes(string(text))) }
+
+// optional writes what a pointer points to, or nothing.
+func optional[T any](pointer *T) json.Value {
+	if pointer == nil {
+		return json.Value{}
+	}
+	return json.Of(*pointer)
 }
 
 func encodeTextOptions(options *TextOptions) json.Value { return options.JSON() }
 
-func (a *arguments) readReport(name string) Report { return *validate.ReportFrom(a.take(name)) }
-
-func encodeReport(report *Report) json.Value { return report.JSON() }
-
-func (a *arguments) readLayouts(name string) Layouts {
-	var layouts Layouts
-	for c := a.takeKind(name, json.Object, "an object").Walk(); c.Next(); {
-		layouts = append(layouts, NamedLayout{Output: c.Key.Text(), Layout: c.Value.Text()})
+func encodeReport(report *Report) json.Value {
+	if report == nil {
+		return json.Value{}
 	}
-	return layouts
+	return report.JSON()
 }
 
-func encodeLayouts(layouts Layouts) json.Value {
-	object := json.Members()
-	for _, l := range layouts {
-		object = object.With(l.Output, l.Layout)
+func encodeLayouts(layouts *Layouts) json.Value {
+	var all json.Value
+	for _, l := range *layouts {
+		all = all.With(l.Output, l.Layout)
 	}
-	return object
+	return all
 }

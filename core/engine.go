@@ -43,16 +43,24 @@ type encoded[Form any] = json.Value
 // The error is a [*Failure].
 func (e *Engine) Call(request string, payload []byte) (reply RawJSON, attachments [][]byte, err error) {
 	defer guard(&err)
-	object, err := json.Parse(request)
+	arguments, err := json.Parse(request)
 	if err != nil {
 		return "", nil, err
 	}
 	c := call{engine: e, payload: payload}
-	answer, err := c.dispatch(&arguments{object: object})
+	answer, err := c.dispatch(arguments.Get("method").Text(), arguments)
 	if err != nil {
 		return "", nil, err
 	}
 	return RawJSON(answer.String()), c.attachments, nil
+}
+
+// noSuchMethod is the error for a method that this build lacks.
+func noSuchMethod(method string) error {
+	if servingOnly {
+		return fault.New(fault.Usage, "the serving build has no method %q", method).WithHint("It only loads, validates and transforms: use the full module.")
+	}
+	return fault.New(fault.Usage, "this module has no method %q", method)
 }
 
 func (c *call) attach(text string) { c.attachments = append(c.attachments, raw.ViewBytes(text)) }
@@ -94,6 +102,8 @@ func objectOf[T any](c *call, handle Handle, what string) T {
 }
 
 // ReleaseRequest frees objects. Handles that stand for nothing are passed over.
+//
+//abi:serving
 type ReleaseRequest struct {
 	Handles []Handle `json:"handles"`
 }

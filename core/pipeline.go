@@ -5,6 +5,8 @@ import (
 )
 
 // LoadRequest reads the pipeline file in the payload.
+//
+//abi:serving
 type LoadRequest struct {
 	Limits Limits `json:"limits,omitzero"`
 }
@@ -25,6 +27,8 @@ func (q *LoadRequest) answer(c *call) (LoadReply, error) {
 func (c *call) pipeline(handle Handle) *Pipeline { return objectOf[*Pipeline](c, handle, "pipeline") }
 
 // CheckSpecRequest fails if a pipeline file of that size would pass its limit. A host asks before it copies a large one.
+//
+//abi:serving
 type CheckSpecRequest struct {
 	Bytes  int    `json:"bytes"`
 	Limits Limits `json:"limits,omitzero"`
@@ -33,6 +37,8 @@ type CheckSpecRequest struct {
 func (q *CheckSpecRequest) answer(*call) error { return q.Limits.CheckSpec(q.Bytes) }
 
 // DescribeRequest asks what a pipeline takes and gives.
+//
+//abi:serving
 type DescribeRequest struct {
 	Pipeline Handle   `json:"pipeline"`
 	Outputs  []string `json:"outputs,omitzero"` // Outputs, features or inputs to describe in place of the pipeline's own outputs.
@@ -85,6 +91,8 @@ func (o *CallOptions) request(mode graph.Mode) graph.Request {
 }
 
 // ExplainRequest asks what a transform would do with each input and feature.
+//
+//abi:serving
 type ExplainRequest struct {
 	Pipeline Handle `json:"pipeline"`
 	CallOptions
@@ -96,6 +104,8 @@ func (q *ExplainRequest) answer(c *call) (encoded[Plan], error) {
 
 // TransformRequest opens a session that computes outputs. A batch replies with a [Report] if it broke any rule, and fails
 // with one if a row is invalid and is not to be skipped. With skipInvalid, the marks are the int32 indexes of the rows kept.
+//
+//abi:serving
 type TransformRequest struct {
 	Pipeline Handle `json:"pipeline"`
 	CallOptions
@@ -107,30 +117,31 @@ type TransformRequest struct {
 func (q *TransformRequest) answer(c *call) (SessionReply, error) {
 	p := c.pipeline(q.Pipeline)
 	request := q.request(graph.Transform)
-	if q.Tensors {
-		request.Layouts = tensorLayouts(p.graph, &request)
-		request.WideIDs = true
+	switch {
+	case !q.Tensors:
+		return c.openRun(p, &request)
+	case servingOnly:
+		return SessionReply{}, noSuchMethod("tensors")
 	}
-	run, err := p.graph.NewRun(request)
-	if err != nil {
-		return SessionReply{}, err
-	}
-	if q.Tensors {
-		return c.openFor(p, &tensorJob{runJob: runJob{run}}), nil
-	}
-	return c.openFor(p, runJob{run}), nil
+	return c.openTensors(p, &request)
 }
 
 // ValidateRequest opens a session that checks every rule. A batch replies with a [Report] if it broke any.
 // The marks are a byte for each row, which is 1 if the row is valid.
+//
+//abi:serving
 type ValidateRequest struct {
 	Pipeline Handle `json:"pipeline"`
 	CallOptions
 }
 
 func (q *ValidateRequest) answer(c *call) (SessionReply, error) {
-	p := c.pipeline(q.Pipeline)
-	run, err := p.graph.NewRun(q.request(graph.Validate))
+	request := q.request(graph.Validate)
+	return c.openRun(c.pipeline(q.Pipeline), &request)
+}
+
+func (c *call) openRun(p *Pipeline, request *graph.Request) (SessionReply, error) {
+	run, err := p.graph.NewRun(*request)
 	if err != nil {
 		return SessionReply{}, err
 	}

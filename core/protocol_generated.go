@@ -2,1366 +2,803 @@
 
 package core
 
-import (
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/internal/json"
-)
+import "github.com/skewless/skewless/internal/json"
 
-func (c *call) dispatch(a *arguments) (json.Value, error) {
-	method := a.readString("method")
+func (c *call) dispatch(method string, arguments json.Value) (json.Value, error) {
 	switch method {
-	case "advance":
-		var q AdvanceRequest
-		q.Fit = a.readInt("fit")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeAdvanceReply(&reply), err
-	case "checkSlots":
-		var q CheckSlotsRequest
-		q.Old = a.readInt("old")
-		q.New = a.readInt("new")
-		a.finish()
-		return json.Members(), q.answer(c)
 	case "checkSpec":
 		var q CheckSpecRequest
-		q.Bytes = a.readInt("bytes")
-		q.Limits = a.readLimits("limits")
-		a.finish()
-		return json.Members(), q.answer(c)
-	case "checkTensors":
-		var q CheckTensorsRequest
-		q.BatchSize = a.readInt("batchSize")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeCheckTensorsReply(&reply), err
-	case "clearStatistics":
-		var q ClearStatisticsRequest
-		q.Statistics = a.readInt("statistics")
-		a.finish()
-		return json.Members(), q.answer(c)
-	case "collect":
-		var q CollectRequest
-		q.Collector = a.readInt("collector")
-		q.Model = a.readString("model")
-		q.Split = a.readString("split")
-		q.Features = a.readRawJSON("features")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
-	case "collectedBytes":
-		var q CollectedBytesRequest
-		q.Collector = a.readInt("collector")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeCollectedBytesReply(&reply), err
-	case "collectedCount":
-		var q CollectedCountRequest
-		q.Collector = a.readInt("collector")
-		q.Model = a.readString("model")
-		q.Split = a.readString("split")
-		q.Features = a.readStrings("features")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeCollectedCountReply(&reply), err
-	case "collectedDataSpec":
-		var q CollectedDataSpecRequest
-		q.Collector = a.readInt("collector")
-		q.Model = a.readString("model")
-		q.Split = a.readString("split")
-		a.finish()
-		reply, err := q.answer(c)
-		return json.Of(reply), err
-	case "collectedDictionary":
-		var q CollectedDictionaryRequest
-		q.Collector = a.readInt("collector")
-		q.Model = a.readString("model")
-		q.Split = a.readString("split")
-		q.Feature = a.readString("feature")
-		q.MinCount = a.readInt("minCount")
-		q.Size = a.readInt("size")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeCollectedDictionaryReply(&reply), err
-	case "collectedStatistics":
-		var q CollectedStatisticsRequest
-		q.Collector = a.readInt("collector")
-		q.Model = a.readString("model")
-		q.Split = a.readString("split")
-		q.Features = a.readStrings("features")
-		a.finish()
-		return q.answer(c)
-	case "collectedTable":
-		var q CollectedTableRequest
-		q.Collector = a.readInt("collector")
-		q.Model = a.readString("model")
-		q.Split = a.readString("split")
-		q.Features = a.readStrings("features")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeCollectedTableReply(&reply), err
-	case "collector":
-		var q CollectorRequest
-		q.MemoryBytes = a.readInt("memoryBytes")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeCollectorReply(&reply), err
-	case "compare":
-		var q CompareRequest
-		q.Comparison = a.readInt("comparison")
-		q.New = a.readBool("new")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
-	case "dataSpec":
-		var q DataSpecRequest
-		q.Part = a.readString("part")
-		if a.has("index") {
-			q.Index = new(a.readInt("index"))
-		}
-		q.Count = a.readInt("count")
-		if a.has("name") {
-			q.Name = new(a.readString("name"))
-		}
-		q.OriginalType = a.readInt("originalType")
-		q.Size = a.readInt("size")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeDataSpecReply(&reply), err
+		readArguments(arguments, "bytes limits", &q.Bytes, &q.Limits)
+		return noReply, q.answer(c)
 	case "decode":
 		var q DecodeRequest
-		q.Session = a.readInt("session")
-		q.Options = a.readTextOptions("options")
-		a.finish()
-		return json.Members(), q.answer(c)
+		readArguments(arguments, "session options", &q.Session, &q.Options)
+		return noReply, q.answer(c)
 	case "describe":
 		var q DescribeRequest
-		q.Pipeline = a.readInt("pipeline")
-		q.Outputs = a.readStrings("outputs")
-		a.finish()
-		return q.answer(c)
-	case "diff":
-		var q DiffRequest
-		q.Old = a.readInt("old")
-		q.New = a.readInt("new")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeDiffReply(&reply), err
-	case "difference":
-		var q DifferenceRequest
-		q.Comparison = a.readInt("comparison")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeDifference(&reply), err
-	case "drift":
-		var q DriftRequest
-		q.Statistics = a.readInt("statistics")
-		if a.has("threshold") {
-			q.Threshold = new(a.readFloat64("threshold"))
-		}
-		a.finish()
+		readArguments(arguments, "pipeline outputs", &q.Pipeline, &q.Outputs)
 		return q.answer(c)
 	case "explain":
 		var q ExplainRequest
-		q.Pipeline = a.readInt("pipeline")
-		q.Outputs = a.readStrings("outputs")
-		q.Supplied = a.readStrings("supplied")
-		q.Context = a.readStrings("context")
-		q.Layouts = a.readLayouts("layouts")
-		q.SkipInvalid = a.readBool("skipInvalid")
-		q.AllowMissing = a.readBool("allowMissing")
-		q.AllowInfinite = a.readBool("allowInfinite")
-		q.Warnings = a.readBool("warnings")
-		q.WideIDs = a.readBool("wideIds")
-		a.finish()
+		readArguments(arguments, "pipeline outputs supplied context layouts skipInvalid allowMissing allowInfinite warnings wideIds", &q.Pipeline, &q.Outputs, &q.Supplied, &q.Context, &q.Layouts, &q.SkipInvalid, &q.AllowMissing, &q.AllowInfinite, &q.Warnings, &q.WideIDs)
 		return q.answer(c)
-	case "export":
-		var q ExportRequest
-		q.Pipeline = a.readInt("pipeline")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
-	case "fit":
-		var q FitRequest
-		q.SkipInvalid = a.readBool("skipInvalid")
-		q.Statistics = a.readBool("statistics")
-		q.Like = a.readString("like")
-		q.Limits = a.readLimits("limits")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeFitReply(&reply), err
-	case "gather":
-		var q GatherRequest
-		q.Statistics = a.readInt("statistics")
-		q.Expected = a.readStrings("expected")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
-	case "infer":
-		var q InferRequest
-		q.Statistics = a.readInt("statistics")
-		q.Label = a.readString("label")
-		q.DateOrder = a.readString("dateOrder")
-		q.Decimal = a.readString("decimal")
-		a.finish()
-		return q.answer(c)
-	case "lackingZones":
-		var q LackingZonesRequest
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeLackingZonesReply(&reply), err
-	case "learn":
-		var q LearnRequest
-		q.Fit = a.readInt("fit")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
 	case "load":
 		var q LoadRequest
-		q.Limits = a.readLimits("limits")
-		a.finish()
+		readArguments(arguments, "limits", &q.Limits)
 		reply, err := q.answer(c)
 		return encodeLoadReply(&reply), err
-	case "mergeStatistics":
-		var q MergeStatisticsRequest
-		q.Statistics = a.readInt("statistics")
-		a.finish()
-		return json.Members(), q.answer(c)
-	case "rehearse":
-		var q RehearseRequest
-		q.Pipeline = a.readInt("pipeline")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
 	case "release":
 		var q ReleaseRequest
-		q.Handles = a.readInts("handles")
-		a.finish()
-		return json.Members(), q.answer(c)
+		readArguments(arguments, "handles", &q.Handles)
+		return noReply, q.answer(c)
 	case "renumber":
 		var q RenumberRequest
-		q.Report = a.readReport("report")
-		q.FirstRow = a.readInt("firstRow")
-		a.finish()
+		readArguments(arguments, "report firstRow", &q.Report, &q.FirstRow)
 		reply, err := q.answer(c)
 		return encodeReport(&reply), err
-	case "resetCollector":
-		var q ResetCollectorRequest
-		q.Collector = a.readInt("collector")
-		if a.has("model") {
-			q.Model = new(a.readString("model"))
-		}
-		q.Split = a.readString("split")
-		a.finish()
-		return json.Members(), q.answer(c)
 	case "resume":
 		var q ResumeRequest
-		q.Session = a.readInt("session")
-		a.finish()
-		return json.Members(), q.answer(c)
-	case "saveStatistics":
-		var q SaveStatisticsRequest
-		q.Statistics = a.readInt("statistics")
-		q.Compact = a.readBool("compact")
-		q.FiguresOnly = a.readBool("figuresOnly")
-		a.finish()
-		return q.answer(c)
+		readArguments(arguments, "session", &q.Session)
+		return noReply, q.answer(c)
 	case "select":
 		var q SelectRequest
-		q.Session = a.readInt("session")
-		q.Names = a.readStrings("names")
-		q.Keyed = a.readBool("keyed")
-		q.Zones = a.readStrings("zones")
-		a.finish()
+		readArguments(arguments, "session names keyed zones", &q.Session, &q.Names, &q.Keyed, &q.Zones)
 		reply, err := q.answer(c)
 		return encodeSelectReply(&reply), err
-	case "sheet":
-		var q SheetRequest
-		q.Rows = a.readInts("rows")
-		q.Expected = a.readStrings("expected")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
-	case "slot":
-		var q SlotRequest
-		q.Spec = a.readInt("spec")
-		q.Part = a.readString("part")
-		q.Slot = a.readInt("slot")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSlotReply(&reply), err
-	case "statistics":
-		var q StatisticsRequest
-		q.Limits = a.readLimits("limits")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeStatisticsReply(&reply), err
-	case "storeZones":
-		var q StoreZonesRequest
-		q.Rules = a.readRawJSON("rules")
-		q.Names = a.readStrings("names")
-		a.finish()
-		return json.Members(), q.answer(c)
-	case "survey":
-		var q SurveyRequest
-		q.Pipeline = a.readInt("pipeline")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
-	case "tensorLayouts":
-		var q TensorLayoutsRequest
-		q.Pipeline = a.readInt("pipeline")
-		q.Outputs = a.readStrings("outputs")
-		q.Supplied = a.readStrings("supplied")
-		q.Context = a.readStrings("context")
-		q.Layouts = a.readLayouts("layouts")
-		q.SkipInvalid = a.readBool("skipInvalid")
-		q.AllowMissing = a.readBool("allowMissing")
-		q.AllowInfinite = a.readBool("allowInfinite")
-		q.Warnings = a.readBool("warnings")
-		q.WideIDs = a.readBool("wideIds")
-		a.finish()
-		return q.answer(c)
-	case "trace":
-		var q TraceRequest
-		q.Pipeline = a.readInt("pipeline")
-		a.finish()
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
 	case "transform":
 		var q TransformRequest
-		q.Pipeline = a.readInt("pipeline")
-		q.Outputs = a.readStrings("outputs")
-		q.Supplied = a.readStrings("supplied")
-		q.Context = a.readStrings("context")
-		q.Layouts = a.readLayouts("layouts")
-		q.SkipInvalid = a.readBool("skipInvalid")
-		q.AllowMissing = a.readBool("allowMissing")
-		q.AllowInfinite = a.readBool("allowInfinite")
-		q.Warnings = a.readBool("warnings")
-		q.WideIDs = a.readBool("wideIds")
-		q.Tensors = a.readBool("tensors")
-		a.finish()
+		readArguments(arguments, "pipeline outputs supplied context layouts skipInvalid allowMissing allowInfinite warnings wideIds tensors", &q.Pipeline, &q.Outputs, &q.Supplied, &q.Context, &q.Layouts, &q.SkipInvalid, &q.AllowMissing, &q.AllowInfinite, &q.Warnings, &q.WideIDs, &q.Tensors)
 		reply, err := q.answer(c)
 		return encodeSessionReply(&reply), err
 	case "validate":
 		var q ValidateRequest
-		q.Pipeline = a.readInt("pipeline")
-		q.Outputs = a.readStrings("outputs")
-		q.Supplied = a.readStrings("supplied")
-		q.Context = a.readStrings("context")
-		q.Layouts = a.readLayouts("layouts")
-		q.SkipInvalid = a.readBool("skipInvalid")
-		q.AllowMissing = a.readBool("allowMissing")
-		q.AllowInfinite = a.readBool("allowInfinite")
-		q.Warnings = a.readBool("warnings")
-		q.WideIDs = a.readBool("wideIds")
-		a.finish()
+		readArguments(arguments, "pipeline outputs supplied context layouts skipInvalid allowMissing allowInfinite warnings wideIds", &q.Pipeline, &q.Outputs, &q.Supplied, &q.Context, &q.Layouts, &q.SkipInvalid, &q.AllowMissing, &q.AllowInfinite, &q.Warnings, &q.WideIDs)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "wants":
+		var q WantsRequest
+		readArguments(arguments, "session names", &q.Session, &q.Names)
+		reply, err := q.answer(c)
+		return json.Of(reply), err
+	}
+	if servingOnly {
+		return json.Value{}, noSuchMethod(method)
+	}
+	return c.dispatchRest(method, arguments)
+}
+
+func (c *call) dispatchRest(method string, arguments json.Value) (json.Value, error) {
+	switch method {
+	case "advance":
+		var q AdvanceRequest
+		readArguments(arguments, "fit", &q.Fit)
+		reply, err := q.answer(c)
+		return encodeAdvanceReply(&reply), err
+	case "checkSlots":
+		var q CheckSlotsRequest
+		readArguments(arguments, "old new", &q.Old, &q.New)
+		return noReply, q.answer(c)
+	case "checkTensors":
+		var q CheckTensorsRequest
+		readArguments(arguments, "batchSize", &q.BatchSize)
+		reply, err := q.answer(c)
+		return encodeCheckTensorsReply(&reply), err
+	case "clearStatistics":
+		var q ClearStatisticsRequest
+		readArguments(arguments, "statistics", &q.Statistics)
+		return noReply, q.answer(c)
+	case "collect":
+		var q CollectRequest
+		readArguments(arguments, "collector model split features", &q.Collector, &q.Model, &q.Split, &q.Features)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "collectedBytes":
+		var q CollectedBytesRequest
+		readArguments(arguments, "collector", &q.Collector)
+		reply, err := q.answer(c)
+		return encodeCollectedBytesReply(&reply), err
+	case "collectedCount":
+		var q CollectedCountRequest
+		readArguments(arguments, "collector model split features", &q.Collector, &q.Model, &q.Split, &q.Features)
+		reply, err := q.answer(c)
+		return encodeCollectedCountReply(&reply), err
+	case "collectedDataSpec":
+		var q CollectedDataSpecRequest
+		readArguments(arguments, "collector model split", &q.Collector, &q.Model, &q.Split)
+		reply, err := q.answer(c)
+		return json.Of(reply), err
+	case "collectedDictionary":
+		var q CollectedDictionaryRequest
+		readArguments(arguments, "collector model split feature minCount size", &q.Collector, &q.Model, &q.Split, &q.Feature, &q.MinCount, &q.Size)
+		reply, err := q.answer(c)
+		return encodeCollectedDictionaryReply(&reply), err
+	case "collectedStatistics":
+		var q CollectedStatisticsRequest
+		readArguments(arguments, "collector model split features", &q.Collector, &q.Model, &q.Split, &q.Features)
+		return q.answer(c)
+	case "collectedTable":
+		var q CollectedTableRequest
+		readArguments(arguments, "collector model split features", &q.Collector, &q.Model, &q.Split, &q.Features)
+		reply, err := q.answer(c)
+		return encodeCollectedTableReply(&reply), err
+	case "collector":
+		var q CollectorRequest
+		readArguments(arguments, "memoryBytes", &q.MemoryBytes)
+		reply, err := q.answer(c)
+		return encodeCollectorReply(&reply), err
+	case "compare":
+		var q CompareRequest
+		readArguments(arguments, "comparison new", &q.Comparison, &q.New)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "dataSpec":
+		var q DataSpecRequest
+		readArguments(arguments, "part index count name originalType size", &q.Part, &q.Index, &q.Count, &q.Name, &q.OriginalType, &q.Size)
+		reply, err := q.answer(c)
+		return encodeDataSpecReply(&reply), err
+	case "diff":
+		var q DiffRequest
+		readArguments(arguments, "old new", &q.Old, &q.New)
+		reply, err := q.answer(c)
+		return encodeDiffReply(&reply), err
+	case "difference":
+		var q DifferenceRequest
+		readArguments(arguments, "comparison", &q.Comparison)
+		reply, err := q.answer(c)
+		return encodeDifference(&reply), err
+	case "drift":
+		var q DriftRequest
+		readArguments(arguments, "statistics threshold", &q.Statistics, &q.Threshold)
+		return q.answer(c)
+	case "export":
+		var q ExportRequest
+		readArguments(arguments, "pipeline", &q.Pipeline)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "fit":
+		var q FitRequest
+		readArguments(arguments, "skipInvalid statistics like limits", &q.SkipInvalid, &q.Statistics, &q.Like, &q.Limits)
+		reply, err := q.answer(c)
+		return encodeFitReply(&reply), err
+	case "gather":
+		var q GatherRequest
+		readArguments(arguments, "statistics expected", &q.Statistics, &q.Expected)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "infer":
+		var q InferRequest
+		readArguments(arguments, "statistics label dateOrder decimal", &q.Statistics, &q.Label, &q.DateOrder, &q.Decimal)
+		return q.answer(c)
+	case "lackingZones":
+		var q LackingZonesRequest
+		readArguments(arguments, "")
+		reply, err := q.answer(c)
+		return encodeLackingZonesReply(&reply), err
+	case "learn":
+		var q LearnRequest
+		readArguments(arguments, "fit", &q.Fit)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "mergeStatistics":
+		var q MergeStatisticsRequest
+		readArguments(arguments, "statistics", &q.Statistics)
+		return noReply, q.answer(c)
+	case "rehearse":
+		var q RehearseRequest
+		readArguments(arguments, "pipeline", &q.Pipeline)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "resetCollector":
+		var q ResetCollectorRequest
+		readArguments(arguments, "collector model split", &q.Collector, &q.Model, &q.Split)
+		return noReply, q.answer(c)
+	case "saveStatistics":
+		var q SaveStatisticsRequest
+		readArguments(arguments, "statistics compact figuresOnly", &q.Statistics, &q.Compact, &q.FiguresOnly)
+		return q.answer(c)
+	case "sheet":
+		var q SheetRequest
+		readArguments(arguments, "rows expected", &q.Rows, &q.Expected)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "slot":
+		var q SlotRequest
+		readArguments(arguments, "spec part slot", &q.Spec, &q.Part, &q.Slot)
+		reply, err := q.answer(c)
+		return encodeSlotReply(&reply), err
+	case "statistics":
+		var q StatisticsRequest
+		readArguments(arguments, "limits", &q.Limits)
+		reply, err := q.answer(c)
+		return encodeStatisticsReply(&reply), err
+	case "storeZones":
+		var q StoreZonesRequest
+		readArguments(arguments, "rules names", &q.Rules, &q.Names)
+		return noReply, q.answer(c)
+	case "survey":
+		var q SurveyRequest
+		readArguments(arguments, "pipeline", &q.Pipeline)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
+	case "tensorLayouts":
+		var q TensorLayoutsRequest
+		readArguments(arguments, "pipeline outputs supplied context layouts skipInvalid allowMissing allowInfinite warnings wideIds", &q.Pipeline, &q.Outputs, &q.Supplied, &q.Context, &q.Layouts, &q.SkipInvalid, &q.AllowMissing, &q.AllowInfinite, &q.Warnings, &q.WideIDs)
+		return q.answer(c)
+	case "trace":
+		var q TraceRequest
+		readArguments(arguments, "pipeline", &q.Pipeline)
 		reply, err := q.answer(c)
 		return encodeSessionReply(&reply), err
 	case "verify":
 		var q VerifyRequest
-		q.Pipeline = a.readInt("pipeline")
-		a.finish()
+		readArguments(arguments, "pipeline", &q.Pipeline)
 		return q.answer(c)
-	case "wants":
-		var q WantsRequest
-		q.Session = a.readInt("session")
-		q.Names = a.readStrings("names")
-		a.finish()
-		reply, err := q.answer(c)
-		return json.Of(reply), err
 	}
-	return json.Value{}, fault.New(fault.Usage, "this module has no method %q", method)
+	return json.Value{}, noSuchMethod(method)
 }
 
 func (*AdvanceRequest) repliesWith(AdvanceReply) {}
 
 func (v *AdvanceRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "advance")
-	b.Add("fit", v.Fit)
-	return b.Object()
+	method := "advance"
+	return object("method fit", &method, &v.Fit)
 }
 
 func (*CheckSlotsRequest) repliesWith(NoReply) {}
 
 func (v *CheckSlotsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "checkSlots")
-	b.Add("old", v.Old)
-	b.Add("new", v.New)
-	return b.Object()
+	method := "checkSlots"
+	return object("method old new", &method, &v.Old, &v.New)
 }
 
 func (*CheckSpecRequest) repliesWith(NoReply) {}
 
 func (v *CheckSpecRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "checkSpec")
-	b.Add("bytes", v.Bytes)
-	if v.Limits != (Limits{}) {
-		b.Add("limits", encodeLimits(&v.Limits))
-	}
-	return b.Object()
+	method := "checkSpec"
+	return object("method bytes limits?", &method, &v.Bytes, encodeLimits(&v.Limits))
 }
 
 func (*CheckTensorsRequest) repliesWith(CheckTensorsReply) {}
 
 func (v *CheckTensorsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "checkTensors")
-	b.Add("batchSize", v.BatchSize)
-	return b.Object()
+	method := "checkTensors"
+	return object("method batchSize", &method, &v.BatchSize)
 }
 
 func (*ClearStatisticsRequest) repliesWith(NoReply) {}
 
 func (v *ClearStatisticsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "clearStatistics")
-	b.Add("statistics", v.Statistics)
-	return b.Object()
+	method := "clearStatistics"
+	return object("method statistics", &method, &v.Statistics)
 }
 
 func (*CollectRequest) repliesWith(SessionReply) {}
 
 func (v *CollectRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collect")
-	b.Add("collector", v.Collector)
-	if v.Model != "" {
-		b.Add("model", v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	if len(v.Features) > 0 {
-		b.Add("features", encodeRawJSON(v.Features))
-	}
-	return b.Object()
+	method := "collect"
+	return object("method collector model? split? features?", &method, &v.Collector, &v.Model, &v.Split, &v.Features)
 }
 
 func (*CollectedBytesRequest) repliesWith(CollectedBytesReply) {}
 
 func (v *CollectedBytesRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collectedBytes")
-	b.Add("collector", v.Collector)
-	return b.Object()
+	method := "collectedBytes"
+	return object("method collector", &method, &v.Collector)
 }
 
 func (*CollectedCountRequest) repliesWith(CollectedCountReply) {}
 
 func (v *CollectedCountRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collectedCount")
-	b.Add("collector", v.Collector)
-	if v.Model != "" {
-		b.Add("model", v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	if v.Features != nil {
-		b.Add("features", v.Features)
-	}
-	return b.Object()
+	method := "collectedCount"
+	return object("method collector model? split? features?", &method, &v.Collector, &v.Model, &v.Split, &v.Features)
 }
 
 func (*CollectedDataSpecRequest) repliesWith(string) {}
 
 func (v *CollectedDataSpecRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collectedDataSpec")
-	b.Add("collector", v.Collector)
-	if v.Model != "" {
-		b.Add("model", v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	return b.Object()
+	method := "collectedDataSpec"
+	return object("method collector model? split?", &method, &v.Collector, &v.Model, &v.Split)
 }
 
 func (*CollectedDictionaryRequest) repliesWith(CollectedDictionaryReply) {}
 
 func (v *CollectedDictionaryRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collectedDictionary")
-	b.Add("collector", v.Collector)
-	if v.Model != "" {
-		b.Add("model", v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	b.Add("feature", v.Feature)
-	if v.MinCount != 0 {
-		b.Add("minCount", v.MinCount)
-	}
-	if v.Size != 0 {
-		b.Add("size", v.Size)
-	}
-	return b.Object()
+	method := "collectedDictionary"
+	return object("method collector model? split? feature minCount? size?", &method, &v.Collector, &v.Model, &v.Split, &v.Feature, &v.MinCount, &v.Size)
 }
 
 func (*CollectedStatisticsRequest) repliesWith(SavedStatistics) {}
 
 func (v *CollectedStatisticsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collectedStatistics")
-	b.Add("collector", v.Collector)
-	if v.Model != "" {
-		b.Add("model", v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	if v.Features != nil {
-		b.Add("features", v.Features)
-	}
-	return b.Object()
+	method := "collectedStatistics"
+	return object("method collector model? split? features?", &method, &v.Collector, &v.Model, &v.Split, &v.Features)
 }
 
 func (*CollectedTableRequest) repliesWith(CollectedTableReply) {}
 
 func (v *CollectedTableRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collectedTable")
-	b.Add("collector", v.Collector)
-	if v.Model != "" {
-		b.Add("model", v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	if v.Features != nil {
-		b.Add("features", v.Features)
-	}
-	return b.Object()
+	method := "collectedTable"
+	return object("method collector model? split? features?", &method, &v.Collector, &v.Model, &v.Split, &v.Features)
 }
 
 func (*CollectorRequest) repliesWith(CollectorReply) {}
 
 func (v *CollectorRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "collector")
-	if v.MemoryBytes != 0 {
-		b.Add("memoryBytes", v.MemoryBytes)
-	}
-	return b.Object()
+	method := "collector"
+	return object("method memoryBytes?", &method, &v.MemoryBytes)
 }
 
 func (*CompareRequest) repliesWith(SessionReply) {}
 
 func (v *CompareRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "compare")
-	b.Add("comparison", v.Comparison)
-	if v.New {
-		b.Add("new", v.New)
-	}
-	return b.Object()
+	method := "compare"
+	return object("method comparison new?", &method, &v.Comparison, &v.New)
 }
 
 func (*DataSpecRequest) repliesWith(DataSpecReply) {}
 
 func (v *DataSpecRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "dataSpec")
-	if v.Part != "" {
-		b.Add("part", v.Part)
-	}
-	if v.Index != nil {
-		b.Add("index", *v.Index)
-	}
-	if v.Count != 0 {
-		b.Add("count", v.Count)
-	}
-	if v.Name != nil {
-		b.Add("name", *v.Name)
-	}
-	if v.OriginalType != 0 {
-		b.Add("originalType", v.OriginalType)
-	}
-	if v.Size != 0 {
-		b.Add("size", v.Size)
-	}
-	return b.Object()
+	method := "dataSpec"
+	return object("method part? index? count? name? originalType? size?", &method, &v.Part, optional(v.Index), &v.Count, optional(v.Name), &v.OriginalType, &v.Size)
 }
 
 func (*DecodeRequest) repliesWith(NoReply) {}
 
 func (v *DecodeRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "decode")
-	b.Add("session", v.Session)
-	b.Add("options", encodeTextOptions(&v.Options))
-	return b.Object()
+	method := "decode"
+	return object("method session options", &method, &v.Session, encodeTextOptions(&v.Options))
 }
 
 func (*DescribeRequest) repliesWith(Description) {}
 
 func (v *DescribeRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "describe")
-	b.Add("pipeline", v.Pipeline)
-	if v.Outputs != nil {
-		b.Add("outputs", v.Outputs)
-	}
-	return b.Object()
+	method := "describe"
+	return object("method pipeline outputs?", &method, &v.Pipeline, &v.Outputs)
 }
 
 func (*DiffRequest) repliesWith(DiffReply) {}
 
 func (v *DiffRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "diff")
-	b.Add("old", v.Old)
-	b.Add("new", v.New)
-	return b.Object()
+	method := "diff"
+	return object("method old new", &method, &v.Old, &v.New)
 }
 
 func (*DifferenceRequest) repliesWith(Difference) {}
 
 func (v *DifferenceRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "difference")
-	b.Add("comparison", v.Comparison)
-	return b.Object()
+	method := "difference"
+	return object("method comparison", &method, &v.Comparison)
 }
 
 func (*DriftRequest) repliesWith(Drift) {}
 
 func (v *DriftRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "drift")
-	b.Add("statistics", v.Statistics)
-	if v.Threshold != nil {
-		b.Add("threshold", *v.Threshold)
-	}
-	return b.Object()
+	method := "drift"
+	return object("method statistics threshold?", &method, &v.Statistics, optional(v.Threshold))
 }
 
 func (*ExplainRequest) repliesWith(Plan) {}
 
 func (v *ExplainRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "explain")
-	b.Add("pipeline", v.Pipeline)
-	if v.Outputs != nil {
-		b.Add("outputs", v.Outputs)
-	}
-	if v.Supplied != nil {
-		b.Add("supplied", v.Supplied)
-	}
-	if v.Context != nil {
-		b.Add("context", v.Context)
-	}
-	if len(v.Layouts) > 0 {
-		b.Add("layouts", encodeLayouts(v.Layouts))
-	}
-	if v.SkipInvalid {
-		b.Add("skipInvalid", v.SkipInvalid)
-	}
-	if v.AllowMissing {
-		b.Add("allowMissing", v.AllowMissing)
-	}
-	if v.AllowInfinite {
-		b.Add("allowInfinite", v.AllowInfinite)
-	}
-	if v.Warnings {
-		b.Add("warnings", v.Warnings)
-	}
-	if v.WideIDs {
-		b.Add("wideIds", v.WideIDs)
-	}
-	return b.Object()
+	method := "explain"
+	return object("method pipeline outputs? supplied? context? layouts? skipInvalid? allowMissing? allowInfinite? warnings? wideIds?", &method, &v.Pipeline, &v.Outputs, &v.Supplied, &v.Context, encodeLayouts(&v.Layouts), &v.SkipInvalid, &v.AllowMissing, &v.AllowInfinite, &v.Warnings, &v.WideIDs)
 }
 
 func (*ExportRequest) repliesWith(SessionReply) {}
 
 func (v *ExportRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "export")
-	b.Add("pipeline", v.Pipeline)
-	return b.Object()
+	method := "export"
+	return object("method pipeline", &method, &v.Pipeline)
 }
 
 func (*FitRequest) repliesWith(FitReply) {}
 
 func (v *FitRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "fit")
-	if v.SkipInvalid {
-		b.Add("skipInvalid", v.SkipInvalid)
-	}
-	if v.Statistics {
-		b.Add("statistics", v.Statistics)
-	}
-	if v.Like != "" {
-		b.Add("like", v.Like)
-	}
-	if v.Limits != (Limits{}) {
-		b.Add("limits", encodeLimits(&v.Limits))
-	}
-	return b.Object()
+	method := "fit"
+	return object("method skipInvalid? statistics? like? limits?", &method, &v.SkipInvalid, &v.Statistics, &v.Like, encodeLimits(&v.Limits))
 }
 
 func (*GatherRequest) repliesWith(SessionReply) {}
 
 func (v *GatherRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "gather")
-	b.Add("statistics", v.Statistics)
-	if v.Expected != nil {
-		b.Add("expected", v.Expected)
-	}
-	return b.Object()
+	method := "gather"
+	return object("method statistics expected?", &method, &v.Statistics, &v.Expected)
 }
 
 func (*InferRequest) repliesWith(Draft) {}
 
 func (v *InferRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "infer")
-	b.Add("statistics", v.Statistics)
-	if v.Label != "" {
-		b.Add("label", v.Label)
-	}
-	if v.DateOrder != "" {
-		b.Add("dateOrder", v.DateOrder)
-	}
-	if v.Decimal != "" {
-		b.Add("decimal", v.Decimal)
-	}
-	return b.Object()
+	method := "infer"
+	return object("method statistics label? dateOrder? decimal?", &method, &v.Statistics, &v.Label, &v.DateOrder, &v.Decimal)
 }
 
 func (*LackingZonesRequest) repliesWith(LackingZonesReply) {}
 
 func (v *LackingZonesRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "lackingZones")
-	return b.Object()
+	method := "lackingZones"
+	return object("method", &method)
 }
 
 func (*LearnRequest) repliesWith(SessionReply) {}
 
 func (v *LearnRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "learn")
-	b.Add("fit", v.Fit)
-	return b.Object()
+	method := "learn"
+	return object("method fit", &method, &v.Fit)
 }
 
 func (*LoadRequest) repliesWith(LoadReply) {}
 
 func (v *LoadRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "load")
-	if v.Limits != (Limits{}) {
-		b.Add("limits", encodeLimits(&v.Limits))
-	}
-	return b.Object()
+	method := "load"
+	return object("method limits?", &method, encodeLimits(&v.Limits))
 }
 
 func (*MergeStatisticsRequest) repliesWith(NoReply) {}
 
 func (v *MergeStatisticsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "mergeStatistics")
-	b.Add("statistics", v.Statistics)
-	return b.Object()
+	method := "mergeStatistics"
+	return object("method statistics", &method, &v.Statistics)
 }
 
 func (*RehearseRequest) repliesWith(SessionReply) {}
 
 func (v *RehearseRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "rehearse")
-	b.Add("pipeline", v.Pipeline)
-	return b.Object()
+	method := "rehearse"
+	return object("method pipeline", &method, &v.Pipeline)
 }
 
 func (*ReleaseRequest) repliesWith(NoReply) {}
 
 func (v *ReleaseRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "release")
-	b.Add("handles", v.Handles)
-	return b.Object()
+	method := "release"
+	return object("method handles", &method, &v.Handles)
 }
 
 func (*RenumberRequest) repliesWith(Report) {}
 
 func (v *RenumberRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "renumber")
-	b.Add("report", encodeReport(&v.Report))
-	b.Add("firstRow", v.FirstRow)
-	return b.Object()
+	method := "renumber"
+	return object("method report firstRow", &method, encodeReport(&v.Report), &v.FirstRow)
 }
 
 func (*ResetCollectorRequest) repliesWith(NoReply) {}
 
 func (v *ResetCollectorRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "resetCollector")
-	b.Add("collector", v.Collector)
-	if v.Model != nil {
-		b.Add("model", *v.Model)
-	}
-	if v.Split != "" {
-		b.Add("split", v.Split)
-	}
-	return b.Object()
+	method := "resetCollector"
+	return object("method collector model? split?", &method, &v.Collector, optional(v.Model), &v.Split)
 }
 
 func (*ResumeRequest) repliesWith(NoReply) {}
 
 func (v *ResumeRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "resume")
-	b.Add("session", v.Session)
-	return b.Object()
+	method := "resume"
+	return object("method session", &method, &v.Session)
 }
 
 func (*SaveStatisticsRequest) repliesWith(SavedStatistics) {}
 
 func (v *SaveStatisticsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "saveStatistics")
-	b.Add("statistics", v.Statistics)
-	if v.Compact {
-		b.Add("compact", v.Compact)
-	}
-	if v.FiguresOnly {
-		b.Add("figuresOnly", v.FiguresOnly)
-	}
-	return b.Object()
+	method := "saveStatistics"
+	return object("method statistics compact? figuresOnly?", &method, &v.Statistics, &v.Compact, &v.FiguresOnly)
 }
 
 func (*SelectRequest) repliesWith(SelectReply) {}
 
 func (v *SelectRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "select")
-	b.Add("session", v.Session)
-	b.Add("names", v.Names)
-	if v.Keyed {
-		b.Add("keyed", v.Keyed)
-	}
-	if v.Zones != nil {
-		b.Add("zones", v.Zones)
-	}
-	return b.Object()
+	method := "select"
+	return object("method session names keyed? zones?", &method, &v.Session, &v.Names, &v.Keyed, &v.Zones)
 }
 
 func (*SheetRequest) repliesWith(SessionReply) {}
 
 func (v *SheetRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "sheet")
-	if v.Rows != nil {
-		b.Add("rows", v.Rows)
-	}
-	if v.Expected != nil {
-		b.Add("expected", v.Expected)
-	}
-	return b.Object()
+	method := "sheet"
+	return object("method rows? expected?", &method, &v.Rows, &v.Expected)
 }
 
 func (*SlotRequest) repliesWith(SlotReply) {}
 
 func (v *SlotRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "slot")
-	b.Add("spec", v.Spec)
-	if v.Part != "" {
-		b.Add("part", v.Part)
-	}
-	b.Add("slot", v.Slot)
-	return b.Object()
+	method := "slot"
+	return object("method spec part? slot", &method, &v.Spec, &v.Part, &v.Slot)
 }
 
 func (*StatisticsRequest) repliesWith(StatisticsReply) {}
 
 func (v *StatisticsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "statistics")
-	if v.Limits != (Limits{}) {
-		b.Add("limits", encodeLimits(&v.Limits))
-	}
-	return b.Object()
+	method := "statistics"
+	return object("method limits?", &method, encodeLimits(&v.Limits))
 }
 
 func (*StoreZonesRequest) repliesWith(NoReply) {}
 
 func (v *StoreZonesRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "storeZones")
-	b.Add("rules", encodeRawJSON(v.Rules))
-	if v.Names != nil {
-		b.Add("names", v.Names)
-	}
-	return b.Object()
+	method := "storeZones"
+	return object("method rules names?", &method, &v.Rules, &v.Names)
 }
 
 func (*SurveyRequest) repliesWith(SessionReply) {}
 
 func (v *SurveyRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "survey")
-	b.Add("pipeline", v.Pipeline)
-	return b.Object()
+	method := "survey"
+	return object("method pipeline", &method, &v.Pipeline)
 }
 
 func (*TensorLayoutsRequest) repliesWith(Layouts) {}
 
 func (v *TensorLayoutsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "tensorLayouts")
-	b.Add("pipeline", v.Pipeline)
-	if v.Outputs != nil {
-		b.Add("outputs", v.Outputs)
-	}
-	if v.Supplied != nil {
-		b.Add("supplied", v.Supplied)
-	}
-	if v.Context != nil {
-		b.Add("context", v.Context)
-	}
-	if len(v.Layouts) > 0 {
-		b.Add("layouts", encodeLayouts(v.Layouts))
-	}
-	if v.SkipInvalid {
-		b.Add("skipInvalid", v.SkipInvalid)
-	}
-	if v.AllowMissing {
-		b.Add("allowMissing", v.AllowMissing)
-	}
-	if v.AllowInfinite {
-		b.Add("allowInfinite", v.AllowInfinite)
-	}
-	if v.Warnings {
-		b.Add("warnings", v.Warnings)
-	}
-	if v.WideIDs {
-		b.Add("wideIds", v.WideIDs)
-	}
-	return b.Object()
+	method := "tensorLayouts"
+	return object("method pipeline outputs? supplied? context? layouts? skipInvalid? allowMissing? allowInfinite? warnings? wideIds?", &method, &v.Pipeline, &v.Outputs, &v.Supplied, &v.Context, encodeLayouts(&v.Layouts), &v.SkipInvalid, &v.AllowMissing, &v.AllowInfinite, &v.Warnings, &v.WideIDs)
 }
 
 func (*TraceRequest) repliesWith(SessionReply) {}
 
 func (v *TraceRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "trace")
-	b.Add("pipeline", v.Pipeline)
-	return b.Object()
+	method := "trace"
+	return object("method pipeline", &method, &v.Pipeline)
 }
 
 func (*TransformRequest) repliesWith(SessionReply) {}
 
 func (v *TransformRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "transform")
-	b.Add("pipeline", v.Pipeline)
-	if v.Outputs != nil {
-		b.Add("outputs", v.Outputs)
-	}
-	if v.Supplied != nil {
-		b.Add("supplied", v.Supplied)
-	}
-	if v.Context != nil {
-		b.Add("context", v.Context)
-	}
-	if len(v.Layouts) > 0 {
-		b.Add("layouts", encodeLayouts(v.Layouts))
-	}
-	if v.SkipInvalid {
-		b.Add("skipInvalid", v.SkipInvalid)
-	}
-	if v.AllowMissing {
-		b.Add("allowMissing", v.AllowMissing)
-	}
-	if v.AllowInfinite {
-		b.Add("allowInfinite", v.AllowInfinite)
-	}
-	if v.Warnings {
-		b.Add("warnings", v.Warnings)
-	}
-	if v.WideIDs {
-		b.Add("wideIds", v.WideIDs)
-	}
-	if v.Tensors {
-		b.Add("tensors", v.Tensors)
-	}
-	return b.Object()
+	method := "transform"
+	return object("method pipeline outputs? supplied? context? layouts? skipInvalid? allowMissing? allowInfinite? warnings? wideIds? tensors?", &method, &v.Pipeline, &v.Outputs, &v.Supplied, &v.Context, encodeLayouts(&v.Layouts), &v.SkipInvalid, &v.AllowMissing, &v.AllowInfinite, &v.Warnings, &v.WideIDs, &v.Tensors)
 }
 
 func (*ValidateRequest) repliesWith(SessionReply) {}
 
 func (v *ValidateRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "validate")
-	b.Add("pipeline", v.Pipeline)
-	if v.Outputs != nil {
-		b.Add("outputs", v.Outputs)
-	}
-	if v.Supplied != nil {
-		b.Add("supplied", v.Supplied)
-	}
-	if v.Context != nil {
-		b.Add("context", v.Context)
-	}
-	if len(v.Layouts) > 0 {
-		b.Add("layouts", encodeLayouts(v.Layouts))
-	}
-	if v.SkipInvalid {
-		b.Add("skipInvalid", v.SkipInvalid)
-	}
-	if v.AllowMissing {
-		b.Add("allowMissing", v.AllowMissing)
-	}
-	if v.AllowInfinite {
-		b.Add("allowInfinite", v.AllowInfinite)
-	}
-	if v.Warnings {
-		b.Add("warnings", v.Warnings)
-	}
-	if v.WideIDs {
-		b.Add("wideIds", v.WideIDs)
-	}
-	return b.Object()
+	method := "validate"
+	return object("method pipeline outputs? supplied? context? layouts? skipInvalid? allowMissing? allowInfinite? warnings? wideIds?", &method, &v.Pipeline, &v.Outputs, &v.Supplied, &v.Context, encodeLayouts(&v.Layouts), &v.SkipInvalid, &v.AllowMissing, &v.AllowInfinite, &v.Warnings, &v.WideIDs)
 }
 
 func (*VerifyRequest) repliesWith(Verification) {}
 
 func (v *VerifyRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "verify")
-	b.Add("pipeline", v.Pipeline)
-	return b.Object()
+	method := "verify"
+	return object("method pipeline", &method, &v.Pipeline)
 }
 
 func (*WantsRequest) repliesWith([]string) {}
 
 func (v *WantsRequest) encode() json.Value {
-	var b json.Builder
-	b.Add("method", "wants")
-	b.Add("session", v.Session)
-	b.Add("names", v.Names)
-	return b.Object()
-}
-
-func encodeAdvanceReply(v *AdvanceReply) json.Value {
-	var b json.Builder
-	b.Add("done", v.Done)
-	b.Add("rows", v.Rows)
-	b.Add("passes", v.Passes)
-	notesItems := make([]json.Value, len(v.Notes))
-	for i := range v.Notes {
-		notesItems[i] = encodeNote(&v.Notes[i])
-	}
-	b.Add("notes", notesItems)
-	if v.Skipped != nil {
-		b.Add("skipped", encodeReport(v.Skipped))
-	}
-	b.Add("skippedRows", v.SkippedRows)
-	return b.Object()
-}
-
-func encodeCheckTensorsReply(v *CheckTensorsReply) json.Value {
-	var b json.Builder
-	b.Add("batchSize", v.BatchSize)
-	if v.Failure != nil {
-		b.Add("failure", encodeFailureReply(v.Failure))
-	}
-	b.Add("rule", v.Rule)
-	b.Add("list", v.List)
-	b.Add("index", v.Index)
-	b.Add("detail", v.Detail)
-	return b.Object()
-}
-
-func encodeSessionReply(v *SessionReply) json.Value {
-	var b json.Builder
-	b.Add("session", v.Session)
-	return b.Object()
-}
-
-func encodeCollectedBytesReply(v *CollectedBytesReply) json.Value {
-	var b json.Builder
-	b.Add("bytes", v.Bytes)
-	return b.Object()
-}
-
-func encodeCollectedCountReply(v *CollectedCountReply) json.Value {
-	var b json.Builder
-	b.Add("rows", v.Rows)
-	return b.Object()
-}
-
-func encodeCollectedDictionaryReply(v *CollectedDictionaryReply) json.Value {
-	var b json.Builder
-	b.Add("type", v.Type)
-	b.Add("values", encodeRawJSON(v.Values))
-	b.Add("counts", v.Counts)
-	return b.Object()
-}
-
-func encodeCollectedTableReply(v *CollectedTableReply) json.Value {
-	var b json.Builder
-	b.Add("rows", v.Rows)
-	columnsItems := make([]json.Value, len(v.Columns))
-	for i := range v.Columns {
-		columnsItems[i] = encodeCollectedColumn(&v.Columns[i])
-	}
-	b.Add("columns", columnsItems)
-	return b.Object()
-}
-
-func encodeCollectorReply(v *CollectorReply) json.Value {
-	var b json.Builder
-	b.Add("collector", v.Collector)
-	return b.Object()
-}
-
-func encodeDataSpecReply(v *DataSpecReply) json.Value {
-	var b json.Builder
-	b.Add("spec", v.Spec)
-	b.Add("text", v.Text)
-	b.Add("denseFeaturesSize", v.DenseFeaturesSize)
-	denseItems := make([]json.Value, len(v.Dense))
-	for i := range v.Dense {
-		denseItems[i] = encodePlacedColumn(&v.Dense[i])
-	}
-	b.Add("dense", denseItems)
-	sparseItems := make([]json.Value, len(v.Sparse))
-	for i := range v.Sparse {
-		sparseItems[i] = encodePlacedColumn(&v.Sparse[i])
-	}
-	b.Add("sparse", sparseItems)
-	return b.Object()
-}
-
-func encodeDiffReply(v *DiffReply) json.Value {
-	var b json.Builder
-	b.Add("comparison", v.Comparison)
-	return b.Object()
-}
-
-func encodeDifference(v *Difference) json.Value {
-	var b json.Builder
-	b.Add("slotsChanged", v.SlotsChanged)
-	changesItems := make([]json.Value, len(v.Changes))
-	for i := range v.Changes {
-		changesItems[i] = encodeChange(&v.Changes[i])
-	}
-	b.Add("changes", changesItems)
-	if v.Rows != 0 {
-		b.Add("rows", v.Rows)
-	}
-	if v.NewlyInvalid != 0 {
-		b.Add("newlyInvalid", v.NewlyInvalid)
-	}
-	if v.NewlyValid != 0 {
-		b.Add("newlyValid", v.NewlyValid)
-	}
-	if v.BothInvalid != 0 {
-		b.Add("bothInvalid", v.BothInvalid)
-	}
-	if v.Outputs != nil {
-		outputsItems := make([]json.Value, len(v.Outputs))
-		for i := range v.Outputs {
-			outputsItems[i] = encodeMovement(&v.Outputs[i])
-		}
-		b.Add("outputs", outputsItems)
-	}
-	return b.Object()
-}
-
-func encodeFitReply(v *FitReply) json.Value {
-	var b json.Builder
-	b.Add("fit", v.Fit)
-	return b.Object()
-}
-
-func encodeLackingZonesReply(v *LackingZonesReply) json.Value {
-	var b json.Builder
-	b.Add("names", v.Names)
-	b.Add("horizon", v.Horizon)
-	return b.Object()
+	method := "wants"
+	return object("method session names", &method, &v.Session, &v.Names)
 }
 
 func encodeLoadReply(v *LoadReply) json.Value {
-	var b json.Builder
-	b.Add("pipeline", v.Pipeline)
-	return b.Object()
+	if v == nil {
+		return json.Value{}
+	}
+	return object("pipeline", &v.Pipeline)
 }
 
 func encodeSelectReply(v *SelectReply) json.Value {
-	var b json.Builder
-	b.Add("reads", v.Reads)
-	b.Add("chunkRows", v.ChunkRows)
-	if v.Layout != nil {
-		b.Add("layout", encodeResultLayout(v.Layout))
+	if v == nil {
+		return json.Value{}
 	}
-	return b.Object()
+	return object("reads chunkRows layout?", &v.Reads, &v.ChunkRows, encodeResultLayout(v.Layout))
+}
+
+func encodeSessionReply(v *SessionReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("session", &v.Session)
+}
+
+func encodeAdvanceReply(v *AdvanceReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("done rows passes notes skipped? skippedRows", &v.Done, &v.Rows, &v.Passes, encodeNoteList(v.Notes), encodeReport(v.Skipped), &v.SkippedRows)
+}
+
+func encodeCheckTensorsReply(v *CheckTensorsReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("batchSize failure? rule list index detail", &v.BatchSize, encodeFailureReply(v.Failure), &v.Rule, &v.List, &v.Index, &v.Detail)
+}
+
+func encodeCollectedBytesReply(v *CollectedBytesReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("bytes", &v.Bytes)
+}
+
+func encodeCollectedCountReply(v *CollectedCountReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("rows", &v.Rows)
+}
+
+func encodeCollectedDictionaryReply(v *CollectedDictionaryReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("type values counts", &v.Type, &v.Values, &v.Counts)
+}
+
+func encodeCollectedTableReply(v *CollectedTableReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("rows columns", &v.Rows, encodeCollectedColumnList(v.Columns))
+}
+
+func encodeCollectorReply(v *CollectorReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("collector", &v.Collector)
+}
+
+func encodeDataSpecReply(v *DataSpecReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("spec text denseFeaturesSize dense sparse", &v.Spec, &v.Text, &v.DenseFeaturesSize, encodePlacedColumnList(v.Dense), encodePlacedColumnList(v.Sparse))
+}
+
+func encodeDiffReply(v *DiffReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("comparison", &v.Comparison)
+}
+
+func encodeDifference(v *Difference) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("slotsChanged changes rows? newlyInvalid? newlyValid? bothInvalid? outputs?", &v.SlotsChanged, encodeChangeList(v.Changes), &v.Rows, &v.NewlyInvalid, &v.NewlyValid, &v.BothInvalid, encodeMovementList(v.Outputs))
+}
+
+func encodeFitReply(v *FitReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("fit", &v.Fit)
+}
+
+func encodeLackingZonesReply(v *LackingZonesReply) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("names horizon", &v.Names, &v.Horizon)
 }
 
 func encodeSlotReply(v *SlotReply) json.Value {
-	var b json.Builder
-	b.Add("index", v.Index)
-	b.Add("offset", v.Offset)
-	return b.Object()
+	if v == nil {
+		return json.Value{}
+	}
+	return object("index offset", &v.Index, &v.Offset)
 }
 
 func encodeStatisticsReply(v *StatisticsReply) json.Value {
-	var b json.Builder
-	b.Add("statistics", v.Statistics)
-	return b.Object()
+	if v == nil {
+		return json.Value{}
+	}
+	return object("statistics", &v.Statistics)
 }
 
 func encodeLimits(v *Limits) json.Value {
-	var b json.Builder
-	if v.SpecBytes != 0 {
-		b.Add("specBytes", v.SpecBytes)
+	if v == nil {
+		return json.Value{}
 	}
-	if v.RecordBytes != 0 {
-		b.Add("recordBytes", v.RecordBytes)
-	}
-	if v.Columns != 0 {
-		b.Add("columns", v.Columns)
-	}
-	if v.IDsPerRow != 0 {
-		b.Add("idsPerRow", v.IDsPerRow)
-	}
-	if v.OutputBytes != 0 {
-		b.Add("outputBytes", v.OutputBytes)
-	}
-	return b.Object()
+	return object("specBytes? recordBytes? columns? idsPerRow? outputBytes?", &v.SpecBytes, &v.RecordBytes, &v.Columns, &v.IDsPerRow, &v.OutputBytes)
 }
 
 func encodeFailureReply(v *FailureReply) json.Value {
-	var b json.Builder
-	b.Add("code", v.Code)
-	b.Add("message", v.Message)
-	b.Add("cause", v.Cause)
-	if v.Path != "" {
-		b.Add("path", v.Path)
+	if v == nil {
+		return json.Value{}
 	}
-	if v.Line != 0 {
-		b.Add("line", v.Line)
-	}
-	if v.Column != 0 {
-		b.Add("column", v.Column)
-	}
-	if v.Hint != "" {
-		b.Add("hint", v.Hint)
-	}
-	if v.Report != nil {
-		b.Add("report", encodeReport(v.Report))
-	}
-	return b.Object()
-}
-
-func encodeNote(v *Note) json.Value {
-	var b json.Builder
-	b.Add("name", v.Name)
-	b.Add("message", v.Message)
-	return b.Object()
-}
-
-func encodeCollectedColumn(v *CollectedColumn) json.Value {
-	var b json.Builder
-	b.Add("name", v.Name)
-	b.Add("semantic", v.Semantic)
-	b.Add("type", v.Type)
-	b.Add("width", v.Width)
-	b.Add("count", v.Count)
-	b.Add("nulls", v.Nulls)
-	b.Add("splits", v.Splits)
-	b.Add("valid", v.Valid)
-	b.Add("offsets", v.Offsets)
-	b.Add("values", v.Values)
-	return b.Object()
-}
-
-func encodePlacedColumn(v *PlacedColumn) json.Value {
-	var b json.Builder
-	b.Add("name", v.Name)
-	b.Add("originalType", v.OriginalType)
-	b.Add("size", v.Size)
-	b.Add("start", v.Start)
-	return b.Object()
-}
-
-func encodeChange(v *Change) json.Value {
-	var b json.Builder
-	b.Add("concerns", v.Concerns)
-	b.Add("part", v.Part)
-	b.Add("name", v.Name)
-	b.Add("message", v.Message)
-	return b.Object()
-}
-
-func encodeMovement(v *Movement) json.Value {
-	var b json.Builder
-	b.Add("name", v.Name)
-	b.Add("rows", v.Rows)
-	b.Add("changedRows", v.ChangedRows)
-	b.Add("mean", v.Mean)
-	b.Add("largest", v.Largest)
-	if v.LargestSlot != "" {
-		b.Add("largestSlot", v.LargestSlot)
-	}
-	return b.Object()
+	return object("code message cause path? line? column? hint? report?", &v.Code, &v.Message, &v.Cause, &v.Path, &v.Line, &v.Column, &v.Hint, encodeReport(v.Report))
 }
 
 func encodeResultLayout(v *ResultLayout) json.Value {
-	var b json.Builder
-	outputsItems := make([]json.Value, len(v.Outputs))
-	for i := range v.Outputs {
-		outputsItems[i] = encodeOutputLayout(&v.Outputs[i])
+	if v == nil {
+		return json.Value{}
 	}
-	b.Add("outputs", outputsItems)
-	b.Add("marks", v.Marks)
-	b.Add("mostRows", v.MostRows)
-	return b.Object()
+	return object("outputs marks mostRows", encodeOutputLayoutList(v.Outputs), &v.Marks, &v.MostRows)
+}
+
+func encodeNoteList(list []Note) json.Value {
+	items := make([]json.Value, len(list))
+	for i := range list {
+		items[i] = encodeNote(&list[i])
+	}
+	return json.Of(items)
+}
+
+func encodeCollectedColumnList(list []CollectedColumn) json.Value {
+	items := make([]json.Value, len(list))
+	for i := range list {
+		items[i] = encodeCollectedColumn(&list[i])
+	}
+	return json.Of(items)
+}
+
+func encodePlacedColumnList(list []PlacedColumn) json.Value {
+	items := make([]json.Value, len(list))
+	for i := range list {
+		items[i] = encodePlacedColumn(&list[i])
+	}
+	return json.Of(items)
+}
+
+func encodeChangeList(list []Change) json.Value {
+	items := make([]json.Value, len(list))
+	for i := range list {
+		items[i] = encodeChange(&list[i])
+	}
+	return json.Of(items)
+}
+
+func encodeMovementList(list []Movement) json.Value {
+	items := make([]json.Value, len(list))
+	for i := range list {
+		items[i] = encodeMovement(&list[i])
+	}
+	return json.Of(items)
+}
+
+func encodeOutputLayoutList(list []OutputLayout) json.Value {
+	items := make([]json.Value, len(list))
+	for i := range list {
+		items[i] = encodeOutputLayout(&list[i])
+	}
+	return json.Of(items)
+}
+
+func encodeNote(v *Note) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("name message", &v.Name, &v.Message)
+}
+
+func encodeCollectedColumn(v *CollectedColumn) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("name semantic type width count nulls splits valid offsets values", &v.Name, &v.Semantic, &v.Type, &v.Width, &v.Count, &v.Nulls, &v.Splits, &v.Valid, &v.Offsets, &v.Values)
+}
+
+func encodePlacedColumn(v *PlacedColumn) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("name originalType size start", &v.Name, &v.OriginalType, &v.Size, &v.Start)
+}
+
+func encodeChange(v *Change) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("concerns part name message", &v.Concerns, &v.Part, &v.Name, &v.Message)
+}
+
+func encodeMovement(v *Movement) json.Value {
+	if v == nil {
+		return json.Value{}
+	}
+	return object("name rows changedRows mean largest largestSlot?", &v.Name, &v.Rows, &v.ChangedRows, &v.Mean, &v.Largest, &v.LargestSlot)
 }
 
 func encodeOutputLayout(v *OutputLayout) json.Value {
-	var b json.Builder
-	b.Add("name", v.Name)
-	b.Add("type", v.Type)
-	b.Add("layout", v.Layout)
-	b.Add("width", v.Width)
-	b.Add("scalar", v.Scalar)
-	b.Add("rowBytes", v.RowBytes)
-	b.Add("buffers", encodeOutputBuffers(&v.Buffers))
-	return b.Object()
+	if v == nil {
+		return json.Value{}
+	}
+	return object("name type layout width scalar rowBytes buffers", &v.Name, &v.Type, &v.Layout, &v.Width, &v.Scalar, &v.RowBytes, encodeOutputBuffers(&v.Buffers))
 }
 
 func encodeOutputBuffers(v *OutputBuffers) json.Value {
-	var b json.Builder
-	b.Add("values", v.Values)
-	if v.Offsets != 0 {
-		b.Add("offsets", v.Offsets)
+	if v == nil {
+		return json.Value{}
 	}
-	if v.Splits != 0 {
-		b.Add("splits", v.Splits)
-	}
-	if v.Indices != 0 {
-		b.Add("indices", v.Indices)
-	}
-	if v.Missing != 0 {
-		b.Add("missing", v.Missing)
-	}
-	if v.Width != 0 {
-		b.Add("width", v.Width)
-	}
-	return b.Object()
+	return object("values offsets? splits? indices? missing? width?", &v.Values, &v.Offsets, &v.Splits, &v.Indices, &v.Missing, &v.Width)
 }

@@ -85,6 +85,8 @@ func (c *call) open(j job, expectedColumns []string, limits Limits) SessionReply
 func (c *call) session(handle Handle) *Session { return objectOf[*Session](c, handle, "session") }
 
 // SelectRequest readies a session for chunks of a batch that has those columns.
+//
+//abi:serving
 type SelectRequest struct {
 	Session Handle   `json:"session"`
 	Names   []string `json:"names"`
@@ -113,6 +115,8 @@ func (q *SelectRequest) answer(c *call) (SelectReply, error) {
 
 // WantsRequest asks which of some keys, newly met in rows, would change the selection.
 // If any would, the host selects again with those added, and starts the batch over.
+//
+//abi:serving
 type WantsRequest struct {
 	Session Handle   `json:"session"`
 	Names   []string `json:"names"`

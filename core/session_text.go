@@ -7,6 +7,8 @@ import (
 )
 
 // DecodeRequest readies a session for text.
+//
+//abi:serving
 type DecodeRequest struct {
 	Session Handle      `json:"session"`
 	Options TextOptions `json:"options"`
@@ -159,6 +161,8 @@ func (s *Session) bufferedBytes() int {
 }
 
 // ResumeRequest starts a session's next batch where the text of the last one stopped, so that one long file goes through as many batches.
+//
+//abi:serving
 type ResumeRequest struct {
 	Session Handle `json:"session"`
 }
@@ -171,6 +175,8 @@ func (q *ResumeRequest) answer(c *call) error {
 
 // RenumberRequest counts a report's rows from another start, for a batch that is a part of a stream.
 // It fails as that batch did, unless the report is OK.
+//
+//abi:serving
 type RenumberRequest struct {
 	Report   Report `json:"report"`
 	FirstRow int    `json:"firstRow"`

@@ -69,6 +69,12 @@ func (s *Statistics) Like() *Statistics {
 	return &Statistics{Parallel: s.Parallel, profile: s.profile.Like(), limits: s.limits}
 }
 
+// Deferring is like [Statistics.Like], but what it returns only sorts the rows of a text into columns. They
+// are counted when it is given to [Statistics.Merge], until when the text must stay as it is.
+func (s *Statistics) Deferring(text []byte) *Statistics {
+	return &Statistics{profile: s.profile.Deferring(text), limits: s.limits}
+}
+
 // Rows counts the rows that have been gathered.
 func (s *Statistics) Rows() int64 { return s.profile.Rows }
 
@@ -110,20 +116,19 @@ func (s *Statistics) AddTable(place, rows int64, columns []TableColumn) error {
 	s.profile.Rows += rows
 	var tasks []func() error
 	for _, c := range columns {
-		if !s.profile.Wants(c.Name) {
+		column := s.profile.ColumnFor(c.Name)
+		if column == nil {
 			continue
 		}
 		if c.Feed == nil {
 			s.profile.AddUnreadable(c.Name, c.Values)
 			continue
 		}
-		s.noteZone(c.Name, c.Zone)
-		tasks = append(tasks, func() error { return c.Feed(s.profile.Find(c.Name).Consumer()) })
+		s.profile.NoteZone(c.Name, c.Zone)
+		tasks = append(tasks, func() error { return c.Feed(column.Consumer()) })
 	}
 	return s.Parallel.run(tasks)
 }
-
-func (s *Statistics) noteZone(column, zone string) {}
 
 // Merge adds what others have gathered. They cannot be used afterwards.
 func (s *Statistics) Merge(other *Statistics) error { return s.merge(other.profile) }

@@ -173,7 +173,7 @@ func (j *gatherJob) End() (_ batchReply, err error) {
 		j.apart = nil
 	}
 	for i, zone := range j.zones {
-		j.total.noteZone(j.names[i], zone)
+		j.total.profile.NoteZone(j.names[i], zone)
 	}
 	return batchReply{}, err
 }

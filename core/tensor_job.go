@@ -12,6 +12,16 @@ import (
 	"github.com/skewless/skewless/internal/raw"
 )
 
+func (c *call) openTensors(p *Pipeline, request *graph.Request) (SessionReply, error) {
+	request.Layouts = tensorLayouts(p.graph, request)
+	request.WideIDs = true
+	run, err := p.graph.NewRun(*request)
+	if err != nil {
+		return SessionReply{}, err
+	}
+	return c.openFor(p, &tensorJob{runJob: runJob{run}}), nil
+}
+
 // tensorLayouts gives the layouts in which a request's outputs are a batch of tensors: floats
 // stay dense unless they are lists or were asked for in another layout, and all else is COO.
 func tensorLayouts(p *graph.Pipeline, request *graph.Request) []graph.NamedLayout {

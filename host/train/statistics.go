@@ -1,9 +1,7 @@
 package train
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
@@ -21,63 +19,35 @@ func Gather(ctx context.Context, r *dataset.Reader, like *Statistics, o Options)
 			return nil, err
 		}
 	}
-	workers := o.workers()
-	parts := make([]*Statistics, workers+1)
-	for i := range parts {
-		parts[i] = like.Like()
-		parts[i].Parallel = nil
-	}
-	// The last part takes the records that have columns enough to keep all workers busy. It needs no merging,
-	// and its tables stay in the cache for a whole column of a block.
-	wide := parts[workers]
-	wide.Parallel = o.parallel
-	isWide := func(b *dataset.Block) bool { return b.Record != nil && int(b.Record.NumCols()) >= 2*workers }
-	fileNumbers := map[string]int64{}
-	for i, name := range r.Files() {
-		fileNumbers[name] = int64(i)
-	}
-	err = dataset.Map(ctx, r, workers, func(worker int, b *dataset.Block) (struct{}, error) {
-		if isWide(b) {
-			return struct{}{}, nil
+	// Blocks are decoded at once, but added in order, with the work shared out by column.
+	// So the result does not depend on the workers, and neither does the memory.
+	all := like.Like()
+	all.Parallel = o.parallel
+	err = dataset.Map(ctx, r, o.workers(), func(_ int, b *dataset.Block) (*Statistics, error) {
+		if b.Record != nil {
+			return nil, nil
 		}
-		return struct{}{}, addBlock(parts[worker], b, fileNumbers[b.File])
-	}, func(b *dataset.Block, _ struct{}) (err error) {
-		if isWide(b) {
-			err = addBlock(wide, b, fileNumbers[b.File])
+		decoded := like.Deferring(b.Data)
+		return decoded, feed(b, decoded.Consumer(0))
+	}, func(b *dataset.Block, decoded *Statistics) error {
+		defer o.report(1, b)
+		if decoded != nil {
+			return all.Merge(decoded)
 		}
-		o.report(1, b)
-		return err
+		return addRecord(all, b)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return mergeAll(parts, o)
+	return all, nil
 }
 
-func addBlock(s *Statistics, b *dataset.Block, fileNumber int64) error {
-	place := fileNumber<<28 + min(b.FirstRow+int64(b.Decode.FirstLine), 1<<28-1)
-	if b.Record == nil {
-		return feed(b, s.Consumer(place))
-	}
+func addRecord(s *Statistics, b *dataset.Block) error {
 	columns, err := host.TableColumns(b.Record)
 	if err == nil {
-		err = s.AddTable(place, b.Record.NumRows(), columns)
+		err = s.AddTable(0, b.Record.NumRows(), columns)
 	}
 	return inFile(b.File, err)
-}
-
-// mergeAll merges the parts into the largest, and lets go of each as soon as it can.
-func mergeAll(parts []*Statistics, o Options) (*Statistics, error) {
-	slices.SortStableFunc(parts, func(a, b *Statistics) int { return cmp.Compare(b.Rows(), a.Rows()) })
-	all := parts[0]
-	all.Parallel = o.parallel
-	for i := 1; i < len(parts); i++ {
-		if err := all.Merge(parts[i]); err != nil {
-			return nil, err
-		}
-		parts[i] = nil
-	}
-	return all, nil
 }
 
 // SavedFile is a file of statistics, or a fitted pipeline that carries some.

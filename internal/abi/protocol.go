@@ -27,6 +27,7 @@ type method struct {
 	name    string
 	request *namedType
 	reply   *shape // nil if there is none
+	serving bool   // the serving build has it
 	encoded bool   // answer returns its reply as JSON already
 }
 
@@ -88,6 +89,7 @@ func (p *protocol) addMethod(core *sourcePackage, answer *ast.FuncDecl) error {
 		return err
 	}
 	m := method{name: lowerFirst(strings.TrimSuffix(name, "Request")), request: request.named}
+	m.serving = len(directives(core.types[name].doc, "serving")) > 0
 	if results := answer.Type.Results.List; len(results) == 2 {
 		reply := results[0].Type
 		if generic, ok := reply.(*ast.IndexExpr); ok {

@@ -32,15 +32,15 @@ func renamed(doc, goName, subject string) string {
 	return doc
 }
 
-// directives returns what follows each "//abi:NAME " in a comment.
+// directives returns what follows each "//abi:NAME" in a comment.
 func directives(comment *ast.CommentGroup, name string) []string {
 	if comment == nil {
 		return nil
 	}
 	var found []string
 	for _, line := range comment.List {
-		if rest, ok := strings.CutPrefix(line.Text, "//abi:"+name+" "); ok {
-			found = append(found, rest)
+		if rest, ok := strings.CutPrefix(line.Text, "//abi:"+name); ok {
+			found = append(found, strings.TrimSpace(rest))
 		}
 	}
 	return found

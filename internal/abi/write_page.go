@@ -46,6 +46,9 @@ func (p *protocol) methodSections() string {
 		if m.reply != nil {
 			text += " Its reply is " + linked(formOf(m.reply), m.reply) + "."
 		}
+		if m.serving {
+			text += " The serving build has it too."
+		}
 		sections = append(sections, fmt.Sprintf("### %s\n\n%s%s", m.name, text, memberTable("Argument", m.request)))
 	}
 	return strings.Join(sections, "\n\n")

@@ -631,7 +631,7 @@ export interface CollectorReply {
 export interface ColumnDrift {
   name: string;
   drifted: boolean;
-  aspect: "values" | "tail" | "missing" | "type" | "lengths" | "items";
+  aspect: "values" | "tail" | "missing" | "type" | "lengths" | "items" | "share";
   measure: "kolmogorov-smirnov" | "total-variation";
   distance: number;
   threshold: number;
@@ -748,7 +748,7 @@ export interface DriftBin {
 /** DriftCheck compares one aspect of a column. */
 export interface DriftCheck {
   drifted: boolean;
-  aspect: "values" | "tail" | "missing" | "type" | "lengths" | "items";
+  aspect: "values" | "tail" | "missing" | "type" | "lengths" | "items" | "share";
   measure: "kolmogorov-smirnov" | "total-variation";
   distance: number;
   threshold: number;

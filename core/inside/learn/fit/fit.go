@@ -164,7 +164,7 @@ func (f *Fit) Advance() error {
 	if len(fitted) > 0 {
 		root = root.With("features", features.Object())
 	}
-	if f.profile != nil {
+	if f.profile != nil && !f.profile.Recount() {
 		root = root.With("statistics", f.profile.JSON(nil, true).With("columns", json.Value{}))
 		f.profile = nil
 	}
@@ -174,7 +174,7 @@ func (f *Fit) Advance() error {
 		return err
 	}
 	f.Pass++
-	f.done = len(f.learners) == 0
+	f.done = len(f.learners) == 0 && f.profile == nil
 	if !f.done {
 		f.Rows = 0
 	}

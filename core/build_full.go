@@ -1,0 +1,5 @@
+//go:build !serve
+
+package core
+
+const servingOnly = false
