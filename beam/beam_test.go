@@ -72,3 +72,17 @@ func TestAnInvalidRowFailsTheJobUnlessItIsSkipped(t *testing.T) {
 		}
 	}
 }
+
+// A shell's "$(head -1 file)" keeps the carriage return and the byte order mark.
+func TestAHeaderIsKnownWhateverItsLineEndAndByteOrderMark(t *testing.T) {
+	const spec = `{"skewless": 1, "inputs": {"plan": {"type": "string"}}, "features": {"id": {"op": "lookup", "input": "plan"}}, "outputs": ["id"]}`
+	local := must(host.Fit(t.Context(), []byte(spec), []host.Batch{host.CSV([]byte("n,plan\n1,pro\n2,free\n"))}, host.FitOptions{}, host.Native()))
+	job, s := beam.NewPipelineWithRoot()
+	rows := beam.Create(s, "\ufeffn,plan\r", "1,pro\r", "n,plan", "2,free\r")
+	for _, header := range []string{"\ufeffn,plan\r", "n,plan\r", "n,plan"} {
+		pipeline := must(Fit(s, spec, rows, Format{Header: header}, FitOptions{}))
+		passert.Equals(s, pipeline, string(local.Pipeline))
+		passert.Count(s, Transform(s, pipeline, rows, Format{Header: header}, TransformOptions{}), "rows", 2)
+	}
+	ptest.RunAndValidate(t, job)
+}

@@ -6,15 +6,15 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/read/decode"
 	"github.com/skewless/skewless/host/dataset"
 )
 
 // Format says how to read a PCollection of strings, each of which is one row, as textio.Read gives them.
 // The zero value reads JSON objects.
 type Format struct {
-	// Header, if not empty, is the first line of CSV files. Rows that equal it are dropped.
+	// Header, if not empty, is the first line of CSV files. Rows that equal it are dropped, whatever their line ends and byte order marks.
 	Header string
 }
 
@@ -29,8 +29,8 @@ type buffer struct {
 
 // add takes a row, and reports whether a block is due.
 func (b *buffer) add(row string) bool {
-	row = strings.TrimSuffix(row, "\r")
-	if strings.TrimPrefix(row, "\ufeff") != b.format.Header {
+	row = strings.TrimPrefix(strings.TrimSuffix(row, "\r"), "\ufeff")
+	if !core.IsHeader(row, b.format.Header) {
 		b.text = append(append(b.text, row...), '\n')
 	}
 	return len(b.text) >= blockBytes
@@ -41,18 +41,21 @@ func (b *buffer) take(expected []string) (*dataset.Block, error) {
 	if len(b.text) == 0 {
 		return nil, nil
 	}
-	block := &dataset.Block{Data: b.text, Decode: decode.Options{Format: decode.JSONLines, Expected: expected}}
+	block := &dataset.Block{Data: b.text, Decode: core.TextOptions{Format: core.JSONLines, Expected: expected}}
 	b.text = nil
 	if b.format.Header == "" {
 		return block, nil
 	}
+	// Rows come in no order, so an empty one cannot misplace the results of others, and no row is a file's last.
+	options := core.TextOptions{HeaderLine: 1, Expected: expected}.SkippingEmptyRows()
 	var err error
-	block.Decode, _, _, err = decode.ReadHeader([]byte(b.format.Header+"\n"), true, decode.Options{HeaderLine: 1, Expected: expected})
+	block.Decode, _, _, err = core.ReadHeader([]byte(strings.TrimRight(b.format.Header, "\r\n")+"\n"), true, options)
+	block.Decode.Part = true
 	return block, err
 }
 
-// unplaced takes the line out of an error: it counts the lines of a block, and not of any file.
-func unplaced(err error) error {
+// withoutLine takes the line out of an error: it counts the lines of a block, and not of any file.
+func withoutLine(err error) error {
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		failure.Line = 0
 	}

@@ -4,75 +4,84 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/skewless/skewless/core/inside/learn/profile"
-	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/core"
 )
 
 func init() {
-	register.DoFn2x1[string, func([]byte), error](&profileFn{})
+	register.DoFn2x1[string, func([]byte), error](&statisticsFn{})
 	register.Emitter1[[]byte]()
-	register.Function2x2(mergeProfiles)
-	register.Function1x2(describeProfile)
+	register.Function2x2(mergeStatistics)
+	register.Function1x2(saveStatistics)
 }
 
 // Statistics returns a PCollection of one string: the file that "skewless stats --json" writes.
 func Statistics(s beam.Scope, rows beam.PCollection, format Format) beam.PCollection {
 	s = s.Scope("skewless.Statistics")
-	parts := beam.ParDo(s, &profileFn{Format: format}, rows)
-	empty := beam.Create(s, new(profile.Profile).AppendState(nil, false))
-	return beam.ParDo(s, describeProfile, beam.Combine(s, mergeProfiles, beam.Flatten(s, parts, empty)))
+	parts := beam.ParDo(s, &statisticsFn{Format: format}, rows)
+	empty := beam.Create(s, []byte{}) // A Combine of no rows would give nothing.
+	return beam.ParDo(s, saveStatistics, beam.Combine(s, mergeStatistics, beam.Flatten(s, parts, empty)))
 }
 
-// profileFn emits the state of each bundle's profile.
-type profileFn struct {
+// statisticsFn emits the state of each bundle's statistics.
+type statisticsFn struct {
 	Format Format
 
-	rows    buffer
-	profile *profile.Profile
+	rows       buffer
+	statistics *core.Statistics
 }
 
-func (fn *profileFn) StartBundle(_ func([]byte)) {
+func (fn *statisticsFn) StartBundle(_ func([]byte)) (err error) {
 	fn.rows = buffer{format: fn.Format}
-	fn.profile = &profile.Profile{}
+	fn.statistics, err = statisticsOf()
+	return err
 }
 
-func (fn *profileFn) ProcessElement(row string, _ func([]byte)) error {
+func (fn *statisticsFn) ProcessElement(row string, _ func([]byte)) error {
 	if fn.rows.add(row) {
 		return fn.flush()
 	}
 	return nil
 }
 
-func (fn *profileFn) flush() error {
+func (fn *statisticsFn) flush() error {
 	block, err := fn.rows.take(nil)
 	if block == nil || err != nil {
 		return err
 	}
-	return block.Feed(fn.profile)
+	return withoutLine(block.Feed(fn.statistics.Consumer(0)))
 }
 
-func (fn *profileFn) FinishBundle(emit func([]byte)) error {
+func (fn *statisticsFn) FinishBundle(emit func([]byte)) error {
 	if err := fn.flush(); err != nil {
 		return err
 	}
-	emit(fn.profile.AppendState(nil, false))
+	emit(fn.statistics.State())
 	return nil
 }
 
-func mergeProfiles(a, b []byte) ([]byte, error) {
-	var p profile.Profile
-	for _, state := range [][]byte{a, b} {
-		if err := p.MergeState(state); err != nil {
-			return nil, err
+// statisticsOf merges states, of which any may be empty.
+func statisticsOf(states ...[]byte) (*core.Statistics, error) {
+	all, err := core.NewStatistics(nil, core.Limits{})
+	for _, state := range states {
+		if err == nil && len(state) > 0 {
+			err = all.MergeState(state)
 		}
 	}
-	return p.AppendState(nil, false), nil
+	return all, err
 }
 
-func describeProfile(state []byte) (string, error) {
-	var p profile.Profile
-	if err := p.MergeState(state); err != nil {
+func mergeStatistics(a, b []byte) ([]byte, error) {
+	all, err := statisticsOf(a, b)
+	if err != nil {
+		return nil, err
+	}
+	return all.State(), nil
+}
+
+func saveStatistics(state []byte) (string, error) {
+	all, err := statisticsOf(state)
+	if err != nil {
 		return "", err
 	}
-	return json.Indent(p.JSON(p.Summaries(), true)), nil
+	return string(all.Save(true)), nil
 }

@@ -20,11 +20,42 @@ func init() {
 
 // TransformOptions say how to transform.
 type TransformOptions struct {
-	Outputs     []string // if empty, the pipeline's own
-	SkipInvalid bool     // leave out invalid rows, and count them as skewless/skipped, rather than fail the job
+	Outputs       []string // If it is empty, they are the pipeline's own.
+	Supplied      []string // The features that the rows hold already computed.
+	SkipInvalid   bool     // Invalid rows are left out, and counted as skewless/skipped. Without it they fail the job.
+	AllowMissing  bool     // Missing numbers may reach the outputs.
+	AllowInfinite bool     // Infinities may reach the outputs.
+	Warnings      bool     // The rules that are warnings are checked too, and broken ones are counted as skewless/warnings.
 }
 
-var skipped = beam.NewCounter("skewless", "skipped")
+func (o *TransformOptions) callOptions() []host.CallOption {
+	options := []host.CallOption{host.Supplied(o.Supplied...)}
+	add := func(isSet bool, option host.CallOption) {
+		if isSet {
+			options = append(options, option)
+		}
+	}
+	add(len(o.Outputs) > 0, host.Outputs(o.Outputs...))
+	add(o.SkipInvalid, host.SkipInvalid(nil))
+	add(o.AllowMissing, host.AllowMissing())
+	add(o.AllowInfinite, host.AllowInfinite())
+	add(o.Warnings, host.Warnings())
+	return options
+}
+
+var (
+	skipped  = beam.NewCounter("skewless", "skipped")
+	warnings = beam.NewCounter("skewless", "warnings")
+)
+
+func count(ctx context.Context, report *host.Report) {
+	skipped.Inc(ctx, int64(report.InvalidRows))
+	for _, v := range report.Violations {
+		if v.Warning {
+			warnings.Inc(ctx, int64(v.Count))
+		}
+	}
+}
 
 // Transform returns a JSON object for each row, keyed by output name, as "skewless transform" writes it.
 // The pipeline is a PCollection of one string: what [Fit] returns, or beam.Create of a file's text.
@@ -43,7 +74,7 @@ type transformFn struct {
 }
 
 func (fn *transformFn) StartBundle(ctx context.Context, pipeline string, _ func(string)) (err error) {
-	fn.rows = (buffer{format: fn.Format})
+	fn.rows = buffer{format: fn.Format}
 	if fn.pipeline != nil {
 		return nil
 	}
@@ -73,19 +104,12 @@ func (fn *transformFn) FinishBundle(ctx context.Context, _ string, emit func(str
 	if block == nil || err != nil {
 		return err
 	}
-	var options []host.CallOption
-	if len(fn.Options.Outputs) > 0 {
-		options = append(options, host.Outputs(fn.Options.Outputs...))
-	}
-	if fn.Options.SkipInvalid {
-		options = append(options, host.SkipInvalid(nil))
-	}
-	features, err := fn.pipeline.TransformBatch(ctx, host.Text(block.Data, block.Decode), options...)
+	features, err := fn.pipeline.TransformBatch(ctx, host.Text(block.Data, block.Decode), fn.Options.callOptions()...)
 	if err != nil {
-		return unplaced(err)
+		return withoutLine(err)
 	}
 	if features.Report != nil {
-		skipped.Inc(ctx, int64(features.Report.InvalidRows))
+		count(ctx, features.Report)
 	}
 	lines, err := jsonLines(features)
 	for line := range strings.Lines(lines) {

@@ -7,7 +7,6 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/read/decode"
-	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/internal/json"
 	"github.com/skewless/skewless/internal/raw"
 )
@@ -101,7 +100,7 @@ func readField(field any, value json.Value) (expected string, ok bool) {
 			*to = append(*to, NamedLayout{Output: c.Key.Text(), Layout: c.Value.Text()})
 		}
 	case *Report:
-		*to = *validate.ReportFrom(value)
+		err = to.UnmarshalJSON(raw.ViewBytes(value.String()))
 	case *Limits:
 		*to, err = limit.Parse(value)
 	case *TextOptions:
@@ -170,7 +169,8 @@ func encodeReport(report *Report) json.Value {
 	if report == nil {
 		return json.Value{}
 	}
-	return report.JSON()
+	text, _ := report.MarshalJSON()
+	return json.Raw(text)
 }
 
 func encodeLayouts(layouts *Layouts) json.Value {

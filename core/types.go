@@ -3,7 +3,6 @@ package core
 import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/read/decode"
-	"github.com/skewless/skewless/core/inside/read/validate"
 )
 
 // The types that the core shares with its insides.
@@ -13,14 +12,14 @@ type (
 	// TextOptions say how to read text.
 	TextOptions = decode.Options
 	// Report says which rules a batch broke.
-	Report = validate.Report
+	Report = batch.Report
 	// Violation is one rule that one column broke.
-	Violation = validate.Violation
+	Violation = batch.Violation
 	// Example is one place where a rule was broken.
-	Example = validate.Example
+	Example = batch.Example
 	// RawJSON is the text of any JSON value.
 	RawJSON = batch.RawJSON
 )
 
 // RuleColumn is the [Violation.Rule] of a column that the batch lacks.
-const RuleColumn = validate.RuleColumn
+const RuleColumn = batch.RuleColumn

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,5 +137,76 @@ func TestTheReturnedRecordActsAsArrowsOwn(t *testing.T) {
 	if !array.RecordEqual(got, given) || !array.RecordEqual(got.NewSlice(1, 3), given.NewSlice(1, 3)) ||
 		!array.RecordEqual(orPanic(got.SetColumn(0, other.Column(0))), other) || got.ColumnName(0) != "v" || !strings.Contains(fmt.Sprint(got), "[1 2 3]") {
 		t.Fatalf("got %v", got)
+	}
+}
+
+func TestEveryHalfFloatIsReadExactly(t *testing.T) {
+	all := make([]uint16, 1<<16)
+	for i := range all {
+		all[i] = uint16(i)
+	}
+	buffers := []*memory.Buffer{nil, memory.NewBufferBytes(arrow.Uint16Traits.CastToBytes(all))}
+	halves := array.MakeFromData(array.NewData(arrow.FixedWidthTypes.Float16, len(all), buffers, nil, 0, 0))
+	record := array.NewRecord(arrow.NewSchema([]arrow.Field{{Name: "v", Type: halves.DataType()}}, nil), []arrow.Array{halves}, -1)
+	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
+		p := mustLoad(t, `{"skewless": 1, "inputs": {"v": {"type": "float64"}}, "outputs": ["v"]}`, engine...)
+		features := orPanic(p.TransformBatch(t.Context(), host.Record(record), host.AllowMissing(), host.AllowInfinite()))
+		for bits, got := range features.Get("v").Float64s {
+			// This is IEEE 754's definition of binary16.
+			exponent := bits >> 10 & 31
+			fraction := float64(bits & 1023)
+			want := math.Ldexp(1024+fraction, exponent-25)
+			switch {
+			case exponent == 0:
+				want = math.Ldexp(fraction, -24)
+			case exponent == 31 && fraction == 0:
+				want = math.Inf(1)
+			case exponent == 31:
+				want = math.NaN()
+			}
+			want = math.Copysign(want, float64(1-2*(bits>>15)))
+			if math.Float64bits(got) != math.Float64bits(want) && !(math.IsNaN(got) && math.IsNaN(want)) {
+				t.Fatalf("%#x is %v, expected %v", bits, got, want)
+			}
+		}
+	})
+}
+
+func TestDurationsAreSeconds(t *testing.T) {
+	p := mustLoad(t, `{"skewless": 1, "inputs": {"v": {"type": "float64"}}, "outputs": ["v"]}`, host.Native())
+	for unit, want := range map[arrow.TimeUnit]float64{arrow.Second: -1500, arrow.Millisecond: -1.5, arrow.Microsecond: -0.0015, arrow.Nanosecond: -0.0000015} {
+		features := orPanic(p.TransformBatch(t.Context(), host.Record(recordOf(t, &arrow.DurationType{Unit: unit}, []string{"-1500"}))))
+		if got := features.Get("v").Float64s[0]; got != want {
+			t.Errorf("-1500 %s is %v", unit, got)
+		}
+	}
+}
+
+// Noon in Chicago is 18:00 UTC in January.
+func TestTimesWithoutAZoneAreReadInTheInputs(t *testing.T) {
+	const noon, sixHours = 1705320000, 6 * 3600
+	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
+		p := mustLoad(t, `{"skewless": 1, "inputs": {"v": {"type": "timestamp", "zone": "America/Chicago"}, "n": {"type": "int32"}}, "outputs": ["v"]}`, engine...)
+		for zone, want := range map[string]int64{"": noon + sixHours, "UTC": noon} {
+			row := host.Record(recordOf(t, &arrow.TimestampType{Unit: arrow.Second, TimeZone: zone}, []string{fmt.Sprint(noon)}))
+			inBatch := orPanic(p.TransformBatch(t.Context(), row))
+			inContext := orPanic(p.TransformBatch(t.Context(), host.JSON([]byte(`{"n": 1}`)), host.Context(row)))
+			if a, b := inBatch.Get("v").Int64s[0], inContext.Get("v").Int64s[0]; a != want*1e6 || b != want*1e6 {
+				t.Errorf("with the zone %q: %d in a batch and %d in a context, expected %d seconds", zone, a, b, want)
+			}
+		}
+	})
+}
+
+func TestLongDocumentsDoNotSwellTheModule(t *testing.T) {
+	rt := orPanic(host.NewRuntime(t.Context(), host.MemoryBudget(64<<20)))
+	defer func() { _ = rt.Close(t.Context()) }()
+	p := orPanic(rt.Load(t.Context(), []byte(`{"skewless": 1, "inputs": {"v": {"type": "string"}},
+		"features": {"words": {"op": "split", "input": "v"}, "ids": {"op": "hash", "input": "words", "buckets": 64}, "x": {"op": "one_hot", "input": "ids"}},
+		"outputs": ["x"]}`)))
+	document := `"` + strings.Repeat("a few short words ", 12_000) + `"`
+	record := recordOf(t, arrow.BinaryTypes.String, slices.Repeat([]string{document}, 238)) // 51 MB
+	if _, err := p.Transform(t.Context(), record); err != nil || rt.MemoryUsed() > 48<<20 {
+		t.Errorf("the module holds %d MiB: %v", rt.MemoryUsed()>>20, err)
 	}
 }

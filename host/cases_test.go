@@ -14,7 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 )
 
@@ -106,7 +105,7 @@ func (c *sharedCase) run(t *testing.T, engine []host.Option) error {
 		batch = host.CSV([]byte(c.CSV))
 	}
 	if c.JSON != "" {
-		batch = host.Text([]byte(c.JSON), core.TextOptions{Format: core.JSONLines, Envelope: c.Options.Envelope})
+		batch = host.JSON([]byte(c.JSON))
 	}
 	if c.Violations != nil {
 		report, err := p.ValidateBatch(t.Context(), batch, c.callOptions(nil)...)
@@ -140,6 +139,9 @@ func (c *sharedCase) callOptions(kept *[]int32) (options []host.CallOption) {
 	}
 	if o.Supplied != nil {
 		options = append(options, host.Supplied(o.Supplied...))
+	}
+	if o.Envelope != "" {
+		options = append(options, host.Envelope(o.Envelope))
 	}
 	if o.AllowMissing {
 		options = append(options, host.AllowMissing())
@@ -188,7 +190,7 @@ func (c *sharedCase) same(got, want any) bool {
 
 func (c *sharedCase) checkReport(t *testing.T, report *host.Report) {
 	if len(report.Violations) != len(c.Violations) || !slices.EqualFunc(report.Valid, c.Valid, func(got bool, want int) bool { return got == (want == 1) }) {
-		t.Fatalf("valid is %v in %s", report.Valid, report.JSON())
+		t.Fatalf("valid is %v in %+v", report.Valid, report.Violations)
 	}
 	for i, want := range c.Violations {
 		got := report.Violations[i]

@@ -85,6 +85,8 @@ func TestTextPastTheLimitOnOutputsIsRefusedByItsRows(t *testing.T) {
 		if err != nil || features.Rows != 10 || len(features.Get("hot").Float32s) != 10e6 {
 			t.Fatalf("ten rows of 4 MB: %v", err)
 		}
+		// The module's memory is copied whenever it grows, so let it grow to what one row needs first.
+		orPanic(p.TransformBatch(t.Context(), host.CSV([]byte("c\nx\n")), host.Outputs("hot")))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		_, err = p.TransformBatch(t.Context(), host.CSV([]byte("c\n"+strings.Repeat("x\n", 1000))), host.Outputs("hot"))

@@ -21,9 +21,9 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 const (
@@ -142,7 +142,7 @@ func measureCommand(rows int) {
 	}
 	transform := run(flag.Arg(2), "transform", given("census.pipeline.json"), file("rows.csv"), "-o", file("scratch.npy"))
 	transform()
-	floats := func(path string) []float32 { return column.Cast[float32](contents(path)[npyHeader:]) }
+	floats := func(path string) []float32 { return raw.Cast[float32](contents(path)[npyHeader:]) }
 	if !slices.EqualFunc(floats(file("scratch.npy")), floats(file(rows, ".npy")), func(a, b float32) bool { return math.Abs(float64(a-b)) <= 1e-5 }) {
 		log.Fatal("the command's matrix is wrong")
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/memory"
 
 	"github.com/skewless/skewless/bench/internal/timing"
-	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/host"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 var (
@@ -31,7 +31,7 @@ func tensors(rows int) (l host.TensorLists, buffers [][]byte) {
 	n := int64(rows)
 	for range 8 {
 		values := make([]float32, rows)
-		l.DenseFloat, buffers = append(l.DenseFloat, host.FloatTensor{Shape: []int64{n, 1}, Values: values}), append(buffers, column.Cast[byte](values))
+		l.DenseFloat, buffers = append(l.DenseFloat, host.FloatTensor{Shape: []int64{n, 1}, Values: values}), append(buffers, raw.Cast[byte](values))
 	}
 	for i := range 8 {
 		var pairs []int64
@@ -43,15 +43,15 @@ func tensors(rows int) (l host.TensorLists, buffers [][]byte) {
 		count := int64(len(pairs) / 2)
 		indices := host.IntTensor{Shape: []int64{count, 2}, Values: pairs}
 		shape := host.IntTensor{Shape: []int64{2}, Values: []int64{n, 40}}
-		buffers = append(buffers, column.Cast[byte](pairs), column.Cast[byte](shape.Values))
+		buffers = append(buffers, raw.Cast[byte](pairs), raw.Cast[byte](shape.Values))
 		if i < 4 {
 			values := host.FloatTensor{Shape: []int64{count}, Values: make([]float32, count)}
 			l.SparseFloatIndices, l.SparseFloatShapes = append(l.SparseFloatIndices, indices), append(l.SparseFloatShapes, shape)
-			l.SparseFloatValues, buffers = append(l.SparseFloatValues, values), append(buffers, column.Cast[byte](values.Values))
+			l.SparseFloatValues, buffers = append(l.SparseFloatValues, values), append(buffers, raw.Cast[byte](values.Values))
 		} else {
 			values := host.IntTensor{Shape: []int64{count}, Values: make([]int64, count)}
 			l.SparseIntIndices, l.SparseIntShapes = append(l.SparseIntIndices, indices), append(l.SparseIntShapes, shape)
-			l.SparseIntValues, buffers = append(l.SparseIntValues, values), append(buffers, column.Cast[byte](values.Values))
+			l.SparseIntValues, buffers = append(l.SparseIntValues, values), append(buffers, raw.Cast[byte](values.Values))
 		}
 	}
 	for _, buffer := range buffers { // untouched pages would all be one page of zeros, and too quick to read

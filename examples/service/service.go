@@ -131,7 +131,8 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body, err = json.Marshal(result)
 	}
 	if invalid, ok := errors.AsType[*host.InvalidError](err); ok {
-		status, body = http.StatusUnprocessableEntity, []byte(invalid.Report.JSON().String())
+		status = http.StatusUnprocessableEntity
+		body, _ = json.Marshal(invalid.Report) // a report cannot fail
 	} else if err != nil {
 		status = statusOf(err)
 		body, _ = json.Marshal(map[string]string{"error": err.Error()}) // strings cannot fail

@@ -95,7 +95,7 @@ func TestAnswers(t *testing.T) {
 	c.expect("POST", "/transform", `[{"age": `, 400, `"error"`)
 	c.expect("POST", "/transform", strings.Repeat(" ", maxBodyBytes+1), 413, "too large")
 	c.expect("POST", "/transform", `{"age": 60}`, 200, `[{"z":2}]`)
-	c.expect("GET", "/pipeline", "", 200, `"Fingerprint"`)
+	c.expect("GET", "/pipeline", "", 200, `"fingerprint"`)
 }
 
 func TestDriftFollowsTheRequests(t *testing.T) {

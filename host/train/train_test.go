@@ -147,3 +147,44 @@ func TestAColumnThatCannotBeReadIsLeftOutAndBytesAreHashed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnInvalidRowIsPlacedInItsFileAndNotInItsBlock(t *testing.T) {
+	const spec = `{"skewless": 1, "inputs": {"v": {"type": "float64"}, "label": {"type": "int32", "training": true, "min": 0}},
+		"features": {"z": {"op": "standardize", "input": "v"}}, "outputs": ["z", "label"]}`
+	path := filepath.Join(t.TempDir(), "rows.jsonl")
+	text := "\n" + strings.Repeat(`{"v": 1, "label": 1}`+"\n", 4995) + `{"v": 2, "label": -1}` + "\n"
+	must(0, os.WriteFile(path, []byte(text), 0o600))
+	r := must(dataset.Open([]string{path}, dataset.Options{BlockBytes: 4096}))
+	defer func() { _ = r.Close() }()
+	_, err := train.Fit(t.Context(), []byte(spec), r, host.FitOptions{}, train.Options{Workers: 3})
+	invalid, ok := errors.AsType[*host.InvalidError](err)
+	if !ok || !strings.HasPrefix(err.Error(), path+":4997: ") || invalid.Report.Violations[0].Examples[0].Row != 4995 {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestATablesColumnsAreFoundInAnySpellingAndInsideStructs(t *testing.T) {
+	const spec = `{"skewless": 1, "inputs": {"support_calls": {"type": "float64", "default": 0}, "age": {"type": "float64", "column": "user.age", "default": 0}},
+		"features": {"a": {"op": "standardize", "input": "support_calls"}, "b": {"op": "standardize", "input": "age"}}, "outputs": ["a", "b"]}`
+	const rows = `[{"SupportCalls": 1, "user": {"age": 20}}, {"SupportCalls": 3, "user": {"age": 40}}]`
+	user := arrow.StructOf(arrow.Field{Name: "age", Type: arrow.PrimitiveTypes.Float64})
+	schema := arrow.NewSchema([]arrow.Field{{Name: "SupportCalls", Type: arrow.PrimitiveTypes.Float64}, {Name: "user", Type: user}}, nil)
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
+	must(0, err)
+	path := filepath.Join(t.TempDir(), "rows.arrows")
+	file := must(os.Create(path))
+	stream := ipc.NewWriter(file, ipc.WithSchema(schema))
+	must(0, errors.Join(stream.Write(record), stream.Close(), file.Close()))
+	open := func() *dataset.Reader {
+		r := must(dataset.Open([]string{path}, dataset.Options{}))
+		t.Cleanup(func() { _ = r.Close() })
+		return r
+	}
+	got := must(train.Fit(t.Context(), []byte(spec), open(), host.FitOptions{}, train.Options{})).Pipeline
+	if !strings.Contains(string(got), `"mean": 2,`) || !strings.Contains(string(got), `"mean": 30,`) {
+		t.Errorf("got %s", got)
+	}
+	if names := must(train.Gather(t.Context(), open(), nil, train.Options{})).Columns(); fmt.Sprint(names) != "[SupportCalls user.age]" {
+		t.Errorf("the statistics have the columns %q", names)
+	}
+}

@@ -41,7 +41,8 @@ func everything(t *testing.T, p *graph.Pipeline, req graph.Request, chunkRows in
 	}
 	all := []string{""}
 	if report != nil {
-		all[0] = report.JSON().String()
+		text, _ := report.MarshalJSON()
+		all[0] = string(text)
 	}
 	for _, buffer := range run.Buffers() {
 		all = append(all, fmt.Sprintf("%x", *buffer))

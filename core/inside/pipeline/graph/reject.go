@@ -3,6 +3,7 @@ package graph
 import (
 	"math"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/pipeline/output"
@@ -89,7 +90,7 @@ func (r *Run) checkRule(rule *plannedRule) {
 		}
 		if e := r.recorder.Note(rule.node.Subject, "expr", rule.node.IsWarning, row); e != nil {
 			operands := r.operands(rule.node, row)
-			e.Value = operands
+			e.Value = batch.RawJSON(operands.String())
 			e.Found = "false for " + operands.String()
 			e.Expected = rule.node.Builder.Get("expr").Text()
 		}
@@ -104,7 +105,7 @@ func (r *Run) operands(n *Node, row int) json.Value {
 		if c := r.columns[s.index]; c != nil && c.Layout == column.Scalar {
 			var e validate.Example
 			e.SetValue(c, min(row, c.Rows-1))
-			values.Add(parent.Name, e.Value)
+			values.Add(parent.Name, json.Raw([]byte(e.Value)))
 		}
 	}
 	return values.Object()

@@ -97,6 +97,9 @@ func (o Options) JSON() json.Value {
 	)
 }
 
+// MarshalJSON writes [Options.JSON].
+func (o Options) MarshalJSON() ([]byte, error) { return []byte(o.JSON().String()), nil }
+
 // ParseOptions reads an object of options.
 func ParseOptions(v json.Value) (Options, error) {
 	var o Options

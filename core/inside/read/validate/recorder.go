@@ -2,7 +2,6 @@ package validate
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -12,21 +11,19 @@ import (
 
 // The rules that no key of the pipeline file names.
 const (
-	RuleColumn   = "column"   // the batch lacks a column
-	RuleRow      = "row"      // a row of a text file cannot be split into cells
-	RuleType     = "type"     // a value is not of its input's type
-	RuleShape    = "shape"    // a vector has the wrong number of values
-	RuleMissing  = "missing"  // a missing number reached a dense output
-	RuleInfinite = "infinite" // an infinite number reached an output
+	RuleColumn   = batch.RuleColumn // the batch lacks a column
+	RuleRow      = "row"            // a row of a text file cannot be split into cells
+	RuleType     = "type"           // a value is not of its input's type
+	RuleShape    = "shape"          // a vector has the wrong number of values
+	RuleMissing  = "missing"        // a missing number reached a dense output
+	RuleInfinite = "infinite"       // an infinite number reached an output
 )
-
-var null = json.Of(nil)
 
 // Recorder gathers the violations of a batch, chunk by chunk.
 type Recorder struct {
 	// Invalid marks the rows of the current chunk that broke an error rule. It is empty if none did.
 	Invalid []bool
-	// MostExamples is how many examples are kept of each violation. Zero means [MaxExamples].
+	// MostExamples is how many examples are kept of each violation. Zero means [batch.MaxExamples].
 	MostExamples int
 
 	entries  [][]entry // by a subject's order
@@ -114,11 +111,11 @@ func (r *Recorder) Note(s Subject, rule string, warning bool, row int) *Example 
 	}
 	e.Count++
 	e.lastRow = r.rows + row
-	if len(e.Examples) == cmp.Or(r.MostExamples, MaxExamples) {
+	if len(e.Examples) == cmp.Or(r.MostExamples, batch.MaxExamples) {
 		return nil
 	}
-	e.Examples = append(e.Examples, Example{Row: e.lastRow, Value: null, Found: "missing"})
-	example := &e.Examples[len(e.Examples)-1]
+	e.Examples = append(e.Examples, batch.Example{Row: e.lastRow, Value: "null", Found: "missing"})
+	example := (*Example)(&e.Examples[len(e.Examples)-1])
 	if len(r.lines) > 0 {
 		example.Line = r.lines[row]
 	}
@@ -137,12 +134,15 @@ func (r *Recorder) entry(s Subject, rule string, warning bool) *entry {
 		r.entries = append(r.entries, nil)
 	}
 	list := r.entries[s.Order]
+	fresh := entry{Violation: Violation{Column: s.Name, Rule: rule, Warning: warning, Order: s.Order}}
 	at := 0
-	for at < len(list) && precedes(list[at].Rule, list[at].Warning, rule, warning) {
+	for at < len(list) && list[at].Before(&fresh.Violation) {
 		at++
 	}
 	if at == len(list) || list[at].Rule != rule || list[at].Warning != warning {
-		list = slices.Insert(list, at, entry{Violation: Violation{Column: s.Name, Rule: rule, Warning: warning, Order: s.Order}})
+		list = append(list, fresh)
+		copy(list[at+1:], list[at:])
+		list[at] = fresh
 		r.entries[s.Order] = list
 		r.kinds++
 	}
@@ -172,30 +172,32 @@ func (e *Example) SetValue(c *column.Column, i int) {
 	if c.IsMissing(i) {
 		return
 	}
+	var value json.Value
 	if c.Kind == column.String {
-		text := c.Bytes(i)
-		e.Value = textValue(text)
+		value = textValue(c.Bytes(i))
 	} else {
-		e.Value = spec.ValueOf(c, i)
+		value = spec.ValueOf(c, i)
 	}
-	e.Found = e.Value.Describe()
+	e.Value = batch.RawJSON(value.String())
+	e.Found = value.Describe()
 }
 
 func (e *Example) setCell(cells *batch.Cells, cell batch.Cell) {
 	e.Found = cells.Describe(cell)
+	var value json.Value
 	switch cell.Tag {
 	case batch.String, batch.Field:
-		text := cells.Bytes(cell)
-		e.Value = textValue(text)
+		value = textValue(cells.Bytes(cell))
 	case batch.Int:
-		e.Value = json.Of(int64(cell.Bits))
+		value = json.Of(int64(cell.Bits))
 	case batch.Uint:
-		e.Value = json.Of(cell.Bits)
+		value = json.Of(cell.Bits)
 	default:
 		var err error
-		e.Value, err = json.Parse(e.Found)
+		value, err = json.Parse(e.Found)
 		if err != nil {
-			e.Value = json.Of(e.Found)
+			value = json.Of(e.Found)
 		}
 	}
+	e.Value = batch.RawJSON(value.String())
 }

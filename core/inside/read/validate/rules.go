@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/base/vector"
@@ -155,7 +156,7 @@ func (r *Reader) noteValue(rule string, warning bool, i int, expected string, ar
 
 func (r *Reader) noteLength(rule string, warning bool, row, n int, expected string) {
 	if e := r.recorder.Note(r.subject, rule, warning, row); e != nil {
-		e.Value = json.Of(n)
+		e.Value = batch.RawJSON(json.Of(n).String())
 		e.Found = fault.Sprintf("a list of %d", n)
 		e.Expected = expected
 	}

@@ -245,9 +245,11 @@ func (a *Append) refusal(f *feature) error {
 	return report.Err()
 }
 
-func typeName(e *validate.Example) string {
-	_, whole := e.Value.Int()
-	switch kind := e.Value.Kind(); {
+func typeName(e *batch.Example) string {
+	value := json.Raw([]byte(e.Value))
+	_, whole := value.Int()
+	kind := value.Kind()
+	switch {
 	case e.Found != "" && e.Found[0] == '"':
 		return "the string "
 	case kind == json.Bool:
