@@ -48,7 +48,7 @@ func (fn *statisticsFn) flush() error {
 	if block == nil || err != nil {
 		return err
 	}
-	return withoutLine(block.Feed(fn.statistics.Consumer(0)))
+	return withoutLine(block.Feed(fn.statistics.Consumer()))
 }
 
 func (fn *statisticsFn) FinishBundle(emit func([]byte)) error {

@@ -87,11 +87,10 @@ func (s *Statistics) Columns() []string {
 	return names
 }
 
-// Consumer returns what gathers one batch. The place is a number that rises through the dataset,
-// by which merged statistics keep the columns in the order in which they first appear.
-func (s *Statistics) Consumer(place int64) batch.Consumer {
+// Consumer returns what gathers one batch. Give them batches in the dataset's order, which their columns then keep.
+func (s *Statistics) Consumer() batch.Consumer {
 	s.summaries = nil
-	s.profile.Place = place
+	s.profile.Place = s.profile.Rows
 	return s.profile
 }
 
@@ -104,13 +103,13 @@ type TableColumn struct {
 	Values int64
 }
 
-// AddTable gathers a batch one column at a time, so that wide ones share no memory among goroutines. The place is as in [Statistics.Consumer].
-func (s *Statistics) AddTable(place, rows int64, columns []TableColumn) error {
+// AddTable gathers a batch one column at a time, so that wide ones share no memory among goroutines.
+func (s *Statistics) AddTable(rows int64, columns []TableColumn) error {
 	names := make([]string, len(columns))
 	for i := range columns {
 		names[i] = columns[i].Name
 	}
-	if _, err := s.Consumer(place).Select(names, false); err != nil {
+	if _, err := s.Consumer().Select(names, false); err != nil {
 		return err
 	}
 	s.profile.Rows += rows

@@ -157,7 +157,7 @@ func (j *gatherJob) Consume(chunk *batch.Chunk) error {
 }
 
 func (j *gatherJob) consumeWholeBatch(chunk *batch.Chunk) error {
-	total := j.total.Consumer(j.total.Rows())
+	total := j.total.Consumer()
 	if j.total.selector != j {
 		j.total.selector = j
 		if _, err := total.Select(j.selected, false); err != nil {

@@ -28,7 +28,7 @@ func Gather(ctx context.Context, r *dataset.Reader, like *Statistics, o Options)
 			return nil, nil
 		}
 		decoded := like.Deferring(b.Data)
-		return decoded, feed(b, decoded.Consumer(0))
+		return decoded, feed(b, decoded.Consumer())
 	}, func(b *dataset.Block, decoded *Statistics) error {
 		defer o.report(1, b)
 		if decoded != nil {
@@ -45,7 +45,7 @@ func Gather(ctx context.Context, r *dataset.Reader, like *Statistics, o Options)
 func addRecord(s *Statistics, b *dataset.Block) error {
 	columns, err := host.TableColumns(b.Record)
 	if err == nil {
-		err = s.AddTable(0, b.Record.NumRows(), columns)
+		err = s.AddTable(b.Record.NumRows(), columns)
 	}
 	return inFile(b.File, err)
 }

@@ -9,6 +9,9 @@ import (
 func (f *Fit) MostPasses() int {
 	known := map[*graph.Node]int{}
 	most := 1
+	if f.profile != nil {
+		most = 2 // Statistics count the values of a very varied column again.
+	}
 	for _, n := range f.pipeline.Nodes {
 		most = max(most, passesUntilFitted(n, known))
 	}
