@@ -146,14 +146,14 @@ func valueOf(field any) (value any, isZero bool) {
 	case *[]int64:
 		return *from, *from == nil
 	case *RawJSON:
-		return valueOfRaw(*from), false
+		return encodeRawJSON(*from), false
 	case json.Value:
 		return from, false // A builder leaves out one that is absent.
 	}
 	panic("core: a field has a type that valueOf lacks")
 }
 
-func valueOfRaw(text RawJSON) json.Value { return json.Raw(raw.ViewBytes(string(text))) }
+func encodeRawJSON(text RawJSON) json.Value { return json.Raw(raw.ViewBytes(string(text))) }
 
 // optional writes what a pointer points to, or nothing.
 func optional[T any](pointer *T) json.Value {

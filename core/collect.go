@@ -62,7 +62,7 @@ type CollectRequest struct {
 }
 
 func (q *CollectRequest) answer(c *call) (SessionReply, error) {
-	j := &collectJob{features: valueOfRaw(q.Features)}
+	j := &collectJob{features: encodeRawJSON(q.Features)}
 	j.collector, j.key = q.open(c)
 	if err := j.Begin(0); err != nil {
 		return SessionReply{}, err

@@ -43,7 +43,7 @@ type StoreZonesRequest struct {
 
 func (q *StoreZonesRequest) answer(c *call) (err error) {
 	defer spec.Catch(&err)
-	text, err := zoning.Store(string(c.payload), givenZones{q.Names, valueOfRaw(q.Rules)})
+	text, err := zoning.Store(string(c.payload), givenZones{q.Names, encodeRawJSON(q.Rules)})
 	c.attach(text)
 	return err
 }
