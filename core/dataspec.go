@@ -3,7 +3,6 @@ package core
 import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/tensors/dataspec"
 )
 
 // DataSpecRequest parses the data spec in the payload, and keeps it for lookups. Given an index, it first removes "count"
@@ -39,14 +38,14 @@ func (q *DataSpecRequest) answer(c *call) (DataSpecReply, error) {
 	if len(c.payload) > most {
 		return DataSpecReply{}, fault.New(fault.Limit, "the data spec has %d bytes, over the limit of %d", len(c.payload), most)
 	}
-	s, err := dataspec.Parse(string(c.payload))
+	s, err := batch.ParseDataSpec(string(c.payload))
 	if err != nil {
 		return DataSpecReply{}, err
 	}
 	if q.Index != nil {
-		var added []dataspec.Column
+		var added []batch.DataSpecColumn
 		if q.Name != nil {
-			added = append(added, dataspec.Column{Name: *q.Name, OriginalType: q.OriginalType, Size: q.Size})
+			added = append(added, batch.DataSpecColumn{Name: *q.Name, OriginalType: q.OriginalType, Size: q.Size})
 		}
 		if err := partNamed(s, q.Part).Splice(*q.Index, q.Count, added...); err != nil {
 			return DataSpecReply{}, err
@@ -58,14 +57,14 @@ func (q *DataSpecRequest) answer(c *call) (DataSpecReply, error) {
 	}, nil
 }
 
-func partNamed(s *dataspec.Spec, name string) *dataspec.Part {
+func partNamed(s *batch.DataSpec, name string) *batch.DataSpecPart {
 	if name == "sparse" {
 		return s.Sparse()
 	}
 	return s.Dense()
 }
 
-func placedColumns(part *dataspec.Part) []PlacedColumn {
+func placedColumns(part *batch.DataSpecPart) []PlacedColumn {
 	var placed []PlacedColumn
 	start := 0
 	for _, c := range part.Columns() {
@@ -89,6 +88,6 @@ type SlotReply struct {
 }
 
 func (q *SlotRequest) answer(c *call) (SlotReply, error) {
-	slot, err := partNamed(objectOf[*dataspec.Spec](c, q.Spec, "spec"), q.Part).Slot(q.Slot)
+	slot, err := partNamed(objectOf[*batch.DataSpec](c, q.Spec, "spec"), q.Part).Slot(q.Slot)
 	return SlotReply{Index: slot.Index, Offset: slot.Offset}, err
 }

@@ -3,9 +3,9 @@ package graph
 import (
 	"strconv"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/pipeline/spec"
-	"github.com/skewless/skewless/core/inside/tensors/dataspec"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -64,7 +64,7 @@ func (p *Pipeline) describeOutput(out spec.Output, n *Node) json.Value {
 		return v
 	}
 	if columns := n.appendColumns(nil); len(columns) <= MaxNamedSlots && n.Type.Kind != column.String {
-		if layout, err := dataspec.New(columns, nil); err == nil {
+		if layout, err := batch.NewDataSpec(columns, nil); err == nil {
 			v = v.With("dataSpec", layout.String())
 		}
 	}
@@ -113,7 +113,7 @@ func (n *Node) appendSlots(names []string) []string {
 }
 
 // appendColumns stops past MaxNamedSlots, since joins of joins can double their columns at each step.
-func (n *Node) appendColumns(columns []dataspec.Column) []dataspec.Column {
+func (n *Node) appendColumns(columns []batch.DataSpecColumn) []batch.DataSpecColumn {
 	if n.Type.Width == 0 || len(columns) > MaxNamedSlots {
 		return columns
 	}
@@ -123,9 +123,9 @@ func (n *Node) appendColumns(columns []dataspec.Column) []dataspec.Column {
 		}
 		return columns
 	}
-	c := dataspec.Column{Name: n.Name, Size: n.Type.Width}
+	c := batch.DataSpecColumn{Name: n.Name, Size: n.Type.Width}
 	if n.Type.ID || n.Op.Categorical {
-		c.OriginalType = dataspec.Categorical
+		c.OriginalType = batch.OriginalCategorical
 	}
 	return append(columns, c)
 }

@@ -3,8 +3,8 @@
 package collect
 
 import (
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/tensors/dataspec"
 )
 
 // Split is the use of a dataset.
@@ -136,23 +136,23 @@ func (c *Collector) Reset() { *c = Collector{limit: c.limit} }
 
 // DataSpec returns the layout of a model's features as matrices. A set is a sparse
 // column, as wide as its longest row in either split; every other feature is dense.
-func (c *Collector) DataSpec(model string) (*dataspec.Spec, error) {
+func (c *Collector) DataSpec(model string) (*batch.DataSpec, error) {
 	features, err := c.find(model, nil)
 	if err != nil {
 		return nil, err
 	}
-	var dense, sparse []dataspec.Column
+	var dense, sparse []batch.DataSpecColumn
 	for _, f := range features {
-		column := dataspec.Column{Name: f.name, OriginalType: dataspec.Categorical, Size: f.input.Type.Width}
+		column := batch.DataSpecColumn{Name: f.name, OriginalType: batch.OriginalCategorical, Size: f.input.Type.Width}
 		switch f.semantic {
 		case CategoricalSet:
 			column.Size = max(f.splits[Training].longest, f.splits[Validation].longest)
 			sparse = append(sparse, column)
 			continue
 		case Numerical:
-			column.OriginalType = dataspec.Float
+			column.OriginalType = batch.OriginalFloat
 		}
 		dense = append(dense, column)
 	}
-	return dataspec.New(dense, sparse)
+	return batch.NewDataSpec(dense, sparse)
 }

@@ -1,4 +1,4 @@
-package dataspec
+package batch
 
 import (
 	"errors"
@@ -17,9 +17,9 @@ const sample = "dense_features_size: 3 dense: [{name: a original_type: 0 size: 2
 // What tensor_forest writes for a sparse input.
 const unknownWidth = "dense_features_size: 0 dense: [] sparse: [{name: all_sparse original_type: 0 size: -1}]"
 
-func mustParse(t *testing.T, text string) *Spec {
+func mustParse(t *testing.T, text string) *DataSpec {
 	t.Helper()
-	s, err := Parse(text)
+	s, err := ParseDataSpec(text)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestReadsAndWritesTheOriginalForm(t *testing.T) {
 			}
 		}
 	}
-	if got, _ := mustParse(t, sample).Dense().Slot(2); got != (Slot{Column{"b", Categorical, 1}, 1, 0}) {
+	if got, _ := mustParse(t, sample).Dense().Slot(2); got != (DataSpecSlot{DataSpecColumn{"b", OriginalCategorical, 1}, 1, 0}) {
 		t.Errorf("slot 2 is %v", got)
 	}
 	if got, _ := mustParse(t, unknownWidth).Sparse().Slot(99); got.Name != "all_sparse" || got.Offset != 99 {
@@ -60,7 +60,7 @@ func TestBadTextSaysWhatIsWrong(t *testing.T) {
 		{"10}]", "10}] x", "expected the end of the text"},
 		{"10}", "-1}{name: d original_type: 0 size: 1}", `"c" has size -1`},
 	} {
-		_, err := Parse(strings.Replace(sample, c[0], c[1], 1))
+		_, err := ParseDataSpec(strings.Replace(sample, c[0], c[1], 1))
 		if !errors.As(err, new(*fault.Error)) || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %q: got %v, want %q", c[1], err, c[2])
 		}
@@ -79,10 +79,10 @@ func TestMemoryFollowsColumns(t *testing.T) {
 
 func TestEditsAgreeWithAListOfSlots(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var s Spec
-		var want []Column
+		var s DataSpec
+		var want []DataSpecColumn
 		for range 12 {
-			c := Column{rapid.String().Draw(t, "name"), rapid.IntRange(0, 1).Draw(t, "type"), rapid.IntRange(-1, 4).Draw(t, "size")}
+			c := DataSpecColumn{rapid.String().Draw(t, "name"), rapid.IntRange(0, 1).Draw(t, "type"), rapid.IntRange(-1, 4).Draw(t, "size")}
 			index := rapid.IntRange(-1, len(want)+1).Draw(t, "index")
 			count := rapid.IntRange(0, 2).Draw(t, "count")
 			valid := c.Size >= 0 && index >= 0 && index+count <= len(want)
@@ -95,7 +95,7 @@ func TestEditsAgreeWithAListOfSlots(t *testing.T) {
 			slot := 0
 			for i, c := range want {
 				for offset := range c.Size {
-					if got, _ := s.Dense().Slot(slot); got != (Slot{c, i, offset}) {
+					if got, _ := s.Dense().Slot(slot); got != (DataSpecSlot{c, i, offset}) {
 						t.Fatalf("slot %d is %v", slot, got)
 					}
 					slot++
@@ -105,19 +105,19 @@ func TestEditsAgreeWithAListOfSlots(t *testing.T) {
 				t.Fatalf("size is %d, want %d", s.Dense().Size(), slot)
 			}
 		}
-		back, err := Parse(s.String())
+		back, err := ParseDataSpec(s.String())
 		if err != nil || !slices.Equal(back.Dense().Columns(), want) {
 			t.Fatalf("%s did not read back: %v", &s, err)
 		}
 	})
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzParseDataSpec(f *testing.F) {
 	f.Add(sample)
 	f.Add(unknownWidth)
 	f.Add(strings.Replace(sample, "name: a", `name: "a {\"b\"} \u00e9"`, 1))
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := Parse(text)
+		s, err := ParseDataSpec(text)
 		if err != nil {
 			return
 		}

@@ -1,4 +1,4 @@
-package dataspec
+package batch
 
 import (
 	"strconv"
@@ -8,16 +8,16 @@ import (
 	"github.com/skewless/skewless/internal/json"
 )
 
-// String returns the text form, which [Parse] reads. A name is quoted, as in JSON,
+// String returns the text form, which [ParseDataSpec] reads. A name is quoted, as in JSON,
 // only if tensor_forest could not have read it back.
-func (s *Spec) String() string {
+func (s *DataSpec) String() string {
 	out := strconv.AppendInt([]byte("dense_features_size: "), int64(s.dense.Size()), 10)
-	out = appendColumns(append(out, " dense: ["...), s.dense.columns)
-	out = appendColumns(append(out, "] sparse: ["...), s.sparse.columns)
+	out = appendDataSpecColumns(append(out, " dense: ["...), s.dense.columns)
+	out = appendDataSpecColumns(append(out, "] sparse: ["...), s.sparse.columns)
 	return string(append(out, ']'))
 }
 
-func appendColumns(out []byte, columns []Column) []byte {
+func appendDataSpecColumns(out []byte, columns []DataSpecColumn) []byte {
 	for _, c := range columns {
 		out = append(out, "{name: "...)
 		if quoted := json.AppendString(nil, c.Name); c.Name != "" && wordLength(c.Name) == len(c.Name) && len(quoted) == len(c.Name)+2 {
@@ -40,9 +40,9 @@ func wordLength(text string) int {
 	return len(text)
 }
 
-// Parse reads the text form. Any white space may stand between its words.
-func Parse(text string) (*Spec, error) {
-	p := parser{text: text}
+// ParseDataSpec reads the text form. Any white space may stand between its words.
+func ParseDataSpec(text string) (*DataSpec, error) {
+	p := dataSpecParser{text: text}
 	p.take("\ufeff")
 	size := p.number("dense_features_size:")
 	dense := p.columns("dense:")
@@ -54,27 +54,27 @@ func Parse(text string) (*Spec, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	s, err := New(dense, sparse)
+	s, err := NewDataSpec(dense, sparse)
 	if err == nil && s.dense.Size() != size {
 		return nil, fault.New(fault.Spec, "dense_features_size is %d, but the sizes of the dense columns add up to %d", size, s.dense.Size())
 	}
 	return s, err
 }
 
-// parser keeps its first error, after which it takes nothing more.
-type parser struct {
+// dataSpecParser keeps its first error, after which it takes nothing more.
+type dataSpecParser struct {
 	text string
 	at   int
 	err  *fault.Error
 }
 
-func (p *parser) skipSpace() {
+func (p *dataSpecParser) skipSpace() {
 	for p.at < len(p.text) && (p.text[p.at] == ' ' || p.text[p.at]-'\t' <= '\r'-'\t') {
 		p.at++
 	}
 }
 
-func (p *parser) fail(expected string) {
+func (p *dataSpecParser) fail(expected string) {
 	if p.err != nil {
 		return
 	}
@@ -86,7 +86,7 @@ func (p *parser) fail(expected string) {
 	p.err.Line, p.err.Column = json.Position(p.text, p.at)
 }
 
-func (p *parser) take(token string) bool {
+func (p *dataSpecParser) take(token string) bool {
 	p.skipSpace()
 	if end := p.at + len(token); p.err == nil && end <= len(p.text) && p.text[p.at:end] == token {
 		p.at = end
@@ -95,14 +95,14 @@ func (p *parser) take(token string) bool {
 	return false
 }
 
-func (p *parser) expect(token string) {
+func (p *dataSpecParser) expect(token string) {
 	if !p.take(token) {
 		p.fail(fault.Quote(token))
 	}
 	p.skipSpace()
 }
 
-func (p *parser) number(key string) int {
+func (p *dataSpecParser) number(key string) int {
 	p.expect(key)
 	word := p.text[p.at:][:wordLength(p.text[p.at:])]
 	n, err := strconv.Atoi(word)
@@ -113,7 +113,7 @@ func (p *parser) number(key string) int {
 	return n
 }
 
-func (p *parser) name() string {
+func (p *dataSpecParser) name() string {
 	p.expect("name:")
 	rest := p.text[p.at:]
 	if rest != "" && rest[0] == '"' {
@@ -133,12 +133,12 @@ func (p *parser) name() string {
 	return word
 }
 
-func (p *parser) columns(key string) []Column {
+func (p *dataSpecParser) columns(key string) []DataSpecColumn {
 	p.expect(key)
 	p.expect("[")
-	var columns []Column
+	var columns []DataSpecColumn
 	for p.take("{") {
-		columns = append(columns, Column{p.name(), p.number("original_type:"), p.number("size:")})
+		columns = append(columns, DataSpecColumn{p.name(), p.number("original_type:"), p.number("size:")})
 		p.expect("}")
 	}
 	if !p.take("]") {
