@@ -24,7 +24,9 @@ func importDescription(d *draft.Draft, source json.Value, options Options) (*Res
 	if err := setTypes(d, source.Get("types"), options.Types); err != nil {
 		return nil, err
 	}
-	switch class := source.Get("class").Text(); {
+	d.Description = origin(source.Get("versions"))
+	class := source.Get("class").Text()
+	switch {
 	case source.Get("skewless").Exists() && class == "":
 		return nil, errors.New("this is already a pipeline")
 	case source.Kind() == json.Array || class == "FeatureColumns":
@@ -45,15 +47,58 @@ func importDescription(d *draft.Draft, source json.Value, options Options) (*Res
 		return nil, err
 	}
 	notes := append(d.Notes, unreadKeys(pipeline.Get("inputs"), options.Types)...)
-	return finish(pipeline, source.Get("sample"), notes, options.KeepSample)
+	sample := withoutUnreadColumns(source.Get("sample"), source.Get("columns").Texts(), pipeline.Get("inputs"))
+	return finish(pipeline, sample, notes, options.KeepSample)
+}
+
+// origin names the releases of the libraries that a description was written from.
+func origin(versions json.Value) string {
+	var releases []string
+	for c := versions.Walk(); c.Next(); {
+		releases = append(releases, c.Key.Text()+" "+c.Value.Text())
+	}
+	if len(releases) == 0 {
+		return ""
+	}
+	return "Imported from " + strings.Join(releases, ", ") + "."
+}
+
+// columnsOf returns the columns of the data that some inputs read.
+func columnsOf(inputs json.Value) (columns []string) {
+	for c := inputs.Walk(); c.Next(); {
+		columns = append(columns, cmp.Or(c.Value.Get("column").Text(), c.Key.Text()))
+	}
+	return columns
+}
+
+// withoutUnreadColumns takes out of a sample's rows those of the source's columns that no input reads.
+func withoutUnreadColumns(sample json.Value, sourceColumns []string, inputs json.Value) json.Value {
+	unread := map[string]bool{}
+	for _, column := range sourceColumns {
+		unread[column] = true
+	}
+	for _, column := range columnsOf(inputs) {
+		delete(unread, column)
+	}
+	if len(unread) == 0 || !sample.Exists() {
+		return sample
+	}
+	rows := sample.Get("rows").Items()
+	for i, row := range rows {
+		var kept json.Builder
+		for c := row.Walk(); c.Next(); {
+			if !unread[c.Key.Text()] {
+				kept.Add(c.Key.Text(), c.Value)
+			}
+		}
+		rows[i] = kept.Object()
+	}
+	return sample.With("rows", rows)
 }
 
 // unreadKeys notes the typed keys that no input has: columns that the source drops, or else misspellings.
 func unreadKeys(inputs json.Value, types []string) (notes []string) {
-	var keys []string
-	for c := inputs.Walk(); c.Next(); {
-		keys = append(keys, cmp.Or(c.Value.Get("column").Text(), c.Key.Text()))
-	}
+	keys := columnsOf(inputs)
 	for _, entry := range types {
 		if key := entry[:strings.LastIndex(entry, "=")]; !slices.Contains(keys, key) {
 			notes = append(notes, strings.TrimSpace(fmt.Sprintf("a type is given for %q, which is not read. %s", key, fault.Suggest(key, keys))))
@@ -132,7 +177,7 @@ func setTypes(d *draft.Draft, recorded json.Value, given []string) error {
 	for c := recorded.Walk(); c.Next(); {
 		all = append(all, c.Key.Text()+"="+c.Value.Text())
 	}
-	for _, entry := range append(all, given...) {
+	for i, entry := range append(all, given...) {
 		at := strings.LastIndex(entry, "=")
 		if at < 0 {
 			return fmt.Errorf("the type %q is not of the form KEY=TYPE", entry)
@@ -142,6 +187,7 @@ func setTypes(d *draft.Draft, recorded json.Value, given []string) error {
 			return err
 		}
 		d.SetType(entry[:at], t)
+		d.ByUser[entry[:at]] = i >= len(all)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ type categorical struct {
 	feature string
 	weights string // empty if there are none
 	buckets int64
-	loose   bool // some ids may be out of range, and each user of them has its own way with those
+	loose   bool // Some ids may be out of range. An indicator ignores those, and an embedding fails on them.
 }
 
 func (m *importer) categorical(c *column) categorical {
@@ -136,7 +136,8 @@ func (m *importer) inRange(c *column, indexing bool) categorical {
 func (m *importer) crossed(c *column) categorical {
 	var sparse, dense []string
 	for _, key := range c.leaves() {
-		switch in := m.inputs[key.name]; {
+		in := m.inputs[key.name]
+		switch {
 		case key.class == "HashedCategoricalColumn":
 			m.refuse(c, "Cross its key instead.", "TensorFlow does not cross the hashed column %q", key.name)
 		case key.class == "WeightedCategoricalColumn":

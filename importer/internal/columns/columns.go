@@ -15,11 +15,11 @@ import (
 // Feeds are the ways in which rows can have become TensorFlow's tensors.
 var Feeds = []string{"example", "sparse", "dense"}
 
-// Source is what TensorFlow had.
+// Source is the columns, with the weights and the feed that TensorFlow ran them with.
 type Source struct {
 	Columns, Weights json.Value
 	Feed             string // one of Feeds
-	Dir              string // which holds the vocabulary files
+	Dir              string // The directory of the vocabulary files.
 }
 
 // column is a serialized feature column.
@@ -138,7 +138,7 @@ func Import(d *draft.Draft, source Source) {
 		if !isDense(c) || c.class == "BucketizedColumn" {
 			m.outputIDs(c)
 		} else {
-			d.Output(c.name, dense[c.name].feature, "allow_missing", json.If(dense[c.name].mayBeNaN, true), "allow_infinite", json.If(dense[c.name].mayBeNaN, true))
+			d.FloatOutput(c.name, dense[c.name].feature, dense[c.name].mayBeNaN)
 		}
 	}
 	m.inputLayer(dense)
@@ -154,7 +154,7 @@ func (m *importer) outputIDs(c *column) {
 	ids := m.categorical(c)
 	m.Output(c.name, ids.feature)
 	if ids.weights != "" {
-		m.Output(c.name+"_weights", ids.weights, "allow_missing", true, "allow_infinite", true)
+		m.FloatOutput(c.name+"_weights", ids.weights, true)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 type denseColumn struct {
 	feature  string
 	width    int64
-	mayBeNaN bool // which TensorFlow passes on
+	mayBeNaN bool // It may have NaN or an infinity, which TensorFlow passes on.
 }
 
 func isDense(c *column) bool { return c.class == "NumericColumn" || suffixes[c.class] != "" }
@@ -88,7 +88,7 @@ func (m *importer) table(place string, v json.Value, rows, width int64) json.Val
 		m.Refuse(place, failure.Message, "")
 		return json.Value{}
 	}
-	if rows > 0 && (int64(t.Rows) != rows || int64(t.Width) != width) { // a column with no rows has been refused
+	if rows > 0 && (int64(t.Rows) != rows || int64(t.Width) != width) { // A column with no rows has already been refused.
 		m.Refuse(place, fmt.Sprintf("it is %d by %d, but the column needs %d by %d", t.Rows, t.Width, rows, width), "Give the weights of these columns.")
 	}
 	return draft.WriteTable(t)
@@ -102,7 +102,7 @@ func (m *importer) inputLayer(dense map[string]denseColumn) {
 		mayBeNaN = mayBeNaN || dense[name].mayBeNaN
 	}
 	if len(features) > 0 {
-		m.Output("all_features", m.Feature("all_features", "concat", "inputs", features), "allow_missing", json.If(mayBeNaN, true), "allow_infinite", json.If(mayBeNaN, true))
+		m.FloatOutput("all_features", m.Feature("all_features", "concat", "inputs", features), mayBeNaN)
 	}
 }
 
@@ -135,7 +135,9 @@ func (m *importer) linearModel(columns map[string]*column, dense map[string]dens
 			term = denseColumn{ids.feature, ids.buckets, ids.weights != ""}
 			weight = ids.weights
 		}
-		inputs, weights, mayBeNaN = append(inputs, term.feature), append(weights, json.If(weight != "", weight)), mayBeNaN || term.mayBeNaN
+		inputs = append(inputs, term.feature)
+		weights = append(weights, json.If(weight != "", weight))
+		mayBeNaN = mayBeNaN || term.mayBeNaN
 		tables = append(tables, m.table(place, given[name], term.width, int64(bias.Len())))
 	}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
@@ -145,5 +147,5 @@ func (m *importer) linearModel(columns map[string]*column, dense map[string]dens
 	}
 	feature := m.Feature("linear_score", "linear", "inputs", inputs, "weights", json.If(slices.ContainsFunc(weights, json.Value.Exists), weights),
 		"combiner", m.combiner("linear_score", model.Get("sparse_combiner"), "sum"), "bias", bias, "tables", tables)
-	m.Output("linear_score", feature, "allow_missing", json.If(mayBeNaN, true), "allow_infinite", json.If(mayBeNaN, true))
+	m.FloatOutput("linear_score", feature, mayBeNaN)
 }

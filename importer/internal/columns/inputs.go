@@ -13,8 +13,8 @@ import (
 type input struct {
 	draft.Type
 	name    string
-	dense   bool   // its tensor is
-	numeric string // the shape and default of the numeric column that declared it
+	dense   bool   // TensorFlow was given it as a dense tensor.
+	numeric string // The shape and default of the numeric column that declared it.
 }
 
 // declareInputs takes the columns that say most about a key first, as a cross's raw key says nothing.
@@ -29,6 +29,9 @@ func (m *importer) declareInputs(columns []*column) {
 	}
 	walk(columns)
 	for _, c := range all {
+		if known, ok := parameters[c.class]; ok {
+			m.RefuseUnknown(c.place(), c.config, known)
+		}
 		if c.class == "NumericColumn" {
 			m.declareNumeric(c)
 		}
@@ -56,7 +59,7 @@ func (m *importer) declareInputs(columns []*column) {
 
 // typeOf returns the type that is stated for a key, or else the column's.
 func (m *importer) typeOf(c *column, key, dtype string) draft.Type {
-	own, err := draft.ParseType(cmp.Or(narrowIntegers[dtype], dtype))
+	own, err := draft.ParseType(dtype)
 	if err != nil {
 		m.refuse(c, "Use float32, float64, an integer type or string.", "its dtype is %q", dtype)
 	}
@@ -68,14 +71,13 @@ func (m *importer) typeOf(c *column, key, dtype string) draft.Type {
 	if !known {
 		return own
 	}
-	if wantsNumbers := c.class == "NumericColumn" || c.class == "WeightedCategoricalColumn"; err == nil &&
-		((t.Kind == "string") != (own.Kind == "string") || t.IsFloat() && !wantsNumbers && c.class != rawKey) {
+	takesFloats := c.class == "NumericColumn" || c.class == "WeightedCategoricalColumn" || c.class == rawKey
+	conflicts := (t.Kind == "string") != (own.Kind == "string") || t.IsFloat() && !takesFloats
+	if err == nil && conflicts {
 		m.refuse(c, "Give each type a key of its own.", "it reads %q as %s, but that key is %s", key, own.Kind, t.Kind)
 	}
 	return t
 }
-
-var narrowIntegers = map[string]string{"int8": "int32", "int16": "int32", "uint8": "int32", "uint16": "int32", "uint32": "int64"}
 
 func (m *importer) declareNumeric(c *column) {
 	t := m.typeOf(c, c.name, c.text("dtype"))

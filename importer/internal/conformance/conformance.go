@@ -19,7 +19,7 @@ import (
 type Case struct {
 	Name     string
 	Pipeline []byte
-	Rows     string // the path of a .jsonl or .tfrecord file
+	Rows     string // the path of a .jsonl, .csv or .tfrecord file
 	Expected string // the path of a file such as expected.jsonl; empty if the last row, and no other, must be refused
 	// Tolerance returns how far a float of that output may be from the source's. If it is nil, all are exact.
 	Tolerance func(output string, want float64) float64

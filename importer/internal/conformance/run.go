@@ -30,9 +30,9 @@ type output struct {
 
 func (r result) text() string { return fmt.Sprint(r) }
 
-// Examples returns the records of a TFRecord file, or nil if the rows are JSON Lines.
+// Examples returns the records of a TFRecord file, or nil for a file of text.
 func Examples(t testing.TB, path string) (records [][]byte) {
-	if strings.HasSuffix(path, ".jsonl") {
+	if !strings.HasSuffix(path, ".tfrecord") && !strings.HasSuffix(path, ".recordio") {
 		return nil
 	}
 	const header, trailer = 12, 4
@@ -53,6 +53,8 @@ func runInGo(t testing.TB, c Case, options ...host.Option) result {
 	batch := host.JSON(Read(t, c.Rows))
 	if records := Examples(t, c.Rows); records != nil {
 		batch = host.Examples(records...)
+	} else if strings.HasSuffix(c.Rows, ".csv") {
+		batch = host.CSV(Read(t, c.Rows))
 	}
 	features, err := p.TransformBatch(t.Context(), batch)
 	if invalid := (*host.InvalidError)(nil); errors.As(err, &invalid) {

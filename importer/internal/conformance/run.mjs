@@ -12,7 +12,8 @@ function byRow(feature) {
 async function run({ pipeline: spec, rows, examples }) {
   const pipeline = await load(spec);
   try {
-    const batch = examples ? { examples: examples.map((e) => Buffer.from(e, "base64")) } : { jsonl: readFileSync(rows) };
+    const format = rows.endsWith(".csv") ? "csv" : "jsonl";
+    const batch = examples ? { examples: examples.map((e) => Buffer.from(e, "base64")) } : { [format]: readFileSync(rows) };
     const features = pipeline.transform(batch);
     const outputs = pipeline.describe().outputs.filter(({ name }) => name in features);
     return {

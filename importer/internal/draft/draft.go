@@ -13,6 +13,10 @@ type Draft struct {
 	// Types are those that the user or the exporter states, by key; Keys has their order.
 	Types map[string]Type
 	Keys  []string
+	// ByUser has the keys whose types the user states, and not the exporter.
+	ByUser map[string]bool
+	// Description says where the pipeline comes from.
+	Description string
 	// Notes are remarks for the user on an import that succeeds.
 	Notes []string
 
@@ -29,7 +33,7 @@ type Draft struct {
 // New returns an empty draft.
 func New() *Draft {
 	return &Draft{
-		Types: map[string]Type{}, taken: map[string]bool{}, declared: map[string]string{},
+		Types: map[string]Type{}, ByUser: map[string]bool{}, taken: map[string]bool{}, declared: map[string]string{},
 		defined: map[string]string{}, reserved: map[string]bool{},
 	}
 }
@@ -43,14 +47,14 @@ func (d *Draft) SetType(key string, t Type) {
 	d.Reserve(key)
 }
 
-// Reserve keeps features from being named as those columns of the data, which would then supply them.
+// Reserve keeps features from taking the names of those columns of the data.
 func (d *Draft) Reserve(keys ...string) {
 	for _, key := range keys {
 		d.reserved[key] = true
 	}
 }
 
-// Input declares the input that reads a key, unless one has been, and returns its name.
+// Input returns the name of the input that reads a key. The first call for a key declares it.
 func (d *Draft) Input(key string, t Type, params ...any) string {
 	if _, ok := d.declared[key]; !ok {
 		d.declared[key] = d.AnotherInput(key, key, t, params...)
@@ -65,6 +69,9 @@ func (d *Draft) AnotherInput(name, key string, t Type, params ...any) string {
 	}
 	d.taken[name] = true
 	head := []any{"type", t.Kind, "shape", json.If(t.Width > 1, []int{t.Width}), "list", json.If(t.List, true), "column", json.If(name != key, key)}
+	if t.Max > 0 {
+		head = append(head, "min", t.Min, "max", t.Max)
+	}
 	d.inputs.Add(name, json.Members(append(head, params...)...))
 	return name
 }
@@ -133,6 +140,11 @@ func (d *Draft) Output(name, from string, params ...any) {
 	d.outputs = append(d.outputs, output)
 }
 
+// FloatOutput adds an output that may let NaN and infinities through, as TensorFlow and Keras do.
+func (d *Draft) FloatOutput(name, from string, anyFloat bool) {
+	d.Output(name, from, "allow_missing", json.If(anyFloat, true), "allow_infinite", json.If(anyFloat, true))
+}
+
 // Pipeline returns the pipeline file, or a [*Refusal] if anything was refused.
 func (d *Draft) Pipeline() (json.Value, error) {
 	if len(d.problems) > 0 {
@@ -140,6 +152,6 @@ func (d *Draft) Pipeline() (json.Value, error) {
 	}
 	tables := d.tables.Object()
 	rules := d.rules.Object()
-	return json.Members("skewless", core.FormatVersion, "inputs", d.inputs.Object(), "features", d.features.Object(),
+	return json.Members("skewless", core.FormatVersion, "description", json.If(d.Description != "", d.Description), "inputs", d.inputs.Object(), "features", d.features.Object(),
 		"rules", json.If(rules.Len() > 0, rules), "outputs", d.outputs, "tables", json.If(tables.Len() > 0, tables)), nil
 }

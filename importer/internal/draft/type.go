@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,21 +17,35 @@ type Type struct {
 	Kind  string // as a pipeline file spells it
 	Width int    // 0 if none is stated; 0 and 1 both make a scalar
 	List  bool
+	// Min and Max bound an integer of fewer bits than its Kind has. Max is otherwise 0.
+	Min, Max int64
 }
 
 // synonyms are the names of the types in a data frame.
 var synonyms = map[string]string{"object": "string", "str": "string", "string list": "string[]"}
+
+// narrowIntegers are the types that a pipeline reads as wider ones, with bounds.
+var narrowIntegers = map[string]Type{
+	"int8":   {Kind: "int32", Min: math.MinInt8, Max: math.MaxInt8},
+	"int16":  {Kind: "int32", Min: math.MinInt16, Max: math.MaxInt16},
+	"uint8":  {Kind: "int32", Max: math.MaxUint8},
+	"uint16": {Kind: "int32", Max: math.MaxUint16},
+	"uint32": {Kind: "int64", Max: math.MaxUint32},
+}
 
 var typeSyntax = regexp.MustCompile(`^(\w+)(\[([1-9]\d{0,5})?\])?$`)
 
 // ParseType reads "int64", "float32[3]", "string[]", or "dictionary", which is no input's own kind.
 func ParseType(text string) (Type, error) {
 	m := typeSyntax.FindStringSubmatch(cmp.Or(synonyms[text], text))
-	if m == nil || !slices.Contains(core.TypeNames(), m[1]) && text != "dictionary" {
+	if m == nil || !slices.Contains(core.TypeNames(), m[1]) && narrowIntegers[m[1]].Kind == "" && text != "dictionary" {
 		return Type{}, fmt.Errorf("%q is not a type: expected one of %s, then [N] for a vector or [] for a list", text, strings.Join(core.TypeNames(), ", "))
 	}
-	width, _ := strconv.Atoi(m[3])
-	return Type{Kind: m[1], Width: width, List: m[2] == "[]"}, nil
+	t := narrowIntegers[m[1]]
+	t.Kind = cmp.Or(t.Kind, m[1])
+	t.Width, _ = strconv.Atoi(m[3])
+	t.List = m[2] == "[]"
+	return t, nil
 }
 
 // IsFloat reports whether the values are floats.

@@ -47,15 +47,38 @@ func Describe(d *draft.Draft, data []byte) (json.Value, error) {
 	if err != nil {
 		return json.Value{}, fmt.Errorf("in its config.json: %w", err)
 	}
-	switch class := model.Get("class_name"); class.Text() {
+	version := a.version()
+	if major, _, _ := strings.Cut(version, "."); major != "3" {
+		return json.Value{}, fmt.Errorf("this model was saved by Keras %q, and only the files of Keras 3 can be imported. "+
+			"Build its layers in Keras 3, and save or export that model", version)
+	}
+	class := className(model)
+	switch class {
 	case "FeatureSpace":
 		model = a.featureSpace(model.Get("config"))
 	case "Functional", "Sequential":
 		model = a.model(model.Get("config"))
 	default:
-		return json.Value{}, fmt.Errorf("the model's class is %s, expected Functional, Sequential or FeatureSpace", class.Describe())
+		return json.Value{}, fmt.Errorf("the model's class is %q, expected Functional, Sequential or FeatureSpace", class)
 	}
-	return model.With("types", a.types.Object()), nil
+	return model.With("types", a.types.Object()).With("versions", json.Members("Keras", version)), nil
+}
+
+// version returns the release of Keras that saved the archive, or "unknown".
+func (a *archive) version() string {
+	text, _ := a.read("metadata.json") // Without the file there is no version, which the caller reports.
+	metadata, _ := json.Parse(string(text))
+	return cmp.Or(metadata.Get("keras_version").Text(), "unknown")
+}
+
+// className qualifies a class from outside Keras, which may share its name with one of Keras's but not its behaviour.
+func className(saved json.Value) string {
+	name := saved.Get("class_name").Text()
+	module := saved.Get("module").Text()
+	if module == "keras" || strings.HasPrefix(module, "keras.") {
+		return name
+	}
+	return cmp.Or(module, "__main__") + "." + name
 }
 
 func (a *archive) read(name string) ([]byte, error) {
@@ -63,7 +86,7 @@ func (a *archive) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, errors.New("it has no " + name)
 	}
-	defer func() { _ = file.Close() }() // it was only read
+	defer func() { _ = file.Close() }() // It was only read.
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -88,6 +111,7 @@ func (a *archive) folder(parent, class string) string {
 }
 
 func (a *archive) featureSpace(config json.Value) json.Value {
+	a.RefuseUnknown("FeatureSpace", config, parameters["FeatureSpace"])
 	var features, crosses json.Builder
 	for c := config.Get("features").Walk(); c.Next(); {
 		feature := c.Value.Get("config")
@@ -116,7 +140,7 @@ func (a *archive) model(config json.Value) json.Value {
 	previous := "input"
 	for _, saved := range config.Get("layers").Items() {
 		name := saved.Get("config").Get("name").Text()
-		if saved.Get("class_name").Text() == "InputLayer" {
+		if className(saved) == "InputLayer" {
 			a.types.Add(name, a.inputType(name, saved.Get("config")))
 			previous = name
 			continue

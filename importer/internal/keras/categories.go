@@ -1,11 +1,12 @@
 package keras
 
 import (
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
 
-// idsName leaves a layer's name to its last feature.
+// idsName names a layer's ids. The layer's own name is kept for its last feature.
 func idsName(l *layer) string {
 	if l.mode() == "int" {
 		return l.feature
@@ -60,7 +61,7 @@ func (m *importer) tfIDF(l *layer, ids value, width int64) value {
 	return out
 }
 
-// salt spells a layer's as two numbers.
+// salt spells a layer's salt as two numbers.
 func salt(l *layer) json.Value {
 	v := l.params.Get("salt")
 	if v.Kind() == json.Number {
@@ -71,6 +72,9 @@ func salt(l *layer) json.Value {
 
 func (m *importer) hashing(l *layer, in value) value {
 	buckets := m.count(l, "num_bins")
+	if in.Kind == "bool" { // Keras hashes their text.
+		in.name = m.Feature(in.name+"_text", "expr", "expr", "where("+core.NameInExpression(in.name)+", 'true', 'false')")
+	}
 	name := m.Feature(idsName(l), "hash", "input", in.name, "buckets", buckets, "salt", salt(l),
 		"mask", draft.Portable(l.params.Get("mask_value")), "truncate", json.If(in.IsFloat(), true))
 	return m.encode(l, in.ids(name, buckets))
@@ -118,7 +122,7 @@ func (m *importer) lookup(l *layer, in value) value {
 	return in
 }
 
-// vocabulary returns a layer's, which starts with its mask and unknown slots.
+// vocabulary returns a layer's vocabulary, which starts with its mask and unknown slots.
 func (m *importer) vocabulary(l *layer) []json.Value {
 	if encoding := l.params.Get("encoding"); encoding.Exists() && encoding.Text() != "utf-8" {
 		m.refuse(l, "Use UTF-8.", "its encoding is %s", encoding.Describe())

@@ -15,10 +15,10 @@ import (
 // layer is one use of a layer.
 type layer struct {
 	name, class    string
-	feature        string // the name for its result
+	feature        string // The name for its result.
 	params, fitted json.Value
 	inputs         []string
-	encoding       string // the output mode of a FeatureSpace's feature
+	encoding       string // The output mode of a FeatureSpace's feature.
 }
 
 func parseLayers(object json.Value) (layers []*layer) {
@@ -46,8 +46,8 @@ func (l *layer) state(key string) json.Value {
 type value struct {
 	draft.Type
 	name    string
-	buckets int64 // if it is ids
-	finite  bool  // it is floats that are never NaN
+	buckets int64 // The number of ids, or 0 if the values are not ids.
+	finite  bool  // The values are floats, and never NaN or infinite.
 }
 
 // ids returns ids laid out as v is.
@@ -143,8 +143,7 @@ func (m *importer) functional(model json.Value) {
 }
 
 func (m *importer) output(name string, v value) {
-	anyFloat := json.If(v.IsFloat() && !v.finite, true)
-	m.Output(name, v.name, "allow_missing", anyFloat, "allow_infinite", anyFloat)
+	m.FloatOutput(name, v.name, v.IsFloat() && !v.finite)
 }
 
 func (m *importer) featureSpace(space json.Value) {
@@ -157,7 +156,7 @@ func (m *importer) featureSpace(space json.Value) {
 	var names []string
 	var encoded []value
 	for _, group := range [][]*layer{features, crosses} {
-		sources := maps.Clone(m.results) // a cross takes its features' ids
+		sources := maps.Clone(m.results) // A cross takes its features' ids.
 		if len(sources) == 0 {
 			sources = m.inputs
 		}
@@ -170,7 +169,7 @@ func (m *importer) featureSpace(space json.Value) {
 			result := m.apply(l, in)
 			m.results[l.name] = result
 			if l.encoding == "one_hot" {
-				result = m.oneHot(l.feature+"_one_hot", result, "multi_hot", result.buckets)
+				result = m.oneHotFeature(l, result)
 			}
 			names = append(names, l.name)
 			encoded = append(encoded, result)
@@ -185,8 +184,28 @@ func (m *importer) featureSpace(space json.Value) {
 	}
 }
 
-// apply returns a layer's result. After a refusal that is nameless, and layers that take it add no refusals of type.
+// oneHotFeature encodes the ids of a FeatureSpace's feature. A Discretization has as many slots as it was asked for bins,
+// even if adapt found fewer, and is not encoded at all if it was given its boundaries.
+func (m *importer) oneHotFeature(l *layer, ids value) value {
+	width := ids.buckets
+	if l.class == "Discretization" {
+		if !l.params.Get("num_bins").Exists() {
+			return ids
+		}
+		width = m.count(l, "num_bins")
+	}
+	if width < ids.buckets {
+		ids = ids.ids(m.Feature(l.feature+"_kept", "identity", "input", ids.name, "buckets", width, "unknown_id", -1), width)
+	}
+	return m.oneHot(l.feature+"_one_hot", ids, "multi_hot", width)
+}
+
+// apply returns a layer's result. A refused layer gives a value with no name, and later layers do not check its type.
 func (m *importer) apply(l *layer, in []value) value {
+	if accounted, ok := parameters[l.class]; ok {
+		m.RefuseUnknown(l.place(), l.params, accounted)
+		m.checkPrecision(l)
+	}
 	one, known := layersOfOne[l.class]
 	switch {
 	case l.class == "HashedCrossing":
@@ -212,7 +231,7 @@ var layersOfOne = map[string]func(*importer, *layer, value) value{
 	"IntegerLookup":     (*importer).lookup,
 	"CategoryEncoding":  (*importer).categoryEncoding,
 	"TextVectorization": (*importer).textVectorization,
-	"Identity":          func(_ *importer, _ *layer, in value) value { return in },
+	"Identity":          (*importer).identity,
 	"TFDIdentity":       func(_ *importer, _ *layer, in value) value { return in },
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/skewless/skewless/internal/json"
 )
 
-// layer describes a saved one, with the state that Keras keeps outside its configuration.
+// layer describes a saved layer, with the state that Keras keeps outside its configuration.
 func (a *archive) layer(parent string, saved json.Value) json.Value {
 	var params, fitted json.Builder
 	for c := saved.Get("config").Walk(); c.Next(); {
@@ -25,8 +25,12 @@ func (a *archive) layer(parent string, saved json.Value) json.Value {
 			params.Add(c.Key.Text(), c.Value)
 		}
 	}
-	l := &layer{name: saved.Get("config").Get("name").Text(), class: saved.Get("class_name").Text(), params: params.Object()}
-	folder := a.folder(parent, l.class)
+	l := &layer{name: saved.Get("config").Get("name").Text(), class: className(saved), params: params.Object()}
+	folder := a.folder(parent, saved.Get("class_name").Text())
+	if l.floatKind() == "float64" && (l.class == "Normalization" || l.class == "Rescaling") {
+		a.refuse(l, exportLive, "it is float64, and the archive does not say whether Keras rounded its parameters to float32")
+		return json.Members("class", "Identity")
+	}
 	switch l.class {
 	case "Normalization":
 		if !l.params.Get("mean").Exists() {
@@ -58,7 +62,7 @@ func (a *archive) variable(l *layer, path string) (floats []float32) {
 	return floats
 }
 
-// savedVocabulary returns a layer's with its mask and unknown slots, which the saved one may or may not start with.
+// savedVocabulary returns a layer's vocabulary with its mask and unknown slots, which the saved one may or may not start with.
 func (a *archive) savedVocabulary(l *layer, folder string) []json.Value {
 	mask := l.params.Get("mask_token")
 	unknown := l.params.Get("oov_token")
@@ -87,7 +91,12 @@ func (a *archive) savedVocabulary(l *layer, folder string) []json.Value {
 	if !slices.EqualFunc(tokens[:min(len(reserved), len(tokens))], reserved, same) {
 		tokens = append(reserved, tokens...)
 	}
-	if size, ok := l.params.Get("vocabulary_size").Int(); ok && size != int64(len(tokens)) {
+	size, isStated := l.params.Get("vocabulary_size").Int()
+	switch {
+	case !isStated || size == int64(len(tokens)) || given.Kind() == json.String:
+	case given.Exists():
+		a.refuse(l, exportLive, "it had %d tokens when it was saved, but Keras saved only the %d that it was constructed with", size, len(tokens))
+	default:
 		a.Notes = append(a.Notes, fmt.Sprintf("the layer %q was saved with %d tokens, but Keras loads %d, as does this import: a token has a line break, "+
 			"or the last one is empty. For the ids that training used, export the live model", l.name, size, len(tokens)))
 	}

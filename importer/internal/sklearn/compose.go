@@ -29,11 +29,13 @@ func (s *step) members() (members []*step) {
 }
 
 func pipeline(s *step, in frame) frame {
+	given := in.features()
 	members := s.members()
 	if len(members) == 0 {
 		s.malformed("steps")
 	}
 	for _, member := range members {
+		member.sharesInput = s.sharesInput && slices.Equal(in.features(), given)
 		in = member.apply(in)
 	}
 	return in
@@ -55,16 +57,18 @@ func (s *step) sideBySide(choose func(columns json.Value) frame) (out frame) {
 	if len(entries) == 0 {
 		s.malformed("the list of transformers")
 	}
-	for _, entry := range entries {
+	for at, entry := range entries {
 		name := entry[0].Text()
 		if entry[1].Text() == "drop" {
 			continue
 		}
 		in := choose(entry[2])
 		if in.width() == 0 && !in.unknown {
-			continue // scikit-learn neither fits nor runs it
+			continue // The source neither fits nor runs it.
 		}
-		part := s.child(name, entry[1]).apply(in)
+		member := s.child(name, entry[1])
+		member.sharesInput = s.class == "FeatureUnion" && (s.sharesInput || at < len(entries)-1)
+		part := member.apply(in)
 		if weight := s.params.Get("transformer_weights").Get(name); weight.Exists() {
 			part = s.weighted(part, weight)
 		}
@@ -90,7 +94,8 @@ func (s *step) weighted(f frame, weight json.Value) frame {
 }
 
 func (s *step) qualified(transformer, column string) string {
-	switch style := s.params.Get("verbose_feature_names_out"); {
+	style := s.params.Get("verbose_feature_names_out")
+	switch {
 	case style.String() == "false":
 		return column
 	case strings.Contains(style.Text(), "{feature_name}"):
@@ -127,7 +132,7 @@ func (s *step) places(in frame, columns json.Value) (places []int) {
 		if !columns.Get("stop").Exists() {
 			stop = width
 		} else if found && columns.Get("stop").Kind() == json.String {
-			stop++ // a slice of names includes its end
+			stop++ // A slice of names includes its end.
 		}
 		for at := start; at < min(stop, start+mostColumns); at++ {
 			places = append(places, at)
@@ -146,13 +151,14 @@ func (s *step) places(in frame, columns json.Value) (places []int) {
 	return places
 }
 
-// selectorTakesNaN lists the classes that keep some columns, and says whether they let NaN through.
-var selectorTakesNaN = map[string]bool{
-	"VarianceThreshold": true, "SelectFromModel": true, "RFE": true, "RFECV": true, "SequentialFeatureSelector": true,
-	"SelectKBest": false, "SelectPercentile": false, "SelectFpr": false, "SelectFdr": false, "SelectFwe": false, "GenericUnivariateSelect": false,
+// selectorWithoutGaps is a selector that refuses NaN.
+func selectorWithoutGaps(s *step, in frame) frame {
+	in.blocks = s.floatBlocks(in, false)
+	return selectorOfAnyNumbers(s, in)
 }
 
-func selector(s *step, in frame) frame {
+// selectorOfAnyNumbers keeps some columns, and lets NaN through.
+func selectorOfAnyNumbers(s *step, in frame) frame {
 	var places []int
 	threshold, _ := s.params.Get("threshold").Float()
 	switch {
@@ -171,9 +177,6 @@ func selector(s *step, in frame) frame {
 	default:
 		s.refuse("the description does not say which columns it keeps", "Write it with the Python exporter.")
 		return frame{unknown: true}
-	}
-	if !selectorTakesNaN[s.class] {
-		in.blocks = s.floatBlocks(in, false)
 	}
 	return s.take(in, places)
 }

@@ -3,31 +3,35 @@ package sklearn
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
 
-// categories are those of one column, as an encoder was fitted.
+// categories are the values of one column that an encoder was fitted on.
 type categories struct {
 	block
-	values []json.Value
-	hasNaN bool  // as the last value
-	codes  []int // by value; infrequent ones share the greatest
-	rare   int   // that code, or -1
+	values    []json.Value
+	hasNaN    bool  // NaN is the last of the values.
+	isFloat32 bool  // The source keeps the values as float32.
+	codes     []int // The code of each value. Infrequent values share the greatest.
+	rare      int   // The code of the infrequent values, or -1 if there are none.
 }
 
-// categories returns those of each column, and refuses the rows that every encoder does.
+// categories returns the categories of each column. Like every encoder, it refuses rows with an infinity.
 func (s *step) categories(in frame) []categories {
 	columns := s.scalars(in.blocks)
 	all := make([]categories, len(columns))
 	groupings := s.fitted.Get("_default_to_infrequent_mappings").Items()
+	dtypes := s.fitted.Get("category_dtypes").Texts()
 	for i, list := range s.list("categories_", len(columns)) {
-		c := categories{block: s.requireFinite(columns[i]), values: list.Items(), rare: -1}
+		c := categories{block: s.requireFinite(columns[i]), values: list.Items(), codes: upTo(list.Len()), rare: -1}
 		c.hasNaN = len(c.values) > 0 && isNaN(c.values[len(c.values)-1])
-		for code := range c.values {
-			c.codes = append(c.codes, code)
+		c.isFloat32 = i < len(dtypes) && dtypes[i] == "float32"
+		if c.hasNaN {
+			s.tellsNoneFromNaN(c.block)
 		}
 		if i < len(groupings) {
 			for j, code := range groupings[i].Items()[:min(groupings[i].Len(), len(c.codes))] {
@@ -40,32 +44,52 @@ func (s *step) categories(in frame) []categories {
 	return all
 }
 
-// vocabulary returns the categories other than NaN, and their column in a kind that can hold them.
-func (s *step) vocabulary(c categories) (block, []json.Value) {
+// withoutGap takes the last category out if it is NaN, or if it is None among numbers, where None is missing too.
+func (s *step) withoutGap(c categories) (values []json.Value, hasGap bool) {
+	values = c.values
+	if c.hasNaN {
+		values = values[:len(values)-1]
+	}
+	last := len(values) - 1
+	if last < 1 || values[last].Exists() || kindOf(values[0]) == "string" {
+		return values, c.hasNaN
+	}
+	if c.hasNaN {
+		s.refuse(fault.Sprintf("the numbers %q have both None and NaN as categories", c.name(0)), "Mark its gaps in one way, and fit again.")
+		return values[:last], false
+	}
+	return values[:last], true
+}
+
+// vocabulary spells categories for a pipeline, and returns their column in a kind that can hold them.
+func (s *step) vocabulary(c categories, values []json.Value) (block, []json.Value) {
 	b := c.block
-	values := slices.Clone(c.values)
 	if b.kind == "timestamp" {
 		s.refuse(fault.Sprintf("the categories of %q are dates", b.name(0)), "Encode them as text.")
 	}
-	if c.hasNaN {
-		values = values[:len(values)-1]
-		if b.raw != nil {
-			b.raw.tellsNone = true
-		}
+	if c.isFloat32 {
+		s.imply(b, draft.Type{Kind: "float32"})
 	}
+	values = slices.Clone(values)
 	for i, v := range values {
 		kind := kindOf(v)
 		if kind != "" {
 			s.imply(b, draft.Type{Kind: kind})
 		}
 		n, _ := v.Int()
+		if kind == "int64" && b.raw != nil && max(n, -n) >= 1<<53 {
+			b.raw.asInteger = true
+		}
 		switch {
 		case kind == "bool" && b.held != "bool" && b.held != "string":
-			values[i] = json.Of(map[bool]int{true: 1}[v.True()])
+			values[i] = json.Of(0)
+			if v.True() {
+				values[i] = json.Of(1)
+			}
 		case kind == "float64" && b.held != "float32" && b.held != "string" || kind == "int64" && b.held == "bool":
 			b = s.cast(b, "float64")
 		case kind == "int64" && b.held != "string":
-			values[i] = json.Of(n) // as text, if JavaScript would round it
+			values[i] = json.Of(n) // This is text if JavaScript would round it.
 		default:
 			values[i] = s.constant(b, v)
 		}
@@ -73,25 +97,25 @@ func (s *step) vocabulary(c categories) (block, []json.Value) {
 	return b, values
 }
 
-// lookup returns a feature of ids: each category's own, and one for any other value unless that is an error.
+// lookup returns a feature of ids. Each category has its own, and any other value has unknown, unless it is rejected.
 func (s *step) lookup(c categories, ids []int, unknown int, rejects bool) block {
-	b, vocabulary := s.vocabulary(c)
+	values, hasGap := s.withoutGap(c)
+	b, vocabulary := s.vocabulary(c, values)
 	missing := unknown
-	if c.hasNaN {
+	if hasGap {
 		missing = ids[len(vocabulary)]
-		ids = ids[:len(vocabulary)]
 	} else if rejects {
 		b = s.requirePresent(b)
 	}
-	if rejects && b.raw != nil && !b.remapped && !b.raw.values.Exists() {
-		b.raw.values = json.Of(vocabulary) // so that validation finds them too
+	ids = ids[:len(vocabulary)]
+	if rejects && b.raw != nil && !b.remapped && !b.raw.allowedValues.Exists() {
+		b.raw.allowedValues = json.Of(vocabulary) // A form can then list them, and an error can name them.
 	}
-	inOrder := true
-	for i, id := range ids {
-		inOrder = inOrder && id == i
-	}
-	b = s.then(b, "id", "lookup", "vocabulary", vocabulary, "ids", json.If(!inOrder, ids), "reject_unknown", json.If(rejects, true),
-		"unknown_id", json.If(unknown >= 0, unknown), "missing_id", json.If(missing >= 0, missing))
+	b = s.then(b, "id", "lookup", "vocabulary", vocabulary,
+		"ids", json.If(!slices.Equal(ids, upTo(len(ids))), ids),
+		"reject_unknown", json.If(rejects, true),
+		"unknown_id", json.If(unknown >= 0, unknown),
+		"missing_id", json.If(missing >= 0, missing))
 	return block{feature: b.feature, stem: b.stem, width: 1, slots: b.slots}
 }
 
@@ -107,7 +131,7 @@ func (s *step) oneHot(ids block, kind string, names []string, params ...any) blo
 
 func oneHotEncoder(s *step, in frame) frame {
 	policy := s.choice("handle_unknown", "error", "ignore", "infrequent_if_exist", "warn")
-	kind := s.dtype()
+	kind, integer := s.dtype()
 	out := frame{sparse: s.params.Get("sparse_output").True() || s.params.Get("sparse").True()}
 	drops := s.fitted.Get("drop_idx_").Items()
 	for i, c := range s.categories(in) {
@@ -137,14 +161,27 @@ func oneHotEncoder(s *step, in frame) frame {
 				names[slots[j]] = c.name(0) + "_infrequent_sklearn"
 			}
 		}
-		if policy == "infrequent_if_exist" || policy == "warn" {
+		if c.rare >= 0 && s.takesUnknownAsInfrequent(policy) {
 			unknown = slotOf(c.rare)
 		}
 		if len(names) > 0 {
-			out.blocks = append(out.blocks, s.oneHot(s.lookup(c, slots, unknown, policy == "error"), kind, names))
+			b := s.oneHot(s.lookup(c, slots, unknown, policy == "error"), kind, names)
+			b.dtype = integer
+			out.blocks = append(out.blocks, b)
 		}
 	}
 	return out
+}
+
+// takesUnknownAsInfrequent reports that of a value of handle_unknown. Before scikit-learn 1.8, "warn" acted as "ignore".
+func (s *step) takesUnknownAsInfrequent(policy string) bool {
+	if policy != "warn" {
+		return policy == "infrequent_if_exist"
+	}
+	if _, _, isRecorded := s.release(); !isRecorded {
+		s.refuse(`what handle_unknown="warn" does depends on the release of scikit-learn, which is not recorded`, "Export it again.")
+	}
+	return !s.isBefore(1, 8)
 }
 
 // upTo returns 0 to n - 1.
@@ -158,27 +195,49 @@ func upTo(n int) []int {
 
 func ordinalEncoder(s *step, in frame) (out frame) {
 	rejects := s.choice("handle_unknown", "error", "use_encoded_value") == "error"
-	kind := s.dtype()
-	unknown := s.params.Get("unknown_value")
+	kind, integer := s.dtype()
+	unknown := json.If(!rejects, asInteger(s.params.Get("unknown_value"), integer))
 	missing := s.params.Get("encoded_missing_value")
+	if !missing.Exists() {
+		missing = json.Of("NaN")
+	}
 	for _, c := range s.categories(in) {
 		values := make([]json.Value, len(c.codes))
 		for j, code := range c.codes {
-			values[j] = json.Of(code)
+			values[j] = asInteger(json.Of(code), integer)
 		}
 		if c.hasNaN {
-			values[len(values)-1] = missing
-			if !missing.Exists() {
-				values[len(values)-1] = json.Of("NaN")
-			}
+			values[len(values)-1] = asInteger(missing, integer)
 		}
-		b := s.lookup(c, upTo(len(values)), -1, rejects)
-		held := floatFor(kind)
-		b = s.then(b, "code", "recode", "values", values, "default", json.If(!rejects && !isNaN(unknown), unknown), "type", held)
-		b.kind, b.held, b.undefined = kind, held, !rejects && isNaN(unknown) || slices.ContainsFunc(values, isNaN)
+		b := s.recoded(s.lookup(c, upTo(len(values)), -1, rejects), kind, values, unknown)
+		b.dtype = integer
 		out.blocks = append(out.blocks, b)
 	}
 	return out
+}
+
+// recoded gives each id its value. A row with no id takes unknown, if there is one.
+func (s *step) recoded(ids block, kind string, values []json.Value, unknown json.Value) block {
+	b := s.then(ids, "code", "recode", "values", values, "default", json.If(!isNaN(unknown), unknown), "type", floatFor(kind))
+	b.kind = kind
+	b.held = floatFor(kind)
+	b.undefined = isNaN(unknown) || slices.ContainsFunc(values, isNaN)
+	return b
+}
+
+// asInteger returns a whole number as NumPy stores it in that type of integer, where it may wrap around.
+func asInteger(v json.Value, integer string) json.Value {
+	n, isWhole := v.Int()
+	bits := integerBits[integer]
+	switch {
+	case !isWhole || bits == 0 || integer == "int64":
+		return v
+	case integer == "bool":
+		return json.Of(min(max(n, -n), 1))
+	case strings.HasPrefix(integer, "u"):
+		return json.Of(float64(uint64(n) << (64 - bits) >> (64 - bits)))
+	}
+	return json.Of(n << (64 - bits) >> (64 - bits))
 }
 
 // floatFor returns the kind of float that holds numbers of a kind.
@@ -232,7 +291,7 @@ func kBinsDiscretizer(s *step, in frame) frame {
 	encode := s.choice("encode", "onehot", "onehot-dense", "ordinal")
 	kind := s.floatKind(in)
 	if s.params.Get("dtype").Exists() {
-		kind = floatFor(s.dtype())
+		kind = s.floatDtype()
 	}
 	columns := s.scalars(s.floatBlocks(in, false))
 	out := frame{sparse: encode == "onehot"}

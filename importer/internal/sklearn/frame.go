@@ -13,25 +13,39 @@ import (
 // block is a feature that stands for some neighbouring columns of the source's matrix.
 type block struct {
 	feature string
-	stem    string // what features made from it are named after
-	kind    string // of the source's values
-	held    string // of the feature's, which may be narrower where that loses nothing
+	stem    string // Features that are made from it are named after this.
+	kind    string // The type of the source's values.
+	held    string // The type of the feature, which may differ where that loses nothing.
+	dtype   string // NumPy's name for the source's type, if that is an integer, a bool or float16.
 	width   int
 	vector  bool
-	slots   []string // the source's names; nil if they are numbered
+	slots   []string // The source's names for the columns. It is nil if they are numbered.
 
-	raw       *input   // the input whose values these are, but for gaps that were filled
-	remapped  bool     // one of them, such as -1, was taken for a gap
-	gaps      []*input // the inputs whose missing values show here
-	undefined bool     // a step may have made NaN
-	infinite  bool     // or an infinity
+	raw       *input   // The input that these values come from unchanged, except for gaps that were filled.
+	remapped  bool     // One of that input's values, such as -1, was taken for a gap.
+	gaps      []*input // The inputs whose missing values show here.
+	undefined bool     // A step may have made NaN.
+	infinite  bool     // A step may have made an infinity.
+
+	// stored is set if the source's sparse matrix may store zeros. It returns a block that is 0 where no cell is stored.
+	stored func() block
 }
 
 // frame is the matrix between two steps.
 type frame struct {
 	blocks  []block
-	sparse  bool // in the source, where it changes some arithmetic
-	unknown bool // it comes from a step that was refused
+	sparse  bool // The source's matrix is sparse, which changes some arithmetic.
+	unknown bool // It comes from a step that was refused.
+}
+
+// dense returns the frame as a dense matrix.
+func (f frame) dense() frame {
+	f.sparse = false
+	f.blocks = slices.Clone(f.blocks)
+	for i := range f.blocks {
+		f.blocks[i].stored = nil
+	}
+	return f
 }
 
 // mostScalars is the most columns that become a feature each.
@@ -63,7 +77,7 @@ func (b block) name(slot int) string {
 	return b.slots[slot]
 }
 
-// names returns those of the columns, or none if they are too many to be worth having.
+// names returns the names of the columns, or nil if they are too many to be worth having.
 func (f frame) names() (names []string) {
 	if f.width() > core.MaxNamedSlots {
 		return nil
@@ -115,6 +129,12 @@ func (b block) fill(formula string) string {
 	return strings.NewReplacer("%%", "%", "%s", core.NameInExpression(b.feature)).Replace(formula)
 }
 
+// inFormula spells the block's name in the formula of another block.
+func (b block) inFormula() string {
+	return strings.ReplaceAll(core.NameInExpression(b.feature), "%", "%%")
+}
+
+// use notes that the pipeline reads the block's input.
 func (b block) use() {
 	if b.raw != nil {
 		b.raw.used = true
@@ -126,23 +146,32 @@ func (m *mapper) cast(b block, kind string) block {
 	if b.held != kind {
 		b = m.then(b, kind, "cast", "type", kind)
 	}
-	b.kind, b.held = kind, kind
+	b.kind = kind
+	b.held = kind
+	b.dtype = ""
 	return b
 }
 
 // floatKind returns the kind that NumPy computes a frame in: float32 only if it has no wider number.
+// It refuses a column that holds no numbers.
 func (s *step) floatKind(f frame) string {
-	narrow := false
-	wide := false
+	hasFloat32 := false
+	hasWider := false
 	for _, b := range f.blocks {
 		b.use()
+		if b.raw != nil {
+			b.raw.asFloat = true
+		}
 		if b.kind == "string" || b.kind == dictionary || b.kind == "timestamp" || b.raw != nil && b.raw.List {
 			s.mismatch(fault.Sprintf("%q is not a number", b.name(0)), "Encode it first, or drop it.")
 		}
-		narrow = narrow || b.kind == "float32"
-		wide = wide || b.kind != "float32" && b.kind != "bool"
+		if b.dtype == "float16" {
+			s.mismatch(fault.Sprintf("%q is float16, in which scikit-learn may compute", b.name(0)), "Cast it to float32, and fit again.")
+		}
+		hasFloat32 = hasFloat32 || b.kind == "float32"
+		hasWider = hasWider || b.kind != "float32" && b.kind != "bool" && !isSmall(b.dtype)
 	}
-	if narrow && !wide {
+	if hasFloat32 && !hasWider {
 		return "float32"
 	}
 	return "float64"
@@ -160,7 +189,9 @@ func (s *step) floatBlocks(f frame, takesNaN bool) []block {
 		if b.held == "float32" || kind == "float32" {
 			b = s.cast(b, kind)
 		}
-		b.kind, b.held = kind, kind // every op takes integers as float64
+		b.kind = kind
+		b.held = kind // Every op takes integers as float64.
+		b.dtype = ""
 		blocks[i] = b
 	}
 	return blocks
@@ -243,6 +274,10 @@ func (m *mapper) slot(b block, slot int) block {
 
 // inOwnKind returns the block with its feature in the source's own type, so that arithmetic on it is the source's.
 func (m *mapper) inOwnKind(b block) block {
+	if b.raw != nil {
+		b.raw.asInteger = true
+	}
+	b = m.withoutNone(b)
 	switch {
 	case b.held == b.kind:
 	case b.kind == "int64":
@@ -260,8 +295,9 @@ func (m *mapper) inOwnKind(b block) block {
 func (s *step) take(f frame, places []int) frame {
 	ends := make([]int, len(f.blocks))
 	out := frame{sparse: f.sparse}
-	for i, end := 0, 0; i < len(ends); i++ {
-		end += f.blocks[i].width
+	end := 0
+	for i, b := range f.blocks {
+		end += b.width
 		ends[i] = end
 	}
 	for len(places) > 0 {
@@ -274,17 +310,10 @@ func (s *step) take(f frame, places []int) frame {
 		}
 		if run < b.width {
 			slots := make([]int, run)
-			names := make([]string, run)
 			for i, place := range places[:run] {
-				slots[i], names[i] = place-start, b.name(place-start)
+				slots[i] = place - start
 			}
-			b.infinite = b.infinite || b.raw != nil
-			b = s.then(b, "kept", "take", "slots", slots)
-			if b.held != "float32" {
-				b.held = "float64"
-			}
-			b.width = run
-			b.slots = names
+			b = s.part(b, slots)
 		}
 		out.blocks = append(out.blocks, b)
 		places = places[run:]
@@ -292,7 +321,23 @@ func (s *step) take(f frame, places []int) frame {
 	return out
 }
 
-// perSlot returns the parameter of a block whose columns have those values.
+// part returns some of a block's columns.
+func (s *step) part(whole block, slots []int) block {
+	b := s.then(whole, "kept", "take", "slots", slots)
+	b.infinite = whole.infinite || whole.raw != nil
+	b.held = floatFor(b.held)
+	b.width = len(slots)
+	b.slots = make([]string, len(slots))
+	for i, slot := range slots {
+		b.slots[i] = whole.name(slot)
+	}
+	if whole.stored != nil {
+		b.stored = func() block { return s.part(whole.stored(), slots) }
+	}
+	return b
+}
+
+// perSlot spells a parameter that has a number for each column of a block.
 func perSlot(values []float64) json.Value {
 	if len(values) == 1 {
 		return json.Of(values[0])
@@ -300,7 +345,7 @@ func perSlot(values []float64) json.Value {
 	return json.Of(values)
 }
 
-// table returns the parameter that has those rows.
+// table spells a parameter that is a matrix.
 func table(rows [][]float64) []json.Value {
 	values := make([]json.Value, len(rows))
 	for i, row := range rows {

@@ -1,7 +1,6 @@
 package sklearn
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -14,7 +13,7 @@ import (
 // function is one of NumPy's, as an expression of %s.
 type function struct {
 	formula string
-	partial bool // it is NaN for some numbers
+	partial bool // It is NaN for some numbers.
 }
 
 var functions = map[string]function{
@@ -36,35 +35,79 @@ var keepValues = []string{"", "array", "asarray", "copy", "positive", "toarray"}
 func functionTransformer(s *step, in frame) frame {
 	name := s.params.Get("func").Text()
 	arguments := s.params.Get("kw_args")
-	if s.params.Get("validate").True() {
-		in.blocks = s.floatBlocks(in, false)
+	validates := s.params.Get("validate").True()
+	if validates {
+		in = Matrix{step: s, frame: in}.Finite().Complete().frame
 	}
 	if arguments.Len() == 0 && (slices.Contains(keepValues, name) || (name == "ravel" || name == "squeeze") && in.width() == 1) {
 		in.sparse = in.sparse && name != "toarray"
 		return in
 	}
 	common := s.floatKind(in)
+	hasFloats := slices.ContainsFunc(in.blocks, func(b block) bool { return b.integer() == "" })
 	blocks := slices.Clone(in.blocks)
 	for i, b := range blocks {
+		// The columns of a data frame keep their own types. Those of an array have one type.
 		kind := common
-		if b.raw != nil && b.kind == "float32" {
-			kind = b.kind // a data frame's columns keep their own types
+		integer := b.integer()
+		if b.raw != nil && !validates {
+			kind = floatFor(b.kind)
+		} else if hasFloats {
+			integer = ""
 		}
-		f, ok := s.function(name, arguments, b.kind)
+		if integer != "" {
+			kind = s.kindOfCall(b, name, integer)
+		}
+		f, ok := s.function(name, arguments, kind)
 		if !ok {
 			return frame{unknown: true}
 		}
+		b = s.computed(s.cast(b, kind), name, f.formula, "infinite", true)
 		b.infinite = true
 		b.undefined = b.undefined || f.partial
-		blocks[i] = s.computed(s.cast(b, kind), name, f.formula, "infinite", true)
-		if name == "nan_to_num" {
-			blocks[i].gaps = nil
-			blocks[i].undefined = false
-			blocks[i].infinite = false
+		if slices.Contains(keepIntegers, name) {
+			b.dtype = integer
 		}
+		if name == "nan_to_num" {
+			b.gaps = nil
+			b.undefined = false
+			b.infinite = false
+		}
+		blocks[i] = b
 	}
 	in.blocks = blocks
 	return in
+}
+
+// integer returns NumPy's name for the type of the source's values, or "" if they are not integers or bools.
+func (b block) integer() string {
+	if integerBits[b.dtype] > 0 {
+		return b.dtype
+	}
+	if integerBits[b.kind] > 0 {
+		return b.kind
+	}
+	return ""
+}
+
+// keepIntegers are the functions whose result is of the same type of integer as their argument.
+var keepIntegers = []string{"square", "negative", "absolute", "reciprocal", "sign", "clip", "round", "around", "nan_to_num", "floor", "ceil", "trunc"}
+
+// kindOfCall returns the kind of float that holds what a function makes of integers. It refuses what no float gives.
+func (s *step) kindOfCall(b block, name, integer string) string {
+	mayWrap := name == "square" || name == "negative" || name == "absolute" && integer[0] == 'i'
+	switch {
+	case name == "square" && integer == "int64":
+		s.require(b, "square_fits", "abs(%s) <= 3037000499") // Past this the source overflows.
+	case name == "reciprocal" || mayWrap && integer != "int64":
+		s.refuse(fault.Sprintf("np.%s of %q is computed in %s, which rounds or overflows", name, b.name(0), integer), "Cast the column to float64, and fit again.")
+	case slices.Contains(keepIntegers, name) || !isSmall(integer) || name == "expit":
+	case integerBits[integer] == 16:
+		return "float32"
+	default:
+		s.refuse(fault.Sprintf("np.%s of %q, which is %s, is computed in float16", name, b.name(0), integer), "Cast the column to float64, and fit again.")
+	}
+	return "float64"
 }
 
 // function returns the formula of a call on numbers of that kind, or refuses it.
@@ -90,25 +133,26 @@ func (s *step) function(name string, arguments json.Value, kind string) (f funct
 		f.formula = "clip(%s, " + number(math.Inf(-1), "a_min", "min") + ", " + number(math.Inf(1), "a_max", "max") + ")"
 		ok = true
 	case "nan_to_num":
-		largest := map[string]float64{"float32": math.MaxFloat32}[kind]
-		largest = cmp.Or(largest, math.MaxFloat64)
+		largest := math.MaxFloat64
+		if kind == "float32" {
+			largest = math.MaxFloat32
+		}
 		f.formula = "where(is_missing(%s), " + number(0, "nan") + ", where(%s == inf(), " + number(largest, "posinf") +
 			", where(%s == -inf(), " + number(-largest, "neginf") + ", %s)))"
 		ok = true
 	case "round", "around":
 		decimals := argument(0, "decimals")
 		scale := "1e" + strconv.Itoa(int(min(math.Abs(decimals), 22)))
-		f.formula, ok = "round(%s * "+scale+") / "+scale, math.Abs(decimals) <= 22
+		f.formula = "round(%s * " + scale + ") / " + scale
+		ok = math.Abs(decimals) <= 22
 		if decimals < 0 {
 			f.formula = "round(%s / " + scale + ") * " + scale
 		}
-	case "reciprocal":
-		ok = strings.HasPrefix(kind, "float") // of integers it is an integer
 	}
 	switch {
 	case !ok:
 		s.refuse(fault.Sprintf("the function %q is Python code, or is not one of the NumPy functions that can be imported", name),
-			`Use one such as np.log1p, or leave the step out and write it as a feature: {"op": "expr", "expr": "…"}.`)
+			`Use skewless.convert, which traces your function, or one such as np.log1p.`)
 	case used != arguments.Len():
 		s.refuseOption("kw_args", "Give only numbers, and only to np.clip, np.round or np.nan_to_num.")
 	}
@@ -117,7 +161,8 @@ func (s *step) function(name string, arguments json.Value, kind string) (f funct
 
 // literal spells a number or a bool in a formula.
 func literal(v json.Value) string {
-	switch x, isNumber := v.Float(); {
+	x, isNumber := v.Float()
+	switch {
 	case isNumber && math.IsNaN(x):
 		return "null"
 	case isNumber && math.IsInf(x, 0):

@@ -1,44 +1,31 @@
 package sklearn
 
 import (
-	"strings"
-
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
 )
 
-// constant returns a value of the source as the pipeline spells it for a block, and notes what it says of the block's input.
-func (s *step) constant(b block, v json.Value) json.Value {
-	if !v.Exists() {
-		v = json.Of(s.none)
-		if b.raw != nil {
-			b.raw.tellsNone = true
-		}
-	}
-	if v.Kind() == json.String {
-		s.imply(b, draft.Type{Kind: "string"})
-	} else if v.Kind() == json.Bool {
-		s.imply(b, draft.Type{Kind: "bool"})
-	}
-	if (v.Kind() == json.String) != (b.kind == "string") {
-		s.mismatch(fault.Sprintf("%q is %s, but has the value %s", b.name(0), b.kind, v.Describe()), "Give the column one type, and fit again.")
-	}
-	return v
-}
+// isMissing is the condition under which a column lacks a value, unless the step has a marker of its own.
+const isMissing = "is_missing(%s)"
 
 // marked returns the columns of a frame, and for each the condition under which it counts as missing.
 func (s *step) marked(in frame) (columns []block, conditions []string) {
 	marker := s.params.Get("missing_values")
+	strategy := s.params.Get("strategy").Text()
+	takesFloats := strategy == "mean" || strategy == "median"
+	if takesFloats {
+		in.blocks = s.floatBlocks(in, true) // This turns None into NaN.
+	}
 	for _, b := range s.scalars(in.blocks) {
-		b := s.requireFinite(b)
-		condition := "is_missing(%s)"
+		b = s.requireFinite(b)
+		condition := isMissing
 		switch {
-		case marker.Text() == "NaN" && b.raw != nil:
-			b.raw.tellsNone = true
-			b.raw.keepsNone = s.class == "SimpleImputer"
+		case marker.Text() == "NaN" && !takesFloats:
+			condition = s.isNaNAndNotNone(b)
+		case marker.Text() == "<NA>":
+			b = s.withoutNone(b)
 		case !isNaN(marker) && (marker.Exists() || b.kind == "string"):
-			b, condition = s.requirePresent(b), "%s == "+b.literal(s.constant(b, marker))
+			condition = "%s == " + b.literal(s.constant(b, marker))
+			b = s.requirePresent(b)
 		}
 		columns = append(columns, b)
 		conditions = append(conditions, condition)
@@ -46,33 +33,33 @@ func (s *step) marked(in frame) (columns []block, conditions []string) {
 	return columns, conditions
 }
 
-func simpleImputer(s *step, in frame) frame {
-	if strategy := s.params.Get("strategy").Text(); strategy == "mean" || strategy == "median" {
-		in.blocks = s.floatBlocks(in, true)
+// isNaNAndNotNone returns that condition. Among texts None is a text of its own. Among numbers both are missing,
+// so the column is read a second time, in a way that gives null a value.
+func (s *step) isNaNAndNotNone(b block) string {
+	s.tellsNoneFromNaN(b)
+	if b.raw == nil || !b.raw.hasNone || len(b.gaps) == 0 {
+		return isMissing
 	}
+	b.raw.leavesNone = s.class == "SimpleImputer"
+	if b.kind == "string" {
+		return isMissing
+	}
+	anyValue := json.Of(0)
+	if b.raw.Kind == "bool" {
+		anyValue = json.Of(false)
+	}
+	again := s.AnotherInput(b.raw.key+"_or_none", b.raw.key, b.raw.Type, "null_value", anyValue, "csv", s.csvOptions(b.raw))
+	return "is_missing(" + block{feature: again}.inFormula() + ")"
+}
+
+func simpleImputer(s *step, in frame) frame {
 	columns, conditions := s.marked(in)
+	keepsEmpty := s.params.Get("keep_empty_features").True() || s.params.Get("strategy").Text() == "constant" && s.isBefore(1, 8)
 	out := frame{sparse: in.sparse}
 	for i, fill := range s.list("statistics_", len(columns)) {
-		b := columns[i]
-		if fill.Text() == "NaN" {
-			continue // it was empty in training
+		if fill.Text() != "NaN" || keepsEmpty { // Otherwise the column was empty in training, and is dropped.
+			out.blocks = append(out.blocks, s.filled(columns[i], conditions[i], fill))
 		}
-		fill = s.constant(b, fill)
-		if fill.Kind() == json.Number && (b.kind == "bool" || b.kind == "int64" && kindOf(fill) == "float64") {
-			b = s.cast(b, "float64")
-		}
-		raw := b.raw
-		if strings.HasPrefix(conditions[i], "is_missing") {
-			b = s.then(b, "filled", "impute", "value", fill)
-			b.raw = raw
-		} else {
-			b = s.computed(b, "filled", "where("+conditions[i]+", "+b.literal(fill)+", %s)")
-			b.raw = raw
-			b.remapped = true
-		}
-		b.gaps = nil
-		b.undefined = false
-		out.blocks = append(out.blocks, b)
 	}
 	if s.params.Get("add_indicator").True() {
 		indicator := s.child("indicator_", s.fitted.Get("indicator_"))
@@ -81,8 +68,34 @@ func simpleImputer(s *step, in frame) frame {
 	return out
 }
 
+// filled returns a column with a value where the condition holds.
+func (s *step) filled(b block, condition string, fill json.Value) block {
+	if isNaN(fill) {
+		b = s.computed(b, "filled", "where("+condition+", null, %s)")
+		b.undefined = true
+		return b
+	}
+	fill = s.constant(b, fill)
+	if fill.Kind() == json.Number && (b.kind == "bool" || b.kind == "int64" && kindOf(fill) == "float64") {
+		s.floatKind(frame{blocks: []block{b}})
+		b = s.cast(b, "float64")
+	}
+	raw := b.raw
+	if condition == isMissing {
+		b = s.then(b, "filled", "impute", "value", fill)
+	} else {
+		b = s.computed(b, "filled", "where("+condition+", "+b.literal(fill)+", %s)")
+		b.remapped = true
+	}
+	b.raw = raw
+	b.gaps = nil
+	b.undefined = raw != nil && raw.leavesNone && b.kind != "string"
+	return b
+}
+
 func missingIndicator(s *step, in frame) frame {
-	return frame{blocks: s.indicators(s.marked(in))}
+	sparse := s.params.Get("sparse")
+	return frame{blocks: s.indicators(s.marked(in)), sparse: sparse.True() || sparse.Text() == "auto" && in.sparse}
 }
 
 // indicators returns a column of 0 and 1 for each of those that the step watches.
@@ -101,8 +114,8 @@ func (s *step) indicators(columns []block, conditions []string) (blocks []block)
 			}
 			continue
 		}
-		flag := s.computed(b, "missing", conditions[i])
-		blocks = append(blocks, block{feature: flag.feature, stem: flag.feature, kind: "bool", held: "bool", width: 1, slots: []string{"missingindicator_" + b.name(0)}})
+		flag := s.computed(b, "missing", conditions[i]).feature
+		blocks = append(blocks, block{feature: flag, stem: flag, kind: "bool", held: "bool", width: 1, slots: []string{"missingindicator_" + b.name(0)}})
 	}
 	return blocks
 }

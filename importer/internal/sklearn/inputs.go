@@ -3,6 +3,7 @@ package sklearn
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/importer/internal/draft"
@@ -12,16 +13,26 @@ import (
 // dictionary is the kind of an input that holds an object.
 const dictionary = "dictionary"
 
+// lessons are what the first pass learns about a column from the steps that read it.
+type lessons struct {
+	implied   draft.Type // The first type that a step showed it to have.
+	asFloat   bool       // A step computes with it as a float.
+	asInteger bool       // A step needs it as an exact integer.
+	hasNone   bool       // Python's None is a value in it, and is not the same as NaN.
+}
+
 // input is a column of the data, with what the steps that read it demand.
 type input struct {
 	key string
 	draft.Type
+	*lessons
 	used, required, finite bool
-	tellsNone              bool // some step treats None and NaN differently
-	refusesNone            bool // a vectorizer reads it, and must not take None for a word
-	keepsNone              bool // an imputer fills NaN, and not None
-	values                 json.Value
-	numbers                string // of a dictionary: the input that reads its values
+
+	isDocument    bool            // A vectorizer reads it, and must not take None for a word.
+	leavesNone    bool            // An imputer fills its NaN, and leaves its None.
+	texts         map[string]bool // The texts that the source has as values of it.
+	allowedValues json.Value      // Any other value is an error in the source.
+	numbers       string          // For a dictionary, the input that reads its values.
 }
 
 // firstStep returns the step that sees the data's own columns.
@@ -34,103 +45,186 @@ func firstStep(s *step) *step {
 	return s
 }
 
-// readInputs returns the frame that the transformer is given. Without names of its own, it takes the keys that have types.
-func (m *mapper) readInputs(root *step, typed []string) (in frame) {
+// keysOf returns the names of the data's columns. A source that has none of its own takes the keys that have types.
+func keysOf(root *step, typed []string) []string {
 	first := firstStep(root)
-	keys := first.fitted.Get("feature_names_in_").Texts()
-	if columns := m.source.Get("columns"); columns.Exists() {
-		keys = columns.Texts()
-	}
-	switch n, counted := first.fitted.Get("n_features_in_").Int(); {
-	case len(keys) > 0:
+	names := first.fitted.Get("feature_names_in_").Texts()
+	count, isCounted := first.fitted.Get("n_features_in_").Int()
+	switch {
+	case root.Get("columns").Exists():
+		return root.Get("columns").Texts()
+	case len(names) > 0:
+		return names
 	case len(typed) > 0:
-		keys = typed
-	case counted && n <= mostScalars:
-		for i := range int(n) {
-			keys = append(keys, "x"+strconv.Itoa(i))
+		return typed
+	case isCounted && count <= mostScalars:
+		for i := range int(count) {
+			names = append(names, "x"+strconv.Itoa(i))
 		}
+		return names
 	case first.class == "FeatureHasher" || first.class == "DictVectorizer":
-		keys = []string{"features"}
-	default:
-		keys = []string{"text"}
+		return []string{"features"}
+	case first.class == "Pipeline" || first.class == "passthrough":
+		root.refuse("nothing says which columns it reads", "Export it with a sample.")
 	}
+	return []string{"text"}
+}
+
+// readInputs returns the frame that the transformer is given.
+func (m *mapper) readInputs(root *step, typed []string) (in frame) {
+	keys := keysOf(root, typed)
 	m.Reserve(keys...)
 	for _, key := range typed {
 		if !slices.Contains(keys, key) {
 			m.Notes = append(m.Notes, fault.Sprintf("a type is given for %q, which is not one of the source's columns", key))
 		}
 	}
+	dtypes := map[string]string{}
+	for c := m.source.Get("dtypes").Walk(); c.Next(); {
+		dtypes[c.Key.Text()] = c.Value.Text()
+	}
 	for _, key := range keys {
-		t, known := m.stated[key]
-		if !known {
-			t, known = m.implied[key]
-			if !known {
-				t.Kind = "float64"
-			}
+		if key == "" {
+			root.refuse("a column has no name", "Name it, and fit again.")
 		}
-		column := &input{key: key, Type: t}
-		b := block{feature: key, stem: key, kind: t.Kind, held: t.Kind, width: 1, slots: []string{key}, raw: column, gaps: []*input{column}}
+		if m.learned[key] == nil {
+			m.learned[key] = &lessons{}
+		}
+		t := m.typeOf(key)
+		b := block{feature: key, stem: key, kind: t.Kind, held: t.Kind, dtype: dtypes[key], width: 1, slots: []string{key}}
+		if b.dtype == "" && t.IsInteger() {
+			b.dtype = t.Kind
+		}
+		if m.isWidened(key, t) {
+			t.Kind = "float64"
+			b.kind = t.Kind
+			b.held = t.Kind
+		}
 		if t.Width > 1 && t.Kind != "string" {
 			b.width = t.Width
 			b.vector = true
 			b.slots = nil
 		}
-		if key == "" {
-			root.refuse("a column has no name", "Name it, and fit again.")
-		}
-		m.inputs, in.blocks = append(m.inputs, column), append(in.blocks, b)
+		b.raw = &input{key: key, Type: t, lessons: m.learned[key], texts: map[string]bool{}}
+		b.gaps = []*input{b.raw}
+		m.inputs = append(m.inputs, b.raw)
+		in.blocks = append(in.blocks, b)
 	}
 	return in
 }
 
+func (m *mapper) typeOf(key string) draft.Type {
+	if t, isStated := m.stated.Types[key]; isStated {
+		return t
+	}
+	if t := m.learned[key].implied; t.Kind != "" {
+		return t
+	}
+	return draft.Type{Kind: "float64"}
+}
+
+// isWidened reports whether a column of integers is read as floats. That training saw only whole numbers says nothing
+// of later rows, and a step that computes in floats takes any number.
+func (m *mapper) isWidened(key string, t draft.Type) bool {
+	return t.Kind == "int64" && m.learned[key].asFloat && !m.learned[key].asInteger && !m.stated.ByUser[key]
+}
+
 // imply notes the type that a step shows a block's input to have.
 func (m *mapper) imply(b block, t draft.Type) {
-	if b.raw == nil {
-		return
-	}
-	if _, known := m.implied[b.raw.key]; !known {
-		m.implied[b.raw.key] = t
+	if b.raw != nil && b.raw.implied.Kind == "" {
+		b.raw.implied = t
 	}
 }
 
-// kindOf returns the kind of a category, or "" for None and NaN.
-func kindOf(v json.Value) string {
-	switch {
-	case !v.Exists() || isNaN(v):
-		return ""
-	case v.Kind() == json.String:
-		return "string"
-	case v.Kind() == json.Bool:
-		return "bool"
+// tellsNoneFromNaN notes that a step treats the two differently. A null is then None, if the sample has None there.
+func (m *mapper) tellsNoneFromNaN(b block) {
+	if b.raw != nil && slices.Contains(m.holdingNone, b.raw.key) {
+		b.raw.hasNone = true
 	}
-	if _, err := strconv.ParseInt(v.String(), 10, 64); err == nil {
-		return "int64"
-	}
-	return "float64"
 }
 
-// declareInputs writes the inputs that are used. In the columns named, the source's frame turns None into NaN.
-func (m *mapper) declareInputs(noneIsMissing []string) {
+// readsNone reports whether a null in the input becomes the text that stands for None.
+func (in *input) readsNone() bool { return in.Kind == "string" && in.hasNone && !in.isDocument }
+
+// withoutNone returns the block with None as a missing value, for a step that takes it as one.
+func (m *mapper) withoutNone(b block) block {
+	if b.raw == nil || !b.raw.readsNone() {
+		return b
+	}
+	b = m.computed(b, "value", "where(%s == "+b.literal(json.Of(m.none))+", null, %s)")
+	b.undefined = true
+	return b
+}
+
+// declareInputs writes the inputs that are used.
+func (m *mapper) declareInputs() {
+	m.noteSampleTexts()
 	var unfilled []string
 	for _, in := range m.inputs {
 		if !in.used {
 			continue
 		}
 		t := in.Type
-		entries := in.Kind == dictionary
-		if entries {
+		if in.Kind == dictionary {
 			t = draft.Type{Kind: "string", List: true}
 		}
-		text := t.Kind == "string"
-		none := text && in.tellsNone && !in.refusesNone && !slices.Contains(noneIsMissing, in.key)
-		if none && in.keepsNone {
+		if in.hasNone && in.leavesNone {
 			unfilled = append(unfilled, in.key)
 		}
-		m.Input(in.key, t, "part", json.If(entries, "keys"), "required", json.If(in.required, true), "finite", json.If(in.finite && t.IsFloat(), true),
-			"values", in.values, "not_missing", json.If(text, []string{"empty"}), "null_value", json.If(none, m.none))
+		// Polars has no NaN among texts, so there every gap is None.
+		absentIsNone := in.readsNone() && m.isPolars()
+		m.Input(in.key, t,
+			"part", json.If(in.Kind == dictionary, "keys"),
+			"required", json.If(in.required && !absentIsNone, true),
+			"finite", json.If(in.finite && t.IsFloat(), true),
+			"values", in.allowedValues,
+			"not_missing", json.If(t.Kind == "string", []string{"empty"}),
+			"null_value", json.If(in.readsNone(), m.none),
+			"default", json.If(absentIsNone, m.none),
+			"csv", m.csvOptions(in))
 	}
 	if len(unfilled) > 0 {
-		m.Notes = append(m.Notes, fault.Sprintf(`in %q a null is Python's None, which SimpleImputer does not fill; an absent key is filled. `+
-			`To fill both, remove the input's "null_value"`, unfilled))
+		m.Notes = append(m.Notes, fault.Sprintf("the source has Python's None in %q, which its SimpleImputer does not fill, "+
+			"so a null there is not filled either. To have it filled, train with NaN for the gaps", unfilled))
 	}
+}
+
+func (m *mapper) isPolars() bool { return m.source.Get("frame").Text() == "polars" }
+
+// noteSampleTexts adds the texts of the sample to those that the inputs are known to have as values.
+func (m *mapper) noteSampleTexts() {
+	byKey := map[string]*input{}
+	for _, in := range m.inputs {
+		byKey[in.key] = in
+	}
+	for rows := m.source.Get("sample").Get("rows").Walk(); rows.Next(); {
+		for cell := rows.Value.Walk(); cell.Next(); {
+			in := byKey[cell.Key.Text()]
+			if in != nil && in.Kind == "string" && cell.Value.Kind() == json.String {
+				in.texts[cell.Value.Text()] = true
+			}
+		}
+	}
+}
+
+// pandasGaps are the cells that pandas.read_csv takes for a gap, whether or not they are quoted.
+var pandasGaps = []string{
+	"", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN",
+	"<NA>", "N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null",
+}
+
+// csvOptions makes a CSV file give an input the values that it gave the source in training.
+func (m *mapper) csvOptions(in *input) json.Value {
+	if !in.IsScalar() || in.Kind == dictionary {
+		return json.Value{}
+	}
+	keepsSpaces := false
+	for text := range in.texts {
+		keepsSpaces = keepsSpaces || strings.Trim(text, " \t") != text
+	}
+	// Where a gap is an error, so is a word for one, unless it is a word of a document.
+	isRefusedAnyway := in.required && (in.Kind != "string" || in.allowedValues.Exists() || in.isDocument)
+	hasGaps := !isRefusedAnyway && !m.isPolars()
+	gaps := slices.DeleteFunc(slices.Clone(pandasGaps), func(word string) bool { return in.texts[word] })
+	return json.If(keepsSpaces || hasGaps, json.Members("keep_spaces", json.If(keepsSpaces, true), "missing", json.If(hasGaps, gaps)))
 }

@@ -23,7 +23,7 @@ func (s *step) joined(blocks []block, width int, suffix, op string, params ...an
 		}
 	}
 	feature := s.Feature(stem+"_"+suffix, op, append([]any{"inputs", frame{blocks: blocks}.features()}, params...)...)
-	return block{feature: feature, stem: stem, kind: blocks[0].kind, held: blocks[0].kind, width: width, vector: true}
+	return block{feature: feature, stem: stem, kind: blocks[0].kind, held: blocks[0].kind, width: width, vector: true, stored: s.storedAfterMixing(blocks)}
 }
 
 // oneBlock returns a frame that has no gaps as one block of floats.
@@ -46,12 +46,15 @@ func (s *step) normalized(in frame, norm string) frame {
 		return in
 	}
 	blocks := s.floatBlocks(in, false)
-	tiny := 10 * 0x1p-52 // a dense row with a smaller norm is left alone
+	tiny := 10 * 0x1p-52 // A dense row with a smaller norm is left alone.
 	if s.floatKind(in) == "float32" {
 		tiny = 10 * 0x1p-23
 	}
 	out := s.joined(blocks, in.width(), norm, "normalize", "norm", norm, "min_norm", json.If(!in.sparse, tiny))
 	out.slots = in.names()
+	if len(blocks) == 1 {
+		out.stored = blocks[0].stored
+	}
 	return frame{blocks: []block{out}, sparse: in.sparse}
 }
 
@@ -60,6 +63,7 @@ func binarizer(s *step, in frame) frame {
 	in.blocks = s.floatBlocks(in, false)
 	for i, b := range in.blocks {
 		in.blocks[i] = s.computed(b, "above", b.kind+"(%s > "+literal(json.Of(threshold))+")")
+		in.blocks[i].stored = nil // The source drops the zeros that it makes.
 	}
 	return in
 }

@@ -49,15 +49,33 @@ func (s *step) floatsOr(inUse bool, name string, constant float64, n int) []floa
 // centred subtracts, then divides. A sparse matrix is multiplied by the reciprocal instead, as scikit-learn does it.
 func (s *step) centred(in frame, centres, scales []float64) frame {
 	return s.eachBlock(in, [][]float64{centres, scales}, func(b block, own ...[]float64) block {
-		if !in.sparse {
-			return s.then(b, "scaled", "standardize", "mean", perSlot(own[0]), "std", perSlot(own[1]))
+		centre := own[0]
+		scale := own[1]
+		if in.sparse {
+			reciprocals := make([]float64, b.width)
+			for i, divisor := range scale {
+				reciprocals[i] = 1 / divisor
+			}
+			return s.then(b, "scaled", "rescale", "scale", perSlot(reciprocals))
 		}
-		reciprocals := make([]float64, b.width)
-		for i, scale := range own[1] {
-			reciprocals[i] = 1 / scale
+		// From release 1.8 on, a StandardScaler first rounds its parameters to the type of its input.
+		roundsParameters := s.class == "StandardScaler" && !s.isBefore(1, 8)
+		if !roundsParameters && mixesPrecisions(b, centre, scale) {
+			b = s.roundedOnce(b, "centred", "standardize", "mean", perSlot(centre), "std", 1)
+			return s.roundedOnce(b, "scaled", "standardize", "mean", 0, "std", perSlot(scale))
 		}
-		return s.then(b, "scaled", "rescale", "scale", perSlot(reciprocals))
+		return s.then(b, "scaled", "standardize", "mean", perSlot(centre), "std", perSlot(scale))
 	})
+}
+
+// mixesPrecisions reports whether a block is float32, but some of its parameters are finer than that.
+func mixesPrecisions(b block, parameters ...[]float64) bool {
+	return b.kind == "float32" && slices.ContainsFunc(slices.Concat(parameters...), func(x float64) bool { return float64(float32(x)) != x })
+}
+
+// roundedOnce applies an op to float32 as NumPy does in place with float64 operands: it rounds only the result.
+func (s *step) roundedOnce(b block, suffix, op string, params ...any) block {
+	return s.cast(s.then(s.cast(b, "float64"), suffix, op, params...), "float32")
 }
 
 func standardScaler(s *step, in frame) frame {
@@ -76,6 +94,10 @@ func maxAbsScaler(s *step, in frame) frame {
 
 func minMaxScaler(s *step, in frame) frame {
 	out := s.eachBlock(in, [][]float64{s.floats("scale_", in.width()), s.floats("min_", in.width())}, func(b block, own ...[]float64) block {
+		if mixesPrecisions(b, own...) {
+			b = s.roundedOnce(b, "stretched", "rescale", "scale", perSlot(own[0]))
+			return s.roundedOnce(b, "scaled", "rescale", "offset", perSlot(own[1]))
+		}
 		return s.then(b, "scaled", "rescale", "scale", perSlot(own[0]), "offset", perSlot(own[1]))
 	})
 	return s.clipped(out, s.params.Get("feature_range"))
@@ -106,7 +128,9 @@ func powerTransformer(s *step, in frame) frame {
 	if !s.fitted.Get("_scaler").Exists() {
 		s.malformed("_scaler")
 	}
-	return s.child("_scaler", s.fitted.Get("_scaler")).apply(out)
+	scaler := s.child("_scaler", s.fitted.Get("_scaler"))
+	scaler.sharesInput = false // It overwrites only the powers.
+	return scaler.apply(out)
 }
 
 func quantileTransformer(s *step, in frame) frame {
@@ -119,7 +143,7 @@ func quantileTransformer(s *step, in frame) frame {
 	for _, row := range s.fitted.Get("quantiles_").Items() {
 		for i, x := range s.numbers("quantiles_", row.Items()[:min(row.Len(), len(columns))]) {
 			if n := len(quantiles[i]); n > 0 {
-				x = max(x, quantiles[i][n-1]) // rounding can leave them a unit out of order
+				x = max(x, quantiles[i][n-1]) // Rounding can leave them slightly out of order.
 			}
 			quantiles[i] = append(quantiles[i], x)
 		}

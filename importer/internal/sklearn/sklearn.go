@@ -2,11 +2,11 @@
 package sklearn
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/internal/json"
@@ -15,69 +15,66 @@ import (
 // mapper follows the columns of a frame through the steps that transform it.
 type mapper struct {
 	*draft.Draft
-	source  json.Value // the whole description
-	inputs  []*input
-	stated  map[string]draft.Type
-	implied map[string]draft.Type // by the steps that read them
-	none    string                // the text that stands for Python's None
-	refused bool
-}
-
-// translations maps each class that can be imported. It is filled in by init, as they call back into it.
-var translations map[string]func(*step, frame) frame
-
-func init() {
-	translations = map[string]func(*step, frame) frame{
-		"Pipeline": pipeline, "ColumnTransformer": columnTransformer, "FeatureUnion": featureUnion,
-		"FunctionTransformer": functionTransformer, "SimpleImputer": simpleImputer, "MissingIndicator": missingIndicator,
-		"StandardScaler": standardScaler, "MinMaxScaler": minMaxScaler, "RobustScaler": robustScaler, "MaxAbsScaler": maxAbsScaler,
-		"QuantileTransformer": quantileTransformer, "PowerTransformer": powerTransformer, "KBinsDiscretizer": kBinsDiscretizer,
-		"Normalizer": normalizer, "Binarizer": binarizer, "PolynomialFeatures": polynomialFeatures,
-		"OneHotEncoder": oneHotEncoder, "OrdinalEncoder": ordinalEncoder, "TargetEncoder": targetEncoder,
-		"CountVectorizer": countVectorizer, "TfidfVectorizer": tfidfVectorizer, "TfidfTransformer": tfidfTransformer,
-		"HashingVectorizer": hashingVectorizer, "FeatureHasher": featureHasher, "DictVectorizer": dictVectorizer,
-		"PCA": projection, "IncrementalPCA": projection, "TruncatedSVD": projection,
-		"Features": readyMade,
-	}
-	for class := range selectorTakesNaN {
-		translations[class] = selector
-	}
+	source      json.Value   // The whole description.
+	stated      *draft.Draft // The draft that has the stated types, in both passes.
+	learned     map[string]*lessons
+	inputs      []*input
+	none        string   // The text that stands for Python's None.
+	holdingNone []string // The columns in which the sample has None.
+	refused     bool
 }
 
 // Import adds a fitted transformer to the draft, with its matrix as the output "all_features". If the description
 // has a "predictor", predict is given that matrix instead.
-func Import(d *draft.Draft, fitted json.Value, predict Predict) {
+func Import(d *draft.Draft, source json.Value, predict Predict) {
 	none := "(None)"
-	for strings.Contains(fitted.String(), none) {
+	for strings.Contains(source.String(), none) {
 		none += "~" + none
 	}
-	// A column's type may show only in a late step, such as the categories of an encoder: a first pass finds them all.
-	implied := map[string]draft.Type{}
+	// What a column holds may show only in a late step, as in an encoder's categories, so a first pass only learns.
+	learned := map[string]*lessons{}
 	for _, target := range []*draft.Draft{draft.New(), d} {
-		m := &mapper{Draft: target, source: fitted, stated: d.Types, implied: implied, none: none}
-		root := m.newStep(fitted, "")
+		m := &mapper{Draft: target, source: source, stated: d, learned: learned, none: none, holdingNone: source.Get("holds_none").Texts()}
+		root := m.newStep(source, "")
 		out := root.apply(m.readInputs(root, d.Keys))
-		if predictor := fitted.Get("predictor"); predictor.Exists() {
+		if predictor := source.Get("predictor"); predictor.Exists() {
 			predict(Matrix{Draft: target, step: root, frame: out}, predictor)
 		} else {
-			m.finish(root, out)
+			root.finish(out)
 		}
-		m.declareInputs(fitted.Get("none_is_missing").Texts())
+		m.declareInputs()
 	}
+}
+
+// release returns the release of scikit-learn that wrote the description, if that is recorded.
+func (m *mapper) release() (major, minor int, ok bool) {
+	_, err := fmt.Sscanf(m.source.Get("versions").Get("scikit-learn").Text(), "%d.%d", &major, &minor)
+	return major, minor, err == nil
+}
+
+// isBefore reports whether the description is known to come from an earlier release of scikit-learn than that one.
+func (m *mapper) isBefore(major, minor int) bool {
+	ownMajor, ownMinor, ok := m.release()
+	return ok && (ownMajor < major || ownMajor == major && ownMinor < minor)
 }
 
 // apply transforms a frame. After a refusal it carries on with placeholders, to find every other one.
 func (s *step) apply(in frame) frame {
-	translate, known := translations[s.class]
-	switch {
-	case s.class == "passthrough" || !s.Exists():
+	if s.class == "passthrough" || !s.Exists() {
 		return in
-	case !known:
+	}
+	class, isKnown := classes[s.class]
+	if !isKnown {
 		s.refuse("this class is not known", instead(s.class))
 		return frame{unknown: true}
 	}
+	s.RefuseUnknown(s.place(), s.params, class.Parameters)
+	if s.sharesInput && s.params.Get("copy").String() == "false" && slices.Contains(strings.Fields(class.Read), "copy") {
+		s.refuse("with copy=False it may overwrite the columns that the rest of its FeatureUnion reads", "Use copy=True.")
+	}
 	if count := s.fitted.Get("n_features_in_"); count.Exists() {
-		if n := s.count(count, "n_features_in_"); in.unknown || n != in.width() {
+		n := s.count(count, "n_features_in_")
+		if in.unknown || n != in.width() {
 			s.mismatch(fault.Sprintf("it was fitted on %d columns, but is given %d", n, in.width()), "Check the types of its inputs.")
 			in = placeholders(n)
 		}
@@ -85,7 +82,11 @@ func (s *step) apply(in frame) frame {
 			in = in.renamed(names)
 		}
 	}
-	return translate(s, in)
+	out := class.translate(s, in)
+	if !out.sparse {
+		out = out.dense()
+	}
+	return out
 }
 
 // nearest says how to get the effect of some classes that cannot be imported.
@@ -93,32 +94,14 @@ var nearest = map[string]string{
 	"KNNImputer": "Use SimpleImputer.", "IterativeImputer": "Use SimpleImputer.",
 	"LabelEncoder": "Use OrdinalEncoder.", "LabelBinarizer": "Use OneHotEncoder.",
 	"MultiLabelBinarizer": `Use FeatureHasher(input_type="string"), or write a "lookup" and a "one_hot" of the list.`,
-	"SplineTransformer":   "Use KBinsDiscretizer or PolynomialFeatures.",
 }
 
 func instead(class string) string {
 	if advice, ok := nearest[class]; ok {
 		return advice
 	}
-	if suggestion := fault.Suggest(class, slices.Sorted(maps.Keys(translations))); suggestion != "" {
+	if suggestion := fault.Suggest(class, slices.Sorted(maps.Keys(classes))); suggestion != "" {
 		return suggestion
 	}
-	return `Move it into the model, or leave it out and write it as a feature, with "expr" for example.`
-}
-
-// finish joins the last frame into the output.
-func (m *mapper) finish(root *step, out frame) {
-	if out.width() == 0 {
-		root.mismatch("it gives no columns", "Give it a step that does.")
-	}
-	kind := root.floatKind(out)
-	missing := false
-	infinite := false
-	for _, b := range out.blocks {
-		missing = missing || b.mayBeMissing()
-		infinite = infinite || b.mayBeInfinite()
-	}
-	matrix := m.Feature("all_features", "concat", "inputs", out.features(), "type", kind)
-	m.Output("all_features", matrix, "allow_missing", json.If(missing, true), "allow_infinite", json.If(infinite, true),
-		"slots", json.If(out.width() <= core.MaxNamedSlots, out.names()))
+	return `Use skewless.convert, which traces a class of your own, or write it as a feature, with "expr" for example.`
 }

@@ -14,28 +14,34 @@ type step struct {
 	json.Value
 	path, class    string
 	params, fitted json.Value
+	sharesInput    bool // A later member of a FeatureUnion is given the same matrix.
 }
 
 func (m *mapper) newStep(v json.Value, path string) *step {
 	s := &step{mapper: m, Value: v, path: path, class: v.Get("class").Text(), params: v.Get("params"), fitted: v.Get("fitted")}
 	if v.Kind() == json.String {
-		s.class = v.Text() // the description of an object that is no estimator is its name
+		s.class = v.Text() // An object that is no estimator is described by its name.
 	}
 	return s
 }
 
 // child returns a step inside this one, whose path is spelled as set_params takes it.
 func (s *step) child(name string, v json.Value) *step {
-	return s.newStep(v, strings.TrimPrefix(s.path+"__"+name, "__"))
+	child := s.newStep(v, strings.TrimPrefix(s.path+"__"+name, "__"))
+	child.sharesInput = s.sharesInput
+	return child
+}
+
+func (s *step) place() string {
+	if s.path == "" {
+		return s.class
+	}
+	return s.path + " (" + s.class + ")"
 }
 
 func (s *step) refuse(what, instead string) {
-	place := s.class
-	if s.path != "" {
-		place = s.path + " (" + s.class + ")"
-	}
 	s.refused = true
-	s.Refuse(place, what, instead)
+	s.Refuse(s.place(), what, instead)
 }
 
 // mismatch refuses what the step is given, unless that may only follow from an earlier refusal.
@@ -54,7 +60,7 @@ func (s *step) refuseOption(name, instead string) {
 	s.refuse(fault.Sprintf("%s=%s is not supported", name, s.params.Get(name).Describe()), instead)
 }
 
-// choice returns a parameter, having refused it unless it is one of those given. None is "".
+// choice returns a parameter, and refuses it unless it is one of the choices. None is spelled "".
 func (s *step) choice(name string, choices ...string) string {
 	given := s.params.Get(name)
 	for _, choice := range choices {
@@ -66,7 +72,7 @@ func (s *step) choice(name string, choices ...string) string {
 	return choices[0]
 }
 
-// mostColumns bounds what a file can make an import allocate without listing it.
+// mostColumns bounds what an import allocates for a width that a file states, but does not back with data.
 const mostColumns = 1 << 22
 
 func (s *step) count(v json.Value, name string) int {
@@ -103,34 +109,39 @@ func (s *step) numbers(name string, items []json.Value) []float64 {
 	return values
 }
 
-// dtype returns the kind of number that the parameter dtype names.
-func (s *step) dtype() string {
-	switch name := s.params.Get("dtype").Text(); {
-	case name == "float32":
-		return name
-	case name == "float64" || name == "float" || name == "":
-		return "float64"
-	case strings.Contains(name, "int") || strings.HasPrefix(name, "bool"):
-		return "int64"
+// dtype returns the kind of number that the parameter dtype names, and NumPy's name for it if it is an integer or a bool.
+func (s *step) dtype() (kind, integer string) {
+	name := s.params.Get("dtype").Text()
+	switch name {
+	case "float32":
+		return name, ""
+	case "float64", "float", "":
+		return "float64", ""
+	case "int":
+		return "int64", "int64"
+	case "bool", "bool_":
+		return "bool", "bool"
 	}
-	s.refuseOption("dtype", "Use float32 or float64.")
-	return "float64"
+	if integerBits[name] == 0 {
+		s.refuseOption("dtype", "Use float32 or float64.")
+		return "float64", ""
+	}
+	return "int64", name
 }
 
-// isNaN reports whether a value is Python's NaN, or pandas' NA.
-func isNaN(v json.Value) bool { return v.Text() == "NaN" || v.Text() == "<NA>" }
-
-// pythonText spells a value as Python's str does.
-func pythonText(v json.Value) string {
-	switch {
-	case v.Text() == "NaN":
-		return "nan"
-	case v.Kind() == json.String:
-		return v.Text()
-	case v.Kind() == json.Null:
-		return "None"
-	case v.Kind() == json.Bool:
-		return strings.ToUpper(v.String()[:1]) + v.String()[1:]
+// floatDtype returns the kind that the parameter dtype names, having refused it unless it is a float.
+func (s *step) floatDtype() string {
+	kind, integer := s.dtype()
+	if integer != "" {
+		s.refuseOption("dtype", "Use float32 or float64.")
 	}
-	return v.String()
+	return floatFor(kind)
 }
+
+// integerBits has the size of each of NumPy's integers.
+var integerBits = map[string]int{
+	"bool": 1, "int8": 8, "uint8": 8, "int16": 16, "uint16": 16, "int32": 32, "uint32": 32, "int64": 64, "uint64": 64,
+}
+
+// isSmall reports whether a type of integer is one that NumPy widens to float32 at most.
+func isSmall(integer string) bool { return integerBits[integer] > 0 && integerBits[integer] <= 16 }

@@ -14,18 +14,18 @@ import (
 func (s *step) only(in frame, t draft.Type) block {
 	if len(in.blocks) != 1 || in.blocks[0].raw == nil {
 		s.mismatch("it is not given one column of the data", "Name the column as a string, not as a list.")
-		return block{raw: &input{}}
+		return block{raw: &input{lessons: &lessons{}}}
 	}
 	b := in.blocks[0]
 	s.imply(b, t)
 	if t.Kind == dictionary || t.List && b.kind == "string" {
 		b.raw.Type = t
-		b.kind = t.Kind // however its type was spelled
+		b.kind = t.Kind // The stated type may have been spelled in another way.
 	}
 	if b.kind != t.Kind || b.raw.List != t.List {
 		s.mismatch(fault.Sprintf("%q is %s, but it needs text", b.raw.key, b.kind), "Correct the input's type.")
 	}
-	b.raw.refusesNone = b.raw.refusesNone || !b.remapped
+	b.raw.isDocument = b.raw.isDocument || !b.remapped
 	return s.requirePresent(b)
 }
 
@@ -55,9 +55,10 @@ func (s *step) splitting() []any {
 // stopWords returns the words to leave out, if that makes a difference.
 func (s *step) stopWords(longest int) json.Value {
 	given := s.params.Get("stop_words")
-	switch learned := s.fitted.Get("vocabulary_").Exists() && !s.fitted.Get("fixed_vocabulary_").True(); {
-	case learned && longest == 1:
-		return json.Value{} // they are not in the vocabulary
+	isLearned := s.fitted.Get("vocabulary_").Exists() && !s.fitted.Get("fixed_vocabulary_").True()
+	switch {
+	case isLearned && longest == 1:
+		return json.Value{} // The vocabulary already lacks them.
 	case given.Kind() == json.String:
 		s.refuseOption("stop_words", "Write the file with the Python exporter, which lists the words.")
 	}
@@ -114,12 +115,19 @@ func sparseFrame(b block) frame { return frame{blocks: []block{b}, sparse: true}
 
 func countVectorizer(s *step, in frame) frame {
 	ids, vocabulary := s.lookupTerms(s.terms(in))
-	return sparseFrame(s.oneHot(ids, s.dtype(), vocabulary, "counts", json.If(!s.params.Get("binary").True(), true)))
+	kind, integer := s.dtype()
+	isBinary := s.params.Get("binary").True() || integer == "bool"
+	if isSmall(integer) && !isBinary {
+		s.refuse(fault.Sprintf("its counts may overflow the dtype %s", integer), "Use int32, or binary=True.")
+	}
+	b := s.oneHot(ids, kind, vocabulary, "counts", json.If(!isBinary, true))
+	b.dtype = integer
+	return sparseFrame(b)
 }
 
 func tfidfVectorizer(s *step, in frame) frame {
 	b, vocabulary := s.lookupTerms(s.terms(in))
-	b.kind = s.dtype()
+	b.kind = s.floatDtype()
 	b.width = len(vocabulary)
 	b.slots = vocabulary
 	return s.tfidf(b)
@@ -140,28 +148,43 @@ func (s *step) tfidf(b block) frame {
 	} else if s.params.Get("sublinear_tf").True() {
 		counts = "log"
 	}
-	b.kind, b.held, b.vector = floatFor(b.kind), floatFor(b.kind), true
+	b.kind = floatFor(b.kind)
+	b.held = b.kind
+	b.vector = true
 	b = s.then(b, "tf_idf", "tf_idf", "counts", json.If(counts != "", counts), "type", b.kind, "weights", perSlot(weights))
 	return s.normalized(sparseFrame(b), s.choice("norm", "l2", "l1", ""))
 }
 
-// hashed returns the vector of a list of strings.
-func (s *step) hashed(b block, signed bool, params ...any) block {
+// hashed returns the vector of a list of strings. The name of their weights may be empty.
+func (s *step) hashed(terms block, signed bool, weights string) block {
 	width, _ := s.params.Get("n_features").Int()
 	if width < 1 || width > core.MaxWidth {
 		s.refuseOption("n_features", "Use from 1 to 2**30.")
 		width = 1
 	}
-	kind := floatFor(s.dtype())
-	b = s.then(b, "hashed", "hash_counts", append([]any{"buckets", width, "signed", json.If(signed, true), "type", kind}, params...)...)
-	b.kind, b.held, b.width, b.vector, b.slots = kind, kind, int(width), true, nil
+	kind := s.floatDtype()
+	b := s.then(terms, "hashed", "hash_counts", "buckets", width, "signed", json.If(signed, true), "type", kind, "weights", json.If(weights != "", weights))
+	b.kind = kind
+	b.held = kind
+	b.width = int(width)
+	b.vector = true
+	b.slots = nil
+	if signed || weights != "" { // Where terms cancel, the source stores a zero.
+		b.stored = func() block {
+			magnitudes := ""
+			if weights != "" {
+				magnitudes = s.computed(block{feature: weights, stem: weights}, "magnitudes", "abs(%s)").feature
+			}
+			return s.hashed(terms, false, magnitudes)
+		}
+	}
 	return b
 }
 
 func hashingVectorizer(s *step, in frame) frame {
 	// A binary slot is 1 even if its terms' signs cancel.
 	binary := s.params.Get("binary").True()
-	b := s.hashed(s.terms(in), s.params.Get("alternate_sign").True() && !binary)
+	b := s.hashed(s.terms(in), s.params.Get("alternate_sign").True() && !binary, "")
 	if binary {
 		b = s.then(b, "binary", "tf_idf", "counts", "binary", "type", b.kind, "weights", 1)
 	}
@@ -180,17 +203,26 @@ func (s *step) entriesOf(in frame) (keys block, values string) {
 func featureHasher(s *step, in frame) frame {
 	signed := s.params.Get("alternate_sign").True()
 	if s.choice("input_type", "dict", "string") == "string" {
-		return sparseFrame(s.hashed(s.only(in, draft.Type{Kind: "string", List: true}), signed))
+		return sparseFrame(s.hashed(s.only(in, draft.Type{Kind: "string", List: true}), signed, ""))
 	}
 	keys, values := s.entriesOf(in)
-	return sparseFrame(s.hashed(keys, signed, "weights", values))
+	return sparseFrame(s.hashed(keys, signed, values))
 }
 
 func dictVectorizer(s *step, in frame) frame {
 	s.choice("separator", "=")
 	keys, values := s.entriesOf(in)
 	ids, vocabulary := s.lookupTerms(keys)
-	b := s.oneHot(ids, floatFor(s.dtype()), vocabulary, "weights", values)
+	kind, integer := s.dtype()
+	if integer == "int64" {
+		values = s.computed(block{feature: values, stem: values}, "whole", "trunc(%s)").feature
+	} else if integer != "" {
+		s.refuseOption("dtype", "Use float32, float64 or int64.")
+	}
+	b := s.oneHot(ids, floatFor(kind), vocabulary, "weights", values)
 	b.held = "float64"
-	return frame{blocks: []block{s.cast(b, b.kind)}, sparse: s.params.Get("sparse").True()}
+	b = s.cast(b, b.kind)
+	b.dtype = integer
+	b.stored = func() block { return s.oneHot(ids, "float32", vocabulary) }
+	return frame{blocks: []block{b}, sparse: s.params.Get("sparse").True()}
 }

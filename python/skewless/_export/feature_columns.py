@@ -6,8 +6,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from skewless._errors import ConversionError
 from skewless._export.files import write_atomically
-from skewless._export.plain import Json, plain_object
+from skewless._export.plain import Json, plain_object, versions_of
 from skewless._export.tables import Columns, columns_of, flatten, is_nan, rows_of, values_of
 
 
@@ -31,6 +32,7 @@ class FeatureColumnsSource:
             "columns": [self._serialized(column) for column in self._columns],
             "weights": self._weights or None,
             "feed": self._feed,
+            "versions": versions_of({"TensorFlow": "tensorflow"}),
         }
         if self._sample is not None:
             description["types"] = dict.fromkeys(self._integer_keys(self._rows(self._sample)), "int64[]")
@@ -66,6 +68,11 @@ class FeatureColumnsSource:
             inner = self._serialized(column.categorical_column)
             config = column._asdict() | {"categorical_column": inner, "initializer": None}
             return {"class_name": "SharedEmbeddingColumn", "config": config}
+        if hasattr(column, "shared_embedding_column_creator"):
+            raise ConversionError(
+                f"{column.name!r} comes from shared_embeddings, which only Keras 2 can run. Make the same columns with "
+                "tf.compat.v1.feature_column.shared_embedding_columns, and give their table under `weights`."
+            )
         serialization = import_module("tensorflow.python.feature_column.serialization")
         return dict(self._relocated(serialization.serialize_feature_columns([column])[0]))
 

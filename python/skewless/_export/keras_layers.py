@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from skewless._export.plain import Json, class_name, plain_object
+from skewless._export.plain import Json, class_name, plain_object, versions_of
 from skewless._export.tables import Columns, columns_of, flatten, rows_of, values_of
+
+_DTYPES = {str: "string", bytes: "string", float: "float32", int: "int64", bool: "bool"}
 
 
 class KerasSource:
@@ -32,6 +34,7 @@ class KerasSource:
         else:
             widths = {key: tensor.shape[1] for key, tensor in self._tensors(self._sample).items()}
         description["types"] = {key: f"{start.dtype}[{widths[key]}]" for key, start in self._inputs.items()}
+        description["versions"] = versions_of({"Keras": "keras", "TensorFlow": "tensorflow"})
         return plain_object(description)
 
     def record(self, rows: Any) -> Json:
@@ -81,9 +84,18 @@ def _functional(layer: Any, sample: Any) -> Any:
     keras = import_module("keras")
     starts = []
     for name, cells in (columns_of(sample) or {"input": values_of(sample)}).items():
-        tensor = _tensor(cells, None)
+        tensor = _tensor(cells, _float_dtype(layer))
         starts.append(keras.Input(tensor.shape[1:], dtype=tensor.dtype.name, name=name))
     return keras.Model(starts, layer(starts[0] if len(starts) == 1 else starts))
+
+
+def _float_dtype(layer: Any) -> str | None:
+    """Returns the type that a layer of floats computes in. It takes any number, even if its sample has only integers."""
+    while getattr(layer, "layers", None):
+        layer = layer.layers[0]
+    if type(layer).__name__ not in ("Normalization", "Rescaling", "Discretization"):
+        return None
+    return "float64" if layer.compute_dtype == "float64" else "float32"
 
 
 def _feature_space(space: Any) -> Json:
@@ -103,7 +115,7 @@ def _layer(layer: Any) -> Json:
     name = class_name(layer, "keras")
     if "." in name or hasattr(layer, "layers"):
         return {"class": name, "params": {}, "fitted": {}}
-    state = {}
+    state: Json = {}
     if hasattr(layer, "get_vocabulary"):
         state["vocabulary"] = layer.get_vocabulary()
         lookup = getattr(layer, "_lookup_layer", layer)
@@ -111,9 +123,13 @@ def _layer(layer: Any) -> Json:
             state["idf_weights"] = lookup.idf_weights.numpy()
     elif name == "Normalization":
         state = {"mean": flatten(layer.mean.numpy()), "variance": flatten(layer.variance.numpy())}
+    elif name == "Rescaling" and layer.compute_dtype == "float64":
+        # Keras rounds a Python float to float32 on its way to float64, but not a NumPy one.
+        state = {key: layer.backend.cast(getattr(layer, key), "float64").numpy() for key in ("scale", "offset")}
     elif name == "Discretization":
         state["bin_boundaries"] = layer.bin_boundaries
-    params = {key: value for key, value in layer.get_config().items() if key not in ("dtype", "name", "trainable")}
+    params = {key: value for key, value in layer.get_config().items() if key not in ("name", "trainable")}
+    params["dtype"] = layer.dtype_policy.name
     return {"class": name, "params": params, "fitted": state}
 
 
@@ -154,5 +170,5 @@ def _tensor(cells: list[Any], dtype: str | None) -> Any:
     rows = [flatten(cell) for cell in cells]
     if dtype is None:
         kinds = {type(value) for row in rows for value in row}
-        dtype = "string" if kinds & {str, bytes} else "float32" if float in kinds else "int64"
+        dtype = next((name for kind, name in _DTYPES.items() if kind in kinds), "int64")
     return import_module("tensorflow").constant(rows, dtype)

@@ -41,6 +41,18 @@ def plain_object(members: Mapping[str, Any]) -> Json:
     return {key: plain(item) for key, item in members.items()}
 
 
+def plain_value(value: Any) -> Any:
+    """Converts a value of a column, such as a category. A text that is spelled like a gap is wrapped, to stay text."""
+    if isinstance(value, str) and value in ("NaN", "<NA>"):
+        return {"text": str(value)}
+    return plain(value)
+
+
+def versions_of(modules: Mapping[str, str]) -> Json:
+    """Returns the release of each library that is loaded, given the name of its module."""
+    return {name: sys.modules[module].__version__ for name, module in modules.items() if module in sys.modules}
+
+
 def class_name(value: Any, library: str) -> str:
     """Qualifies a class from elsewhere, which may share its name with one of the library's but not its behaviour."""
     kind = type(value)

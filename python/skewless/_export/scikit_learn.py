@@ -1,24 +1,37 @@
 """Describes a scikit-learn estimator with the columns that it reads, and records what it makes of some rows."""
 
 import json
+import math
 from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from skewless._export import predictors
+from skewless._errors import ConversionError
+from skewless._export import predictors, wrappers
 from skewless._export.estimators import describe_estimator
-from skewless._export.plain import Json, plain, plain_object
+from skewless._export.plain import Json, plain, plain_object, versions_of
 from skewless._export.tables import columns_of, is_nan, rows_of, values_of
+
+# Arithmetic in these types differs from that in int64 and float32.
+_NARROW_DTYPES = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64", "float16")
 
 
 class ScikitLearnSource:
     """A fitted transformer, or the preprocessing of a fitted model, with or without its predictor."""
 
     def __init__(self, fitted: Any, sample: Any, keep_predictor: bool) -> None:
-        self._preprocessing, predictor = predictors.split(fitted)
-        self._predictor = predictor if keep_predictor else None
-        self._first = predictor if self._preprocessing is None else self._preprocessing
         self._sample = sample
+        self._predictor = None
+        self._left_out: list[Any] = []
+        if keep_predictor:
+            self._preprocessing, self._predictor = predictors.split(fitted)
+        else:
+            self._preprocessing, self._left_out = wrappers.without_predictor(fitted)
+        if self._preprocessing is None and self._predictor is None:
+            raise ConversionError(
+                f"this {type(fitted).__name__} has no preprocessing to save. Use skewless.convert, which keeps it."
+            )
+        self._first = _first_to_read([self._preprocessing, self._predictor, *self._left_out])
 
     def describe(self) -> Json:
         return dict(self._description)
@@ -26,85 +39,148 @@ class ScikitLearnSource:
     @cached_property
     def _description(self) -> Json:
         description: Json = dict(describe_estimator(self._preprocessing) or {"class": "passthrough"})
+        description["versions"] = versions_of({"scikit-learn": "sklearn"})
         if self._predictor is not None:
             description["predictor"] = predictors.describe_predictor(self._predictor, self._matrix(self._sample))
-        if self._sample is None:
-            if hasattr(self._first, "feature_names_in_"):
-                description["columns"] = plain(self._first.feature_names_in_)
-            return description
-        parts = self._parts(self._sample)
-        types = {name: _type_of(part) for name, part in parts.items()}
-        description["columns"] = plain(getattr(self._first, "feature_names_in_", list(parts)))
-        description["types"] = {name: kind for name, kind in types.items() if kind}
-        description["none_is_missing"] = [name for name, part in parts.items() if _dtype(part) != "object"]
-        description["categories"] = {
-            name: plain(part.cat.categories) for name, part in parts.items() if _dtype(part) == "category"
-        }
+        if self._absent_is_missing:
+            description["absent_is_missing"] = True
+        parts = {} if self._sample is None else self._parts(self._sample)
+        columns = _fitted_names(self._first) or list(parts) or _numbered(getattr(self._first, "n_features_in_", 0))
+        if columns:
+            description["columns"] = columns
+        if self._sample is not None:
+            description |= _describe_columns(parts, is_polars=type(self._sample).__module__.startswith("polars"))
         return description
+
+    @cached_property
+    def _absent_is_missing(self) -> bool:
+        if self._sample is not None and not hasattr(self._matrix(self._sample), "tocsr"):
+            return False
+        return wrappers.takes_absent_as_missing(self._left_out)
 
     def record(self, rows: Any) -> Json:
         columns = {name: values_of(part) for name, part in self._parts(rows).items()}
-        matrix = self._matrix(rows)
         written = [{key: cell for key, cell in row.items() if not is_nan(cell)} for row in rows_of(columns)]
+        matrix = self._matrix(rows)
         if self._predictor is not None:
             return plain_object({"rows": written} | predictors.record_predictions(self._predictor, matrix))
-        is_narrow = '"float32"' in json.dumps(self._description)
-        expected = [{"all_features": row} for row in _matrix_rows(matrix)]
-        return plain_object({"rows": written, "expected": expected, "tolerance": 1e-5 if is_narrow else 1e-9})
+        expected = [{"all_features": row} for row in _matrix_rows(matrix, self._absent_is_missing)]
+        return plain_object({"rows": written, "expected": expected, "tolerance": self._tolerance})
+
+    @cached_property
+    def _tolerance(self) -> float:
+        text = json.dumps(self._description)
+        if '"float32"' in text or 'int16"' in text:  # NumPy computes functions of int16 in float32.
+            return 1e-5
+        # Near a centre, the source's distance is the root of a rounding error.
+        return 1e-6 if '"cluster_centers_"' in text else 1e-9
 
     def _matrix(self, rows: Any) -> Any:
         if rows is None or self._preprocessing is None:
             return rows
-        return self._preprocessing.transform(rows)
+        # A step with copy=False would otherwise change the caller's rows.
+        return self._preprocessing.transform(rows.copy() if hasattr(rows, "copy") else rows)
 
     def _parts(self, rows: Any) -> dict[str, Any]:
         """Returns the columns that the source reads, under the names of the pipeline's inputs."""
         named = columns_of(rows)
         if named is not None:
-            known = set(getattr(self._first, "feature_names_in_", named)) - _unread(self._first)
-            return {key if isinstance(key, str) else f"x{i}": rows[key] for i, key in enumerate(named) if key in known}
+            labels = list(named)
+            keys = [label if isinstance(label, str) else f"x{i}" for i, label in enumerate(labels)]
+            read = set(_fitted_names(self._first) or keys) - _unread(self._first)
+            return {key: rows[label] for key, label in zip(keys, labels, strict=True) if key in read}
         first_cell = values_of(rows)[0]
         is_matrix = hasattr(self._first, "n_features_in_") or getattr(rows, "ndim", 1) == 2
         if is_matrix and not isinstance(first_cell, (str, dict)):
             array = import_module("numpy").asarray(rows, dtype=getattr(rows, "dtype", object))
-            return {f"x{i}": part for i, part in enumerate(array.T)}
+            array = array.reshape(len(array), -1)
+            return dict(zip(_fitted_names(self._first) or _numbered(array.shape[1]), array.T, strict=True))
         default = "text" if isinstance(first_cell, str) else "features"
         return {str(getattr(rows, "name", None) or default): rows}
 
 
-def _dtype(column: Any) -> str:
-    return str(getattr(column, "dtype", "object"))
+def _first_to_read(steps: list[Any]) -> Any:
+    """Returns the first of some steps that does more than pass its rows on. It knows the columns of the data."""
+    for step in steps:
+        if hasattr(step, "steps"):
+            step = _first_to_read([member for _, member in step.steps])
+        if step is not None and not isinstance(step, str):
+            return step
+    return None
 
 
-def _type_of(column: Any) -> str | None:
-    cells = values_of(column)
-    dtype = _dtype(column).lower()
+def _fitted_names(estimator: Any) -> list[str]:
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    return [str(name) for name in names] if all(isinstance(name, str) for name in names) else []
+
+
+def _numbered(count: int) -> list[str]:
+    return [f"x{i}" for i in range(count)]
+
+
+def _unread(estimator: Any) -> set[str]:
+    """Returns the columns that a ColumnTransformer drops, which have no reason to be in the file."""
+    places = getattr(estimator, "_transformer_to_input_indices", None)
+    if not places:
+        return set()
+    read = {i for name, step, _ in estimator.transformers_ if step != "drop" for i in places.get(name, ())}
+    return {name for i, name in enumerate(_fitted_names(estimator)) if i not in read}
+
+
+def _describe_columns(parts: dict[str, Any], is_polars: bool) -> Json:
+    """Returns what a sample shows of its columns."""
+    dtypes = {name: str(getattr(part, "dtype", "object")).lower() for name, part in parts.items()}
+    cells = {name: values_of(part) for name, part in parts.items()}
+    types = {name: _type_of(dtypes[name], cells[name]) for name in parts}
+
+    def holds_none(name: str) -> bool:
+        if is_polars:  # It hands a null over as NaN among numbers, and as None among anything else.
+            return types[name] in ("string", "bool")
+        return dtypes[name] == "object" and any(cell is None for cell in cells[name])
+
+    return {
+        "types": {name: kind for name, kind in types.items() if kind},
+        "dtypes": {name: dtype for name, dtype in dtypes.items() if dtype in _NARROW_DTYPES},
+        "holds_none": [name for name in parts if holds_none(name)],
+        "categories": {name: plain(parts[name].cat.categories) for name in parts if dtypes[name] == "category"},
+        "frame": "polars" if is_polars else None,
+    }
+
+
+def _type_of(dtype: str, cells: list[Any]) -> str | None:
     if hasattr(cells[0], "__len__") and not isinstance(cells[0], (str, dict)):
         return "string[]"
     if dtype in ("float32", "float64"):
         return dtype
-    kinds = {type(cell) for cell in cells if cell is not None and not is_nan(cell)}
+    kinds = {type(plain(cell) if hasattr(cell, "dtype") else cell) for cell in cells if not is_nan(cell)}
     for kind, name in ((dict, "dictionary"), (str, "string"), (float, "float64"), (bool, "bool"), (int, "int64")):
         if any(issubclass(found, kind) for found in kinds):
             return name
     return "timestamp" if dtype.startswith("datetime") else None
 
 
-def _unread(estimator: Any) -> set[str]:
-    """Returns the columns that a ColumnTransformer drops, which have no reason to be in the file."""
-    while hasattr(estimator, "steps"):
-        estimator = estimator.steps[0][1]
-    places = getattr(estimator, "_transformer_to_input_indices", None)
-    if not places:
-        return set()
-    read = {i for name, step, _ in estimator.transformers_ if step != "drop" for i in places.get(name, ())}
-    return {name for i, name in enumerate(getattr(estimator, "feature_names_in_", ())) if i not in read}
-
-
-def _matrix_rows(matrix: Any) -> list[Any]:
+def _matrix_rows(matrix: Any, absent_is_missing: bool) -> list[Any]:
     if not hasattr(matrix, "tocsr"):
-        return list(import_module("numpy").asarray(matrix, dtype=float))
+        return list(_as_floats(matrix))
     matrix = matrix.tocsr()
     matrix.sum_duplicates()
+    if absent_is_missing:
+        cells = matrix.tocoo()
+        dense = import_module("numpy").full(matrix.shape, math.nan)
+        dense[cells.row, cells.col] = cells.data
+        return list(dense)
     spans = [slice(start, end) for start, end in zip(matrix.indptr, matrix.indptr[1:], strict=False)]
     return [{"indices": matrix.indices[span], "values": matrix.data[span].astype(float)} for span in spans]
+
+
+def _as_floats(matrix: Any) -> Any:
+    advice = "Use skewless.convert, which keeps the model that reads it, or encode it in the preprocessing."
+    if hasattr(matrix, "select_dtypes"):
+        for name in matrix.select_dtypes("category"):
+            raise ConversionError(f"the category column {name!r} comes through the preprocessing as it is. {advice}")
+        matrix = matrix.astype(object).where(matrix.notna(), math.nan)  # NumPy has no float for pandas's NA.
+    try:
+        floats = import_module("numpy").asarray(matrix, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ConversionError(f"the preprocessing gives a column that is not numbers ({error}). {advice}") from None
+    return floats.reshape(len(floats), -1)

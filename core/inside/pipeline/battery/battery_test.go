@@ -167,7 +167,7 @@ func TestWarmCallAllocatesNothing(t *testing.T) {
 				valid = append(valid, e.rows[i])
 			}
 		}
-		k := keeper{Run: must(p.NewRun(graph.Request{AllowMissing: true}))}
+		k := keeper{Run: must(p.NewRun(graph.Request{AllowMissing: true, AllowInfinite: true}))}
 		e.ok(profiletest.Feed(&k, decode.JSONLines, strings.Join(valid, "\n")))
 		var err error
 		allocations := testing.AllocsPerRun(3, func() {
@@ -195,7 +195,7 @@ func TestNativeEqualsWasm(t *testing.T) {
 			var kept []int32
 			text := strings.Join(e.rows, "\n")
 			data := []byte(text)
-			features, err := p.TransformBatch(e.Context(), host.JSON(data), host.AllowMissing(), host.SkipInvalid(&kept))
+			features, err := p.TransformBatch(e.Context(), host.JSON(data), host.AllowMissing(), host.AllowInfinite(), host.SkipInvalid(&kept))
 			e.ok(errors.Join(err, p.Close(e.Context())))
 			if string(data) != text {
 				e.Error("the batch was changed")

@@ -1,0 +1,60 @@
+package sklearn
+
+import (
+	"slices"
+
+	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// finish joins the last frame into the output.
+func (s *step) finish(out frame) {
+	if out.width() == 0 {
+		s.mismatch("it gives no columns", "Give it a step that does.")
+	}
+	kind := s.floatKind(out)
+	if out.sparse && s.Get("absent_is_missing").True() {
+		out = s.withAbsentCellsMissing(out)
+	}
+	matrix := s.Feature("all_features", "concat", "inputs", out.features(), "type", kind)
+	s.Output("all_features", matrix,
+		"allow_missing", json.If(slices.ContainsFunc(out.blocks, block.mayBeMissing), true),
+		"allow_infinite", json.If(slices.ContainsFunc(out.blocks, block.mayBeInfinite), true),
+		"slots", json.If(out.width() <= core.MaxNamedSlots, out.names()))
+}
+
+// withAbsentCellsMissing returns a sparse matrix as XGBoost sees it: a cell that is not stored is missing, and not 0.
+func (s *step) withAbsentCellsMissing(f frame) frame {
+	if f.width() > core.MaxNamedSlots {
+		s.refuse(fault.Sprintf("XGBoost takes the absent cells of its %d columns as missing, and they are too many to fill in", f.width()),
+			"Use skewless.convert, which keeps the model.")
+		return f
+	}
+	s.Notes = append(s.Notes, "XGBoost took the absent cells of a sparse matrix as missing, so all_features has NaN for them, and not 0")
+	f.blocks = slices.Clone(f.blocks)
+	for i, b := range f.blocks {
+		stored := b
+		if b.stored != nil {
+			stored = b.stored()
+			stored.use()
+		}
+		b.infinite = b.mayBeInfinite()
+		b = s.computed(s.cast(b, floatFor(b.held)), "stored", "where("+stored.inFormula()+" != 0, %s, null)", "infinite", json.If(b.infinite, true))
+		b.undefined = true
+		f.blocks[i] = b
+	}
+	return f
+}
+
+// storedAfterMixing returns the "stored" of a block that is computed from several columns at once. If any of
+// those has stored zeros, it is not known which cells the result stores.
+func (s *step) storedAfterMixing(parts []block) func() block {
+	if !slices.ContainsFunc(parts, func(b block) bool { return b.stored != nil }) {
+		return nil
+	}
+	return func() block {
+		s.refuse("its sparse result may store zeros, which XGBoost tells from absent cells", "Use skewless.convert, or give XGBoost a dense matrix.")
+		return block{}
+	}
+}
