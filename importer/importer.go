@@ -1,9 +1,10 @@
-// Package importer turns another tool's fitted preprocessing, or its schema, into a pipeline file that gives the
+// Package importer turns another tool's fitted preprocessing, its trained model or its schema into a pipeline file that gives the
 // same results. It reads plain descriptions and never runs their code.
 package importer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/skewless/skewless/importer/internal/draft"
 	"github.com/skewless/skewless/importer/internal/keras"
+	"github.com/skewless/skewless/importer/internal/model"
 	"github.com/skewless/skewless/importer/internal/schema"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -27,6 +29,10 @@ type Options struct {
 	Dir string
 	// KeepSample leaves the source's sample in the pipeline. It is checked in any case, but it is users' data.
 	KeepSample bool
+	// Features is a fitted pipeline, whose output "x" a model file takes. Without it, the model's features are the inputs.
+	Features []byte
+	// Sparse says that an XGBoost model was trained on a sparse matrix, so that a zero is missing.
+	Sparse bool
 }
 
 // Result is an imported pipeline.
@@ -41,16 +47,23 @@ type Refusal = draft.Refusal
 // Problem is an entry of a [Refusal].
 type Problem = draft.Problem
 
-// File imports a file. Its vocabulary files are found beside it, unless the options name a directory.
+// File imports a file, or the folder of a YDF or TF-DF model. A file's vocabulary files are found beside it, unless the options name a directory.
 func File(path string, options Options) (*Result, error) {
-	data, err := os.ReadFile(path)
+	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
-	if options.Dir == "" {
-		options.Dir = filepath.Dir(path)
+	var result *Result
+	if info.IsDir() {
+		result, err = importFolder(os.DirFS(path), options)
+	} else {
+		data, unreadable := os.ReadFile(path)
+		if unreadable != nil {
+			return nil, unreadable
+		}
+		options.Dir = cmp.Or(options.Dir, filepath.Dir(path))
+		result, err = Import(data, options)
 	}
-	result, err := Import(data, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -60,14 +73,22 @@ func File(path string, options Options) (*Result, error) {
 const useExporter = "Describe the fitted object with the Python exporter, and import the file that it writes"
 
 // Import recognises a source by its contents: serialized TensorFlow feature columns, the description of Keras or
-// scikit-learn preprocessing, a .keras model, a TFX schema, a YDF data spec or the text of a tensor_forest one.
+// scikit-learn preprocessing, a .keras model, a model of XGBoost or LightGBM, a TFX schema, a YDF data spec or the
+// text of a tensor_forest one.
 func Import(data []byte, options Options) (*Result, error) {
 	text := bytes.TrimLeft(bytes.TrimPrefix(data, []byte("\ufeff")), " \t\r\n")
 	switch {
+	case model.Recognize(data):
+		return importModel(data, options)
+	case options.Features != nil || options.Sparse:
+		return nil, errors.New("--features and --sparse apply only to a model of XGBoost, LightGBM or YDF, and this is none")
 	case bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("[")):
 		source, err := json.Parse(string(bytes.TrimPrefix(data, []byte("\ufeff"))))
 		if err != nil && !schema.Recognize(data) { // a binary data spec can start as JSON does
 			return nil, err
+		}
+		if source.Get("class").Text() == "Model" {
+			return importDescribedModel(source, options)
 		}
 		if err == nil {
 			return importDescription(draft.New(), source, options)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from skewless._export.plain import Json
+from skewless._export.plain import Json, plain_object
 
 
 def split(fitted: Any) -> tuple[Any, Any]:
@@ -34,10 +34,14 @@ def _is_predictor(fitted: Any) -> bool:
 
 
 def describe_predictor(predictor: Any, matrix: Any) -> Json:
-    """Returns the "predictor" of a description. The matrix is the sample as the predictor is given it, or None."""
-    raise TypeError(f"{type(predictor).__name__} is not a predictor that can be converted")
+    """Returns the "predictor" of a description. The matrix is the sample as the predictor is given it."""
+    from skewless._models.describe import describe  # That module imports this one.
+
+    return plain_object(describe(predictor, matrix))
 
 
 def record_predictions(predictor: Any, matrix: Any) -> Json:
     """Returns the "expected" of a sample, which has an object for each row of the matrix, and its "tolerance"."""
-    raise TypeError(f"{type(predictor).__name__} is not a predictor that can be converted")
+    from skewless._models.answers import record
+
+    return record(predictor, matrix)
