@@ -20,7 +20,7 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skewless
 PYTHON_ENV := $(CACHE)/python-$(firstword $(shell cksum test/python-packages.txt))
 PYTHON ?= $(PYTHON_ENV)/bin/python
 
-.PHONY: build build/skewless.wasm wasm js cli python-peers
+.PHONY: build build/skewless.wasm link-wasm wasm js cli python-peers
 
 build: wasm js cli
 
@@ -28,7 +28,11 @@ build: wasm js cli
 build/skewless.wasm:
 	@mkdir -p build
 	$(WASM_BUILD) -o build/linked.wasm ./wasm/module
-	go run ./wasm/tighten -arrange build/linked.wasm $@
+	go run ./wasm/tighten build/linked.wasm $@
+
+# The tests of wasm/tighten link programs of their own.
+link-wasm:
+	$(WASM_GO) build -buildmode=$(MODE) $(WASM_FLAGS) -o $(LINKED) $(PACKAGE)
 
 wasm: build/skewless.wasm
 	@cmp -s $< wasm/skewless.wasm || cp $< wasm/skewless.wasm

@@ -4,5 +4,5 @@ set -eu
 tools=$(dirname "$0")/../build/tools
 binary=$1
 shift
-"$tools/tighten" "$binary" "$binary.tight"
+"$tools/tighten" -skip arrange "$binary" "$binary.tight"
 exec "$tools/wazero" run -mount /:/ -env "PWD=$PWD" "$binary.tight" "$@"

@@ -27,6 +27,7 @@ const (
 	opI32Load      = 0x28
 	opI64Load      = 0x29
 	opLastLoad     = 0x35
+	opI32Store     = 0x36
 	opI64Store     = 0x37
 	opI32Store16   = 0x3b
 	opLastStore    = 0x3e
@@ -38,10 +39,12 @@ const (
 	opF64Const     = 0x44
 	opI32Eqz       = 0x45
 	opI32Eq        = 0x46
+	opI32Ne        = 0x47
 	opI64Eq        = 0x51
 	opI64Eqz       = 0x50
 	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
+	opI32Mul       = 0x6c
 	opI64Add       = 0x7c
 	opI64ShrU      = 0x88
 	opWrap         = 0xa7 // i32.wrap_i64

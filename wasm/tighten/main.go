@@ -1,87 +1,71 @@
 // Command tighten rewrites a module from Go's linker into a smaller and faster one that does the same.
 //
-//	tighten [-keep-symbols | -arrange] IN.wasm OUT.wasm
+//	tighten [-skip PASS,...] [-keep-symbols] [-sizes PACKAGE] IN.wasm OUT.wasm
 //
-// It knows the code and tables of one Go toolchain, the one that the Makefile pins, and fails on
-// anything that it does not recognise. The input must have its name section. See docs/architecture.md.
+// It knows the code and tables of one Go toolchain, the one that the Makefile pins, and fails on anything that
+// it does not recognise. The input must have its name section. README.md says how to move to a new toolchain.
 package main
 
 import (
-	"bytes"
 	"flag"
+	"fmt"
 	"log"
 	"os"
+	"slices"
+	"strings"
 )
 
-// settings are those of the runtime that the passes rely on.
-const settings = "gcstoptheworld=2,gcshrinkstackoff=1"
-
 func main() {
+	log.SetFlags(0)
+	skip := flag.String("skip", "", "leave out these passes, and those that need them")
 	keepSymbols := flag.Bool("keep-symbols", false, "keep names, lines and tracebacks, as profiles need")
-	sorts := flag.Bool("arrange", false, "order the functions so that they compress better, which takes some seconds")
+	sizes := flag.String("sizes", "", "print the compressed size of each package, or of each function of this one; \"all\" names none")
+	flag.Usage = usage
 	flag.Parse()
-	if flag.NArg() != 2 || *keepSymbols && *sorts {
-		log.Fatal("usage: tighten [-keep-symbols | -arrange] IN.wasm OUT.wasm")
+	if flag.NArg() != 2 {
+		usage()
 	}
+
+	skipped := strings.FieldsFunc(*skip, func(r rune) bool { return r == ',' })
+	for _, name := range skipped {
+		if !slices.ContainsFunc(passes, func(p pass) bool { return p.name == name }) {
+			usage()
+		}
+	}
+	for _, p := range passes {
+		if p.losesSymbols && *keepSymbols {
+			skipped = append(skipped, p.name)
+		}
+	}
+
 	input, err := os.ReadFile(flag.Arg(0))
 	if err != nil {
 		log.Fatal(err)
 	}
 	m := readModule(input)
-	require(bytes.Contains(m.memory, []byte(settings)), "the settings "+settings)
-	m.barrierFlag = findBarrierFlag(m)
-	symbols := findSymbols(m)
-	for i := range m.functions {
-		f := &m.functions[i]
-		rewrite(m, f, symbols.record(i), *keepSymbols)
-		f.body = simplify(f.body)
-	}
-	if !*keepSymbols {
-		dropDiagnostics(m)
-		stripSymbols(m, symbols)
-		stripManual(m)
-		shrinkBuckets(m, symbols)
-	}
-	if *sorts {
-		arrange(m)
+	run(m, passesWithout(skipped))
+	if *sizes != "" {
+		printSizes(os.Stdout, m, *sizes)
 	}
 	if err := os.WriteFile(flag.Arg(1), m.write(*keepSymbols), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func rewrite(m *module, f *function, r record, keepSymbols bool) {
-	g := readGraph(m, f.body)
-	if g == nil {
-		return
+func usage() {
+	fmt.Fprintln(os.Stderr, "usage: tighten [flags] IN.wasm OUT.wasm")
+	flag.PrintDefaults()
+	fmt.Fprintln(os.Stderr, "The passes:")
+	for _, p := range passes {
+		fmt.Fprintf(os.Stderr, "  %-12s %s\n", p.name, p.doc)
 	}
-	for i := range g.nodes {
-		g.nodes[i].code = simplify(g.nodes[i].code)
-	}
-	g.dropBarriers(m, f)
-	if !keepSymbols {
-		g.dropLastWords(m)
-	}
-	g.mergeFailedChecks(m)
-	g.skipEmptyNodes()
-	items := g.order()
-	if items == nil {
-		return
-	}
-	// Assembly switches stacks, and has addresses that others compute, such as the one after goexit's first instruction.
-	if !r.isAssembly() {
-		if !keepSymbols {
-			g.renumber(items, f, r)
-		}
-		g.pinFrame(f, r)
-		g.forwardLocals()
-	}
-	g.restructure(items, f)
+	os.Exit(2)
 }
 
 // require stops at input that is not as expected: a guess could make a module that is quietly wrong.
+// Its panic's traceback shows which pass was surprised.
 func require(ok bool, what string) {
 	if !ok {
-		log.Fatalf("tighten: expected %s", what)
+		panic("tighten: expected " + what)
 	}
 }

@@ -30,6 +30,9 @@ type module struct {
 	barrierFlag int64 // see findBarrierFlag
 	functions   []function
 	memory      []byte // as the data section leaves it
+	symbols     symbols
+
+	isSimplified bool
 }
 
 type function struct {
@@ -37,6 +40,8 @@ type function struct {
 	locals  []localGroup
 	body    []instruction
 	address int64
+
+	lacksParameter bool
 
 	frameSizes, stackMaps pcTable // if its addresses have been renumbered
 }
@@ -46,9 +51,12 @@ type localGroup struct {
 	kind  byte
 }
 
-// localCount returns the number of a function's locals, with its one parameter.
+// localCount returns the number of a function's locals, with the one parameter that Go's functions have.
 func (f *function) localCount() int64 {
 	n := int64(1)
+	if f.lacksParameter {
+		n = 0
+	}
 	for _, group := range f.locals {
 		n += int64(group.count)
 	}

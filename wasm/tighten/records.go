@@ -16,11 +16,14 @@ const (
 	wordFunctions = 13
 	wordIndex     = 16
 	wordBuckets   = 19
+	wordTypes     = 37
+	wordTypesEnd  = 39
 	wordFuncData  = 43
 )
 
 // The 32-bit fields of runtime._func. The offsets of its pcdata, then of its funcdata, follow.
 const (
+	fieldEntry       = 0
 	fieldName        = 1
 	fieldDeferReturn = 3
 	fieldFrameSize   = 4

@@ -13,7 +13,8 @@ var neededFuncData = []int{0, 1, 2, 4}
 
 // stripSymbols zeroes what only tracebacks read: names, files, lines and inlining. Frame sizes and pointer
 // maps stay, for the collector and for recover. No record moves, and zeros compress to nothing.
-func stripSymbols(m *module, s symbols) {
+func stripSymbols(m *module) {
+	s := m.symbols
 	// The runtime tells its own goroutines by this prefix.
 	const runtimeName = "runtime."
 	clear(s.table(wordNames, 1))

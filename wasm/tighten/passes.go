@@ -1,0 +1,131 @@
+package main
+
+import (
+	"bytes"
+	"slices"
+)
+
+// pass is one rewrite. It sets one of its two functions.
+type pass struct {
+	name string
+	doc  string
+	// needs names the passes that must have run before it.
+	needs []string
+	// losesSymbols says that it takes away what a profile or a traceback reads.
+	losesSymbols bool
+
+	onFunction func(j *job)
+	onModule   func(m *module)
+}
+
+// job is a function that is being rewritten as a graph.
+type job struct {
+	*graph
+	module   *module
+	function *function
+	record   record
+	items    []item // Its nodes in order. The passes before "restructure" leave it nil.
+}
+
+// passes are in the order that they run.
+var passes = []pass{
+	{name: "simplify", doc: "drop conversions between 32 and 64 bits, and other waste", onModule: simplifyAll},
+	{name: "barriers", doc: "drop write barriers outside the runtime", needs: []string{"simplify", "restructure"},
+		onFunction: func(j *job) { j.dropBarriers(j.module, j.function) }},
+	{name: "last-words", doc: "drop the figures that the runtime prints before it throws", needs: []string{"restructure"}, losesSymbols: true,
+		onFunction: func(j *job) { j.dropLastWords(j.module) }},
+	{name: "checks", doc: "send a function's failed nil and bounds checks to one place", needs: []string{"restructure"},
+		onFunction: func(j *job) { j.mergeFailedChecks(j.module) }},
+	{name: "restructure", doc: "rebuild real loops and branches from Go's table of jumps", onFunction: (*job).orderNodes},
+	{name: "renumber", doc: "number return addresses 1, 2, 3", needs: []string{"restructure", "symbols"}, losesSymbols: true,
+		onFunction: unlessAssembly(func(j *job) { j.renumber(j.items, j.function, j.record) })},
+	{name: "frame", doc: "keep the stack pointer's local still", needs: []string{"simplify", "restructure"},
+		onFunction: unlessAssembly(func(j *job) { j.pinFrame(j.function, j.record) })},
+	{name: "locals", doc: "move a value that is used once to where it is used", needs: []string{"frame"},
+		onFunction: unlessAssembly((*job).forwardLocals)},
+	{name: "diagnostics", doc: "empty the runtime's tracer, profiles and tracebacks", losesSymbols: true, onModule: dropDiagnostics},
+	{name: "symbols", doc: "zero names, files and lines", needs: []string{"diagnostics"}, losesSymbols: true, onModule: stripSymbols},
+	{name: "manual", doc: "zero the operators' descriptions", losesSymbols: true, onModule: stripManual},
+	{name: "types", doc: "zero what only reflection reads of types", needs: []string{"diagnostics"}, losesSymbols: true, onModule: stripTypes},
+	{name: "buckets", doc: "shrink the table that finds a function by its address", losesSymbols: true, onModule: shrinkBuckets},
+	{name: "index", doc: "compute the index of functions at the start", needs: []string{"symbols"}, losesSymbols: true, onModule: computeIndex},
+	{name: "arrange", doc: "order the functions so that they compress, which takes some seconds", losesSymbols: true, onModule: arrange},
+}
+
+// unlessAssembly leaves alone what switches stacks, or has addresses that others compute, such as the one after goexit's first instruction.
+func unlessAssembly(rewrite func(*job)) func(*job) {
+	return func(j *job) {
+		if j.items != nil && !j.record.isAssembly() {
+			rewrite(j)
+		}
+	}
+}
+
+// passesWithout returns the passes that are left when some are skipped, and with them all that need those.
+func passesWithout(skipped []string) []pass {
+	left := slices.DeleteFunc(slices.Clone(passes), func(p pass) bool {
+		return slices.Contains(skipped, p.name)
+	})
+	for _, p := range left {
+		if slices.ContainsFunc(p.needs, func(name string) bool { return slices.Contains(skipped, name) }) {
+			return passesWithout(append(skipped, p.name))
+		}
+	}
+	return left
+}
+
+// settings are those of the runtime that the passes rely on.
+const settings = "gcstoptheworld=2,gcshrinkstackoff=1"
+
+// run takes a module through some passes. Those on functions stand together in the list, and share each function's graph.
+func run(m *module, chosen []pass) {
+	require(bytes.Contains(m.memory, []byte(settings)), "the settings "+settings)
+	m.barrierFlag = findBarrierFlag(m)
+	m.symbols = findSymbols(m)
+	for len(chosen) > 0 {
+		onFunctions := 0
+		for onFunctions < len(chosen) && chosen[onFunctions].onFunction != nil {
+			onFunctions++
+		}
+		if onFunctions == 0 {
+			chosen[0].onModule(m)
+			chosen = chosen[1:]
+			continue
+		}
+		for i := range m.functions {
+			rewriteFunction(m, i, chosen[:onFunctions])
+		}
+		chosen = chosen[onFunctions:]
+	}
+}
+
+// rewriteFunction leaves a function as it is if its code or its loops are not in Go's usual form.
+func rewriteFunction(m *module, index int, chosen []pass) {
+	j := &job{module: m, function: &m.functions[index], record: m.symbols.record(index)}
+	j.graph = readGraph(m, j.function.body)
+	if j.graph == nil {
+		return
+	}
+	for _, p := range chosen {
+		p.onFunction(j)
+	}
+	if j.items == nil {
+		return
+	}
+	j.restructure(j.items, j.function)
+	if m.isSimplified {
+		j.function.body = simplify(j.function.body)
+	}
+}
+
+func (j *job) orderNodes() {
+	j.skipEmptyNodes()
+	j.items = j.order()
+}
+
+func simplifyAll(m *module) {
+	m.isSimplified = true
+	for i := range m.functions {
+		m.functions[i].body = simplify(m.functions[i].body)
+	}
+}

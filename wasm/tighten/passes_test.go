@@ -1,0 +1,160 @@
+package main
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+)
+
+// These tests give single passes a few instructions. program_test.go runs what they make of whole programs.
+
+func op(code byte, value ...int64) instruction {
+	return instruction{op: code, value: slices.Max(append(value, 0))}
+}
+
+func graphOf(codes ...[]instruction) *graph {
+	g := &graph{}
+	for i, code := range codes {
+		g.nodes = append(g.nodes, node{code: code, isEntry: i == 0, resumes: i == 0})
+	}
+	return g
+}
+
+func requireCode(t *testing.T, got, want []instruction) {
+	t.Helper()
+	if !slices.EqualFunc(got, want, func(a, b instruction) bool { return a.is(b.op, b.value) }) {
+		t.Errorf("got  %v\nwant %v", got, want)
+	}
+}
+
+func TestSimplify(t *testing.T) {
+	const i32LtS, i32GeS, f32Lt = 0x48, 0x4e, 0x5d
+	for _, c := range [][2][]instruction{
+		{{op(opLocalGet, 2), op(opExtend), op(opWrap)}, {op(opLocalGet, 2)}},
+		{{op(opI64Const, 1<<32+5), op(opWrap)}, {op(opI32Const, 5)}},
+		{{op(opLocalSet, 3), op(opLocalGet, 3)}, {op(opLocalTee, 3)}},
+		{{op(opLocalSet, 3), op(opLocalGet, 4)}, {op(opLocalSet, 3), op(opLocalGet, 4)}},
+		{{op(i32LtS), op(opExtend), op(opI64Eqz)}, {op(i32GeS)}},
+		{{op(f32Lt), op(opI32Eqz)}, {op(f32Lt), op(opI32Eqz)}}, // With NaN, "not less" is not "greater or equal".
+		{{op(opWrap), op(opExtend)}, {op(opWrap), op(opExtend)}},
+	} {
+		requireCode(t, simplify(c[0]), c[1])
+	}
+}
+
+func TestBarriersGoOnlyOutsideTheRuntime(t *testing.T) {
+	m := &module{barrierFlag: 800}
+	test := []instruction{op(opI32Const, 800), op(opI32Load), op(opI32Eqz), op(opJumpIf, 2), op(opJump, 1)}
+	for name, want := range map[string][]instruction{"main.f": {op(opJump, 2)}, "runtime.f": test} {
+		g := graphOf(slices.Clone(test))
+		g.dropBarriers(m, &function{name: name})
+		requireCode(t, g.nodes[0].code, want)
+	}
+}
+
+func callThatPanics(callee int64) []instruction {
+	return []instruction{
+		getSP, op(opI32Const, 8), op(opI32Sub), op(opLocalTee, localSP), op(opGlobalSet, globalSP),
+		getSP, op(opI64Const, 7), op(opI64Store), op(opI32Const), op(opCall, callee), op(opReturn),
+	}
+}
+
+func TestOnlyFailedChecksAreMerged(t *testing.T) {
+	m := &module{sigpanic: 1, functions: []function{{name: "runtime.goPanicIndex"}, {name: "runtime.sigpanic"}, {name: "runtime.gopanic"}}}
+	g := graphOf(callThatPanics(0), callThatPanics(2), callThatPanics(0))
+	g.mergeFailedChecks(m)
+	for i, want := range [][]instruction{{op(opJump, 3)}, callThatPanics(2), {op(opJump, 3)}, callThatPanics(1)} {
+		requireCode(t, g.nodes[i].code, want)
+	}
+}
+
+func TestPrintingBeforeAThrowIsSkipped(t *testing.T) {
+	m := &module{functions: []function{{name: "runtime.printint"}, {name: "runtime.throw"}, {name: "runtime.unlock"}}}
+	unlock := []instruction{op(opCall, 2), op(opJump, 2)}
+	g := graphOf([]instruction{op(opJump, 1)}, unlock, []instruction{op(opCall, 0), op(opJump, 3)}, []instruction{op(opCall, 1), op(opReturn)})
+	g.dropLastWords(m)
+	requireCode(t, g.nodes[1].code, unlock)
+	requireCode(t, g.nodes[2].code, []instruction{op(opJump, 3)})
+}
+
+func TestLoopsAreFoundUnlessTheyHaveTwoWaysIn(t *testing.T) {
+	g := graphOf([]instruction{op(opJump, 2)}, []instruction{op(opJump, 2)}, []instruction{op(opJumpIf, 1), op(opJump, 3)}, []instruction{op(opReturn)})
+	want := []item{{node: 0}, {node: 2, loop: []item{{node: 2}, {node: 1}}}, {node: 3}}
+	if got := g.order(); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
+	}
+	g.nodes[0].code = []instruction{op(opJumpIf, 1), op(opJump, 2)}
+	if got := g.order(); got != nil {
+		t.Errorf("a loop with two ways in gives %v", got)
+	}
+}
+
+func TestAValueMovesToItsUseUnlessSomethingMayChangeIt(t *testing.T) {
+	load := []instruction{op(opLocalGet, 5), op(opI32Load), op(opLocalSet, 6)}
+	use := []instruction{op(opLocalGet, 6), op(opReturn)}
+	for _, c := range []struct {
+		between []instruction
+		moves   bool
+	}{
+		{[]instruction{getSP, op(opI32Const, 1), op(opI32Store, 8)}, true}, // Nothing can point to this slot of the frame.
+		{[]instruction{op(opLocalGet, 7), op(opI32Const, 1), op(opI32Store)}, false},
+		{[]instruction{op(opI32Const, 1), op(opLocalSet, 5)}, false},
+		{[]instruction{op(opCall, 1)}, false},
+	} {
+		want := slices.Concat(load, c.between, use)
+		g := graphOf(slices.Clone(want))
+		if c.moves {
+			want = slices.Concat(c.between, load[:2], use[1:])
+		}
+		g.forwardLocals()
+		requireCode(t, g.nodes[0].code, want)
+	}
+}
+
+func TestTheDiagnosticsTakeWhatOnlyTheyUseWithThem(t *testing.T) {
+	calls := func(callees ...int64) (body []instruction) {
+		for _, callee := range callees {
+			body = append(body, op(opCall, callee))
+		}
+		return append(body, op(opEnd))
+	}
+	m := &module{functions: []function{
+		{name: "main.main", body: calls(1, 3)}, {name: "runtime.schedtrace", body: calls(2, 3)},
+		{name: "runtime.onlyForTraces", body: calls()}, {name: "runtime.shared", body: calls()},
+	}}
+	dropDiagnostics(m)
+	for i, want := range []bool{false, true, true, false} {
+		if f := &m.functions[i]; f.isDropped() != want {
+			t.Errorf("%s is dropped: %v", f.name, f.isDropped())
+		}
+	}
+}
+
+func TestATableOfAddressesIsEncodedAsGoReadsIt(t *testing.T) {
+	// The pairs are a zigzag change of value, from -1, and a count.
+	table := pcTable{0, 0, 24, 24, 24, 0}
+	want := []byte{2, 2, 48, 3, 47, 1, 0}
+	r := record{bytes: make([]byte, 4*fields), pcTables: append([]byte{0}, want...)}
+	r.set(fieldFrameSize, 1)
+	if !slices.Equal(table.encode(), want) || !slices.Equal(r.pcTable(fieldFrameSize), table) {
+		t.Errorf("it is encoded as %v, and read as %v", table.encode(), r.pcTable(fieldFrameSize))
+	}
+}
+
+func TestSimilarFunctionsAreArrangedTogether(t *testing.T) {
+	a := []byte("the quick brown fox jumps over the lazy dog")
+	b := []byte("0123456789 9876543210 0246813579 1357902468")
+	if got := similarOrder([][]byte{a, b, a, b}); !slices.Equal(got, []int{0, 2, 1, 3}) {
+		t.Errorf("the order is %v", got)
+	}
+}
+
+func TestSkippingAPassSkipsThoseThatNeedIt(t *testing.T) {
+	var names []string
+	for _, p := range passesWithout([]string{"restructure", "diagnostics"}) {
+		names = append(names, p.name)
+	}
+	if !slices.Equal(names, []string{"simplify", "manual", "buckets", "arrange"}) {
+		t.Errorf("these are left: %v", names)
+	}
+}
