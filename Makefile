@@ -20,7 +20,7 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skewless
 PYTHON_ENV := $(CACHE)/python-$(firstword $(shell cksum test/python-packages.txt))
 PYTHON ?= $(PYTHON_ENV)/bin/python
 
-.PHONY: build build/skewless.wasm link-wasm wasm js cli python-peers
+.PHONY: build build/skewless.wasm build/skewless-serve.wasm link-wasm wasm js cli python-peers
 
 build: wasm js cli
 
@@ -30,6 +30,12 @@ build/skewless.wasm:
 	$(WASM_BUILD) -o build/linked.wasm ./wasm/module
 	go run ./wasm/tighten build/linked.wasm $@
 
+# The serving module is the same source without training, tensors and the preview's methods.
+build/skewless-serve.wasm:
+	@mkdir -p build
+	$(WASM_BUILD) -tags serve -o build/linked-serve.wasm ./wasm/module
+	go run ./wasm/tighten build/linked-serve.wasm $@
+
 # The tests of wasm/tighten link programs of their own.
 link-wasm:
 	$(WASM_GO) build -buildmode=$(MODE) $(WASM_FLAGS) -o $(LINKED) $(PACKAGE)
@@ -37,7 +43,7 @@ link-wasm:
 wasm: build/skewless.wasm
 	@cmp -s $< wasm/skewless.wasm || cp $< wasm/skewless.wasm
 
-js: wasm node_modules/.installed
+js: wasm build/skewless-serve.wasm node_modules/.installed
 	node js/build.mjs
 
 cli: wasm

@@ -54,6 +54,8 @@ func changesOf(before, after *Pipeline) Difference {
 }
 
 // CheckSlotsRequest fails if a model trained on the old pipeline's outputs would misread the new one's.
+//
+//abi:serving
 type CheckSlotsRequest struct {
 	Old Handle `json:"old"`
 	New Handle `json:"new"`

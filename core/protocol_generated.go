@@ -6,6 +6,10 @@ import "github.com/skewless/skewless/internal/json"
 
 func (c *call) dispatch(method string, arguments json.Value) (json.Value, error) {
 	switch method {
+	case "checkSlots":
+		var q CheckSlotsRequest
+		readArguments(arguments, "old new", &q.Old, &q.New)
+		return noReply, q.answer(c)
 	case "checkSpec":
 		var q CheckSpecRequest
 		readArguments(arguments, "bytes limits", &q.Bytes, &q.Limits)
@@ -74,10 +78,6 @@ func (c *call) dispatchRest(method string, arguments json.Value) (json.Value, er
 		readArguments(arguments, "fit", &q.Fit)
 		reply, err := q.answer(c)
 		return encodeAdvanceReply(&reply), err
-	case "checkSlots":
-		var q CheckSlotsRequest
-		readArguments(arguments, "old new", &q.Old, &q.New)
-		return noReply, q.answer(c)
 	case "checkTensors":
 		var q CheckTensorsRequest
 		readArguments(arguments, "batchSize", &q.BatchSize)

@@ -1,6 +1,6 @@
 # "make test" runs every test, and fetches what they need. A rules.mk adds a suite with TEST_TARGETS += its-target.
 
-TEST_TARGETS += test-go test-js test-wasip1 test-goos-js test-race test-web
+TEST_TARGETS += test-go test-js test-wasip1 test-goos-js test-race test-checkptr test-web
 GO_TEST_FLAGS ?=
 CORE ?= ./core/... ./internal/json
 FUZZTIME ?= 30s
@@ -8,7 +8,7 @@ FUZZTIME ?= 30s
 # Only the race detector needs cgo. Without it the command line is static, and every suite shares one build of the libraries.
 export CGO_ENABLED ?= 0
 
-.PHONY: test test-module test-go test-js test-docs test-wasip1 test-goos-js test-race test-tools fuzz bench-callers
+.PHONY: test test-module test-go test-js test-docs test-wasip1 test-goos-js test-race test-checkptr test-tools fuzz bench-callers
 
 # The module is checked first, because building the package replaces a stale one.
 test: test-module test-tools
@@ -39,6 +39,11 @@ test-goos-js:
 # Naming the files spares a second build of the Parquet reader, which other tests of the package import.
 test-race: wasm test-tools
 	CGO_ENABLED=1 go test $(GO_TEST_FLAGS) -vet=off -race -skip Thousand $(filter-out %_test.go,$(wildcard host/*.go)) host/runtime_test.go
+
+# This checks every conversion of an unsafe pointer, in the packages that make them.
+test-checkptr: js
+	go test $(GO_TEST_FLAGS) -vet=off -gcflags=github.com/skewless/skewless/...=-d=checkptr $(CORE) ./internal/wire ./host/dataset
+	go test $(GO_TEST_FLAGS) -vet=off -gcflags=github.com/skewless/skewless/...=-d=checkptr -skip /wazero ./host
 
 .PHONY: build/tools
 build/tools:

@@ -47,9 +47,20 @@ func openArrow(f *input, in *bufio.Reader, o *Options) (blockReader, error) {
 	return r, nil
 }
 
+// everyColumn stands in for [Options.Needed] where that takes no column of a file. A pipeline must then
+// see the file's names, to refuse it as one of unknown columns and not fill every row with defaults.
+func everyColumn(string) bool { return true }
+
 func (r *arrowReader) chooseColumns(schema *arrow.Schema) {
+	r.chooseNeeded(schema, r.options.Needed)
+	if len(r.needed) == 0 {
+		r.chooseNeeded(schema, everyColumn)
+	}
+}
+
+func (r *arrowReader) chooseNeeded(schema *arrow.Schema, needed func(string) bool) {
 	choose := func(field arrow.Field, column neededColumn) {
-		if anyPathNeeded(field.Name, field.Type, r.options.Needed) {
+		if anyPathNeeded(field.Name, field.Type, needed) {
 			r.needed = append(r.needed, column)
 			r.fields = append(r.fields, field)
 		}

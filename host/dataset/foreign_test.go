@@ -75,6 +75,14 @@ func TestDecimalsOfEveryWidthAreRead(t *testing.T) {
 	}
 }
 
+func TestAFileWithNoNeededColumnKeepsItsNames(t *testing.T) {
+	for _, name := range []string{"decimals.parquet", "decimals.arrow"} {
+		if got := readRecord(t, name, "absent").NumCols(); got != 3 {
+			t.Errorf("%s has %d columns", name, got)
+		}
+	}
+}
+
 func TestATimeKeepsItsZone(t *testing.T) {
 	got := readRecord(t, "nested.parquet", "at").Column(0).DataType().(*arrow.TimestampType)
 	if got.TimeZone != "America/Chicago" {

@@ -56,19 +56,24 @@ func (r *parquetReader) readFooter(whole *io.SectionReader) (err error) {
 	if err != nil {
 		return err
 	}
+	var all []*parquetfile.Column
 	for _, column := range r.parquet.Columns(original) {
-		parts := []*parquetfile.Column{column}
-		if isSparse(column.Type()) {
-			parts = column.Children
-			for _, member := range parts {
-				member.Name = sparseMemberName(column.Name, member.Name)
-			}
+		if !isSparse(column.Type()) {
+			all = append(all, column)
+			continue
 		}
-		for _, part := range parts {
-			if needed := part.Prune(part.Name, r.options.Needed); needed != nil {
-				r.columns = append(r.columns, needed)
-			}
+		for _, member := range column.Children {
+			member.Name = sparseMemberName(column.Name, member.Name)
+			all = append(all, member)
 		}
+	}
+	for _, column := range all {
+		if needed := column.Prune(column.Name, r.options.Needed); needed != nil {
+			r.columns = append(r.columns, needed)
+		}
+	}
+	if len(r.columns) == 0 {
+		r.columns = all // See everyColumn.
 	}
 	return nil
 }
