@@ -18,15 +18,15 @@ export async function exec(cwd, command, ...args) {
   }
 }
 
-export function emptyProject() {
-  const directory = mkdtempSync(join(tmpdir(), "skewless-"));
+export function emptyProject(parent = tmpdir()) {
+  const directory = mkdtempSync(join(parent, "skewless-"));
   writeFileSync(join(directory, "package.json"), '{ "private": true, "type": "module" }');
   return directory;
 }
 
 /** Packs the package as it has been built, and installs the tarball in a new project, which the caller removes. */
-export async function projectWithTarball() {
-  const directory = emptyProject();
+export async function projectWithTarball(parent) {
+  const directory = emptyProject(parent);
   const [{ filename }] = JSON.parse(await exec(root, "npm", "pack", "--json", "--ignore-scripts", "--pack-destination", directory));
   await exec(directory, "npm", "install", "--offline", "--no-audit", `./${filename}`);
   return directory;

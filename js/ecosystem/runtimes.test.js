@@ -152,6 +152,8 @@ test("Vercel's edge runtime, where only the platform may compile", async () => {
 test("Vite's build, which keeps the module as a file", async () => {
   await vite.build({ root: project, base: "./", logLevel: "error" });
   assert.equal(readdirSync(at("dist/assets")).filter((name) => name.endsWith(".wasm")).length, 1);
+  const scripts = readdirSync(at("dist/assets")).filter((name) => name.endsWith(".js"));
+  assert.ok(scripts.every((name) => readFileSync(at("dist/assets", name)).length < 200_000));
   await inChromium("main.json", `${origin}/dist/index.html`);
 });
 

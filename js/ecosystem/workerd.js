@@ -11,6 +11,11 @@ import workerd from "workerd";
 export async function startWorker(entry, outdir) {
   const conditions = ["workerd", "worker", "browser"];
   await build({ entryPoints: { worker: entry }, outdir, bundle: true, format: "esm", conditions, loader: { ".wasm": "copy" } });
+  return serveWorker(outdir);
+}
+
+/** Serves a directory that holds a bundled worker.js and its modules. */
+export async function serveWorker(outdir) {
   const modules = readdirSync(outdir)
     .filter((name) => name.endsWith(".wasm"))
     .map((name) => `, (name = "${name}", wasm = embed "${name}")`);

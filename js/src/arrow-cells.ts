@@ -65,11 +65,19 @@ function dictionaryReader({ dictionary, values: indexes }: Data, name: string): 
 
 const NANOSECONDS_A_DAY = 86_400_000_000_000n;
 
-function leafReader({ format, data, text, offset = 0 }: Values): Reader {
+function leafReader({ format, data, text, offset = 0, local }: Values): Reader {
   if (format === wire.FORMAT_NULLS) return () => null;
   if (format === wire.FORMAT_BITS) return (index) => isSet({ bytes: data as Uint8Array, offset }, index);
   if (text) return (index) => decoder.decode(text.subarray(Number(data[index]), Number(data[index + 1])));
   if (format < wire.FORMAT_DAYS) return (index) => data[index];
   const nanosecondsEach = format === wire.FORMAT_DAYS ? NANOSECONDS_A_DAY : 1000n ** BigInt(wire.FORMAT_NANOS - format);
-  return (index) => new Instant(BigInt(data[index] as bigint) * nanosecondsEach);
+  const instantAt = (index: number) => new Instant(BigInt(data[index] as bigint) * nanosecondsEach);
+  return local ? (index) => wallClockText(instantAt(index)) : instantAt;
+}
+
+/** A cell's time is an instant, so one that states no zone goes as text without an offset, which the input reads in its own zone. */
+function wallClockText({ microseconds }: Instant): string {
+  const fraction = ((microseconds % 1_000_000n) + 1_000_000n) % 1_000_000n;
+  const second = new Date(Number((microseconds - fraction) / 1000n));
+  return `${second.toJSON()?.slice(0, -5)}.${String(fraction).padStart(6, "0")}`;
 }

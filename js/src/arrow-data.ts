@@ -39,6 +39,9 @@ export interface Type {
   unit?: number;
   precision?: number;
   scale?: number;
+  timezone?: string | null;
+  /** The type of a dictionary's entries. */
+  dictionary?: Type;
   bitWidth?: number;
   /** A fixed size is listSize or byteWidth in apache-arrow, and stride in flechette. */
   listSize?: number;
@@ -49,7 +52,7 @@ export interface Type {
 
 export interface Field {
   name: string;
-  type?: Type;
+  type?: Type | undefined;
 }
 
 export type Offsets = Int32Array | BigInt64Array;
@@ -78,6 +81,12 @@ export interface Vector {
 }
 
 export const isList = ({ typeId }: Type): boolean => typeId === TYPE.list || typeId === TYPE.largeList || typeId === TYPE.fixedSizeList;
+
+/** Returns the time zone that a type, or that of its items, states. */
+export function zoneOf(type: Type | undefined): string {
+  if (type === undefined) return "";
+  return type.timezone ?? zoneOf(isList(type) ? type.children?.[0]?.type : type.dictionary);
+}
 
 export const fixedSizeOf = (type: Type): number => type.listSize ?? type.byteWidth ?? type.stride ?? 0;
 

@@ -9,6 +9,7 @@ export interface Leaf {
   column: number;
   /** The child to take at each level, from the column down. A list has one child. */
   steps: number[];
+  type?: Type | undefined;
 }
 
 export function holdsStruct(type: Type | undefined): boolean {
@@ -22,7 +23,7 @@ export function leavesOf(fields: readonly Field[]): Leaf[] {
   const descend = (type: Type | undefined, { name, column, steps }: Leaf) => {
     if (type === undefined || !holdsStruct(type)) {
       // A column that is spelled with the dots wins over a path.
-      if (steps.length === 0 || !plainNames.has(name)) leaves.push({ name, column, steps });
+      if (steps.length === 0 || !plainNames.has(name)) leaves.push({ name, column, steps, type });
       return;
     }
     for (const [step, child] of (type.children ?? []).entries()) {

@@ -8,7 +8,6 @@ import * as wire from "./wire.js";
 
 const HALF_PRECISION = 0;
 const DAY_UNIT = 0;
-const MILLISECOND_UNIT = 1;
 
 /** Returns undefined for a type that holds other arrays, or that skewless does not read. */
 export function valuesOf(data: Data): Values | undefined {
@@ -32,10 +31,10 @@ export function valuesOf(data: Data): Values | undefined {
     case TYPE.bool:
       return { format: wire.FORMAT_BITS, data: values, offset: data.offset ?? 0, valid };
     case TYPE.date:
-      if (unit === DAY_UNIT) return { format: wire.FORMAT_DAYS, data: values, valid };
-      return { format: wire.FORMAT_SECONDS + MILLISECOND_UNIT, data: asInt64(values), valid };
+      if (unit === DAY_UNIT) return { format: wire.FORMAT_DAYS, data: values, valid, local: true };
+      return { format: wire.FORMAT_MILLIS, data: asInt64(values), valid, local: true };
     case TYPE.timestamp:
-      return { format: wire.FORMAT_SECONDS + unit, data: asInt64(values), valid };
+      return { format: wire.FORMAT_SECONDS + unit, data: asInt64(values), valid, local: !data.type.timezone };
     case TYPE.duration:
       // Durations are seconds, as in expressions: the unit that a table happens to use must not change a feature.
       return { format: wire.FORMAT_FLOAT64, data: Float64Array.from(asInt64(values), (count) => Number(count) / 1000 ** unit), valid };

@@ -1,7 +1,7 @@
 // Presents a table of apache-arrow or flechette as a batch of columns.
 
 import { readerOf } from "./arrow-cells.js";
-import { type Data, type Field, fixedSizeOf, isList, offsetsOf, TYPE, type Vector, validityOf } from "./arrow-data.js";
+import { type Data, type Field, fixedSizeOf, isList, offsetsOf, TYPE, type Vector, validityOf, zoneOf } from "./arrow-data.js";
 import { holdsStruct, type Leaf, leafOf, leavesOf } from "./arrow-paths.js";
 import { valuesOf } from "./arrow-values.js";
 import type { Part, Table, Values } from "./columns.js";
@@ -23,11 +23,15 @@ export function arrowTable(table: ArrowTable): Table {
   const fields = table.schema.fields as readonly Field[];
   if (!fields.some((field) => holdsStruct(field.type))) {
     const names = fields.map((field) => field.name);
-    return { names, rows, column: (index) => arraysOf(index).map((data) => partOf(data, names[index] as string)) };
+    return { names, zones: zonesOf(fields), rows, column: (index) => arraysOf(index).map((data) => partOf(data, names[index] as string)) };
   }
   const leaves = leavesOf(fields);
   const partsOf = ({ name, column, steps }: Leaf) => arraysOf(column).map((data) => partOf(leafOf(data, steps), name));
-  return { names: leaves.map((leaf) => leaf.name), rows, column: (index) => partsOf(leaves[index] as Leaf) };
+  return { names: leaves.map((leaf) => leaf.name), zones: zonesOf(leaves), rows, column: (index) => partsOf(leaves[index] as Leaf) };
+}
+
+function zonesOf(fields: readonly Field[]): string[] | undefined {
+  return fields.some(({ type }) => zoneOf(type) !== "") ? fields.map(({ type }) => zoneOf(type)) : undefined;
 }
 
 function partOf(data: Data, name: string): Part {

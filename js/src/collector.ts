@@ -1,8 +1,9 @@
 import { DataSpec, whole } from "./dataspec.js";
 import { checkOptions, usageError } from "./errors.js";
-import { decoder, Instance } from "./instance.js";
+import { decoder, Instance, type Method, type Reply, type Request } from "./instance.js";
 import { Job } from "./job.js";
 import { compile, type WasmSource } from "./module.js";
+import type { CollectedColumn, SavedStatistics } from "./protocol.js";
 import { stringsOf } from "./results.js";
 import { specBytes } from "./spec.js";
 import type { Batch, Column, Feature, Features, NumberArray } from "./types.js";
@@ -43,22 +44,6 @@ export interface Dictionary {
   counts: number[];
 }
 
-type Extent = [start: number, end: number];
-
-/** Where a column lies in an Arrow stream. */
-interface Placed {
-  name: string;
-  semantic: Semantic;
-  type: "float32" | "int64" | "uint64" | "bool" | "string";
-  width: number;
-  count: number;
-  nulls: number;
-  splits: Extent;
-  valid: Extent;
-  offsets: Extent;
-  values: Extent;
-}
-
 /** Gathers training examples into columns, by model, feature and split. All its methods are synchronous. */
 export class Collector {
   /** Its own, which is never replaced, since it holds the rows. */
@@ -77,7 +62,7 @@ export class Collector {
   private constructor(module: WebAssembly.Module, options: CollectorOptions) {
     if (!(module instanceof WebAssembly.Module)) throw usageError("a collector is made by `await Collector.create(options)`");
     this.#instance = new Instance(module);
-    this.#handle = this.#instance.call<{ collector: number }>("collector", { memoryBytes: options.memoryBytes }).collector;
+    this.#handle = this.#instance.call("collector", { memoryBytes: options.memoryBytes }).collector;
     this.#features = options.features;
   }
 
@@ -104,17 +89,17 @@ export class Collector {
 
   /** Returns the number of rows. */
   count(options: ReadOptions = {}): number {
-    return this.#read<{ rows: number }>("collectedCount", options, "count").rows;
+    return this.#read("collectedCount", options, "count").rows;
   }
 
   /** The size of all that has been collected, which is what `memoryBytes` bounds. */
   get bytes(): number {
-    return this.#call<{ bytes: number }>("collectedBytes", {}).bytes;
+    return this.#call("collectedBytes", {}).bytes;
   }
 
   /** Returns a copy of each feature, in the forms that `transform` gives: `{ data, shape }`, or `{ values, rowSplits }` for a set. */
   columns(options: ReadOptions = {}): Features {
-    const { rows, columns } = this.#read<{ rows: number; columns: Placed[] }>("collectedTable", options, "columns");
+    const { rows, columns } = this.#read("collectedTable", options, "columns");
     const stream = this.#ready().buffer(0);
     return Object.fromEntries(columns.map((column) => [column.name, featureOf(column, rows, stream)]));
   }
@@ -126,7 +111,7 @@ export class Collector {
   }
 
   /** Returns each feature's statistics, as the JSON that `skewless stats` writes and reads. */
-  statistics(options: ReadOptions = {}): { rows: number; columns: { name: string; [figure: string]: unknown }[] } {
+  statistics(options: ReadOptions = {}): SavedStatistics {
     return this.#read("collectedStatistics", options, "statistics");
   }
 
@@ -135,11 +120,12 @@ export class Collector {
     checkDataset(options, ["minCount", "size"], "dictionary");
     if (whole(options.minCount ?? 1, "minCount") < 1 || whole(options.size ?? 1, "size") < 1)
       throw usageError("minCount and size must be at least 1");
-    const { type, values, counts } = this.#call<{ type: string; values: string[]; counts: number[] }>("collectedDictionary", {
+    const { type, values, counts } = this.#call("collectedDictionary", {
       ...options,
       feature,
     });
-    return { values: type === "string" ? values : values.map(BigInt), counts };
+    const texts = values as string[];
+    return { values: type === "string" ? texts : texts.map(BigInt), counts };
   }
 
   /** Returns the layout of a model's features. A set is a sparse column, as wide as its longest row. */
@@ -156,7 +142,8 @@ export class Collector {
 
   /** Frees the collector. What it gave stays valid. */
   dispose(): void {
-    this.#instance = this.#last = undefined;
+    this.#instance = undefined;
+    this.#last = undefined;
   }
 
   #ready(): Instance {
@@ -170,13 +157,13 @@ export class Collector {
     this.#last = undefined;
   }
 
-  #call<Reply>(method: string, args: object): Reply {
+  #call<Name extends Method>(method: Name, args: object): Reply<Name> {
     const instance = this.#ready();
     this.#closeJob();
-    return instance.call(method, { ...args, collector: this.#handle });
+    return instance.call(method, { ...args, collector: this.#handle } as Request<Name>);
   }
 
-  #read<Reply>(method: string, options: ReadOptions, of: string): Reply {
+  #read<Name extends Method>(method: Name, options: ReadOptions, of: string): Reply<Name> {
     checkDataset(options, ["features"], of);
     const { features } = options;
     if (features !== undefined && !(Array.isArray(features) && features.length > 0 && features.every((name) => typeof name === "string"))) {
@@ -193,17 +180,17 @@ function checkDataset(options: Dataset, others: string[], of: string): void {
 
 const ARRAYS = { float32: Float32Array, int64: BigInt64Array, uint64: BigUint64Array };
 
-function featureOf(column: Placed, rows: number, stream: Uint8Array): Feature {
+function featureOf(column: CollectedColumn, rows: number, stream: Uint8Array): Feature {
   const { type, count } = column;
-  const copy = (extent: Extent) => stream.slice(...extent).buffer;
-  const unpack = ([start]: Extent, flip: number) =>
+  const copy = (extent: number[]) => stream.slice(...extent).buffer;
+  const unpack = ([start = 0]: number[], flip: number) =>
     new Uint8Array(count).map((_, i) => (((stream[start + (i >> 3)] as number) >> (i & 7)) & 1) ^ flip);
   const missing = column.nulls > 0 ? unpack(column.valid, 1) : undefined;
   let values: Feature["values"];
   if (type === "string") {
     values = stringsOf(stream.subarray(...column.values), new Int32Array(copy(column.offsets)), missing);
   } else {
-    values = type === "bool" ? unpack(column.values, 0) : new ARRAYS[type](copy(column.values));
+    values = type === "bool" ? unpack(column.values, 0) : new ARRAYS[type as keyof typeof ARRAYS](copy(column.values));
   }
   if (column.semantic === "categorical_set") return { values, rowSplits: new Int32Array(copy(column.splits)) } as Feature;
   const feature = { data: values, shape: [rows, column.width] } as Feature;

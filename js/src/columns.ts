@@ -30,6 +30,8 @@ export interface Values {
   /** The first bit, if the data is bits. */
   offset?: number;
   text?: Uint8Array;
+  /** They are dates, or times that state no zone, so they are in the input's own. */
+  local?: boolean;
   valid?: Bits | undefined;
   /** If this is given, the other fields are a dictionary, and this says which of its entries each value is. */
   index?: NumberArray;
@@ -51,6 +53,8 @@ export interface Part {
 /** A batch of columns. Those that are not read are never looked at. */
 export interface Table {
   names: string[];
+  /** If any column's type states a time zone, this has each column's, or "". */
+  zones?: string[] | undefined;
   column(index: number): Part[];
   /** The number of rows, if it is known without a look at any column. */
   rows?: number;
@@ -58,7 +62,7 @@ export interface Table {
 
 /** The formats of typed arrays, by the name of their class, which is the same in every realm. */
 const FORMATS = new Map(wire.FORMAT_ARRAYS.slice(0, wire.FORMAT_BITS).map(({ name }, format) => [name, format]));
-FORMATS.set("Uint8ClampedArray", wire.FORMAT_BYTES);
+FORMATS.set("Uint8ClampedArray", wire.FORMAT_UINT8);
 
 export const formatOf = (array: unknown): number | undefined =>
   ArrayBuffer.isView(array) ? FORMATS.get((array as Uint8Array)[Symbol.toStringTag]) : undefined;

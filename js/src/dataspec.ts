@@ -1,6 +1,7 @@
 import { checkOptions, usageError } from "./errors.js";
 import { type Instance, sharedInstance } from "./instance.js";
 import { compile, type WasmSource } from "./module.js";
+import type { DataSpecReply } from "./protocol.js";
 
 /** The dense or the sparse matrix of a data spec. Each counts its slots from 0. */
 export type DataSpecPart = "dense" | "sparse";
@@ -20,16 +21,8 @@ type Placed = DataSpecColumn & { readonly start: number };
 /** The column that a slot belongs to, the column's `index`, and the slot's `offset` in it. */
 export type Slot = Placed & { index: number; offset: number };
 
-interface Parsed {
-  spec: number;
-  text: string;
-  denseFeaturesSize: number;
-  dense: readonly Placed[];
-  sparse: readonly Placed[];
-}
-
 /** An instance holds only the spec that was used last, so a spec needs no disposing of. */
-const held = new WeakMap<Instance, Parsed>();
+const held = new WeakMap<Instance, DataSpecReply>();
 
 /** Reads tensor_forest's text form. Without text, the spec has no columns. */
 export async function parseDataSpec(
@@ -43,7 +36,7 @@ export async function parseDataSpec(
 
 /** The layout of a flattened feature matrix. An edit that is refused changes nothing. */
 export class DataSpec {
-  #parsed: Parsed;
+  #parsed: DataSpecReply;
   readonly #module: WebAssembly.Module;
 
   /** @internal */
@@ -70,7 +63,7 @@ export class DataSpec {
     const args = { slot: whole(slot, "a slot"), part: checked(part) };
     const instance = this.#instance();
     if (held.get(instance) !== this.#parsed) this.#parsed = this.#load(this.#parsed.text, {}, instance);
-    const place = instance.call<{ index: number; offset: number }>("slot", { ...args, spec: this.#parsed.spec });
+    const place = instance.call("slot", { ...args, spec: this.#parsed.spec });
     return { ...(this[part][place.index] as Placed), ...place };
   }
 
@@ -111,12 +104,13 @@ export class DataSpec {
       whole(column.originalType, "a column's originalType");
       whole(column.size, "a column's size");
     }
-    this.#parsed = this.#load(this.#parsed.text, { ...column, part, index: whole(index, "an index"), count });
+    const { name, originalType, size } = column ?? {};
+    this.#parsed = this.#load(this.#parsed.text, { name, originalType, size, part, index: whole(index, "an index"), count });
     return this;
   }
 
-  #load(text: string, edit: object, instance = this.#instance()): Parsed {
-    const parsed = instance.call<Parsed>("dataSpec", edit, text);
+  #load(text: string, edit: object, instance = this.#instance()): DataSpecReply {
+    const parsed = instance.call("dataSpec", edit, text);
     const previous = held.get(instance);
     if (previous) instance.release(previous.spec);
     held.set(instance, parsed);

@@ -1,17 +1,9 @@
-import type { Report } from "./types.js";
+import type { FailureReply, Report } from "./protocol.js";
 
 /** Whose fault an error is. */
-export type ErrorCode = "spec" | "data" | "invalid" | "limit" | "usage" | "internal";
+export type ErrorCode = FailureReply["code"];
 
-interface Details {
-  code: ErrorCode;
-  message: string;
-  path?: string;
-  line?: number;
-  column?: number;
-  hint?: string;
-  report?: Report;
-}
+type Details = Omit<FailureReply, "cause"> & { cause?: string };
 
 /** Every error of skewless. Those about a pipeline or data are worded by the core, alike in every runtime. */
 export class SkewlessError extends Error {
@@ -25,10 +17,10 @@ export class SkewlessError extends Error {
   /** The rules that were broken, if the code is "invalid". */
   declare readonly report?: Report;
 
-  constructor({ message, ...details }: Details) {
+  // The core's cause is a part of its message, and would be taken here for an earlier error.
+  constructor({ message, cause: _, ...details }: Details) {
     super(message);
-    const { cause: _, ...known } = details as Partial<Details> & { cause?: string };
-    Object.assign(this, known);
+    Object.assign(this, details);
   }
 }
 

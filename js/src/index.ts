@@ -7,4 +7,3 @@ export type { Spec } from "./spec.js";
 export { type StreamBatch, type StreamOptions, type StreamSource, transformStream } from "./stream.js";
 export * from "./training.js";
 export type * from "./types.js";
-export type { Verification } from "./verify.js";

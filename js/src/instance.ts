@@ -10,8 +10,12 @@ interface Exports {
   skewless_inbox(size: number, keep: number): number;
   skewless_call(requestBytes: number, payloadBytes: number): number;
   skewless_feed(session: number, step: number, rows: number): number;
-  skewless_feed_text(session: number, step: number, start: number, end: number): number;
+  skewless_feed_text(session: number, step: number, start: number, end: number, size: number): number;
 }
+
+export type Method = keyof wire.Methods;
+export type Request<Name extends Method> = wire.Methods[Name]["request"];
+export type Reply<Name extends Method> = wire.Methods[Name]["reply"];
 
 export const encoder = new TextEncoder();
 export const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -80,7 +84,7 @@ export class Instance {
   }
 
   /** Runs a method of the engine, and returns its reply. */
-  call<T>(method: string, args: object, payload: Uint8Array | string = ""): T {
+  call<Name extends Method>(method: Name, args: Request<Name>, payload: Uint8Array | string = ""): Reply<Name> {
     if (this.dead) throw this.died("earlier");
     const request = encoder.encode(JSON.stringify({ ...args, method }));
     const bulk = typeof payload === "string" ? encoder.encode(payload) : payload;
@@ -95,16 +99,16 @@ export class Instance {
       throw this.died(error);
     }
     this.finish(at);
-    return this.reply() as T;
+    return this.reply() as Reply<Name>;
   }
 
   /** Runs a method on a pipeline's text. Its results stay in the instance, so the memory that they take is not counted as swelling. */
-  load<T>(method: string, args: object, payload: Uint8Array): T {
-    if (payload.length > INBOX_BYTES) this.call("checkSpec", { ...args, bytes: payload.length });
+  load<Name extends "load" | "fit">(method: Name, args: Request<Name>, payload: Uint8Array): Reply<Name> {
+    if (payload.length > INBOX_BYTES) this.call("checkSpec", { limits: args.limits, bytes: payload.length });
     const before = this.bytes.length;
     this.loading = true;
     try {
-      const reply = this.call<T>(method, args, payload);
+      const reply = this.call(method, args, payload);
       if (this.inboxSize > 16 * INBOX_BYTES) this.resizeInbox(INBOX_BYTES, 0);
       this.settled += this.bytes.length - before;
       return reply;
@@ -130,11 +134,14 @@ export class Instance {
     return this.finish(at);
   }
 
-  /** Gives a session the text between two places of the inbox, and returns the result's flags. */
-  feedText(session: number, step: number, start: number, end: number): number {
+  /**
+   * Gives a session the text between two places of the inbox, and returns the result's flags.
+   * The size is about that of the whole text, or 0 if the text cannot be given again.
+   */
+  feedText(session: number, step: number, start: number, end: number, size = 0): number {
     let at: number;
     try {
-      at = this.exports.skewless_feed_text(session, step, start, end);
+      at = this.exports.skewless_feed_text(session, step, start, end, size);
     } catch (error) {
       throw this.died(error);
     }
@@ -163,6 +170,11 @@ export class Instance {
     return this.view(wire.RESULT_WORDS + 2 * index);
   }
 
+  /** Returns the layout that follows the last result's buffers when it has the flag REPLANNED. */
+  newLayout(): wire.ResultLayout | null {
+    return JSON.parse(decoder.decode(this.buffer(this.word(wire.RESULT_BUFFERS))));
+  }
+
   private view(word: number): Uint8Array {
     const at = this.word(word);
     return this.bytes.subarray(at, at + this.word(word + 1));
@@ -172,7 +184,7 @@ export class Instance {
     if (this.bytes.length === 0) this.look();
     this.result = at >>> 2;
     const flags = this.word(wire.RESULT_FLAGS);
-    if (flags & wire.FAILED) throw new SkewlessError(this.reply() as SkewlessError);
+    if (flags & wire.FAILED) throw new SkewlessError(this.reply() as wire.FailureReply);
     return flags;
   }
 

@@ -2,9 +2,9 @@ import { arrowTable, isArrowTable } from "./arrow.js";
 import { CellWriter } from "./cells.js";
 import type { Table } from "./columns.js";
 import { dataError, kindOf, usageError } from "./errors.js";
-import { decoder, type Instance } from "./instance.js";
+import type { Instance, Method } from "./instance.js";
 import { objectTable } from "./object-table.js";
-import { type ResultLayout, Results } from "./results.js";
+import { Results } from "./results.js";
 import { type Row, RowWriter, UNKNOWN_KEY } from "./rows.js";
 import { ColumnWriter } from "./sources.js";
 import { copyText, type Text, textOf } from "./text.js";
@@ -14,25 +14,33 @@ import * as wire from "./wire.js";
 /** A job in the core, set up for one form of batch. */
 interface Session {
   handle: number;
-  chunkRows: number;
   results: Results | undefined;
-  /** Of rows: how they are written, and the keys that were selected. Of columns: their names, and those that are read. */
-  rows: RowWriter;
+}
+
+/** A session for chunks, and the columns that the core reads from them. */
+interface Selection extends Session {
+  /** The names of a table's columns, or the keys that rows have been found to need. */
   names: readonly string[];
-  reads: number[];
-  /** Of rows: the keys that it has been told would change it. */
+  zones: string | undefined;
+  chunkRows: number;
+  reads: string[];
+}
+
+interface RowSession extends Selection {
+  writer: RowWriter;
+  /** The keys for which the core has asked to select again. */
   wanted: Set<string>;
+}
+
+interface TableSession extends Selection {
+  /** The index in the table of each column that is read. */
+  places: number[];
 }
 
 /** How many forms of batch a job keeps ready. */
 const MOST_SESSIONS = 8;
 /** How much text the core is given at once, unless a record is longer. */
 const TEXT_WINDOW = 256 << 10;
-
-/** The most bytes of results that room is made for on a guess, which is not checked against the limit on outputs. */
-const MOST_GUESSED = 256 << 20;
-/** Stands for a number of rows that is not known. */
-const GUESS = -1;
 
 const notABatch = (given: unknown) =>
   usageError(
@@ -49,14 +57,16 @@ export class Job {
   /** @internal Told of the rows done so far in a batch, after each chunk. */
   static onRows: ((rows: number) => void) | undefined;
 
-  /** Of the last batch: its rows, the core's reply, and its buffers. */
+  /** These are the last batch's number of rows, the core's reply to it, and its buffers. */
   rows = 0;
   reply: unknown;
   results: Results | undefined;
 
   private readonly sessions = new Map<string, Session>();
-  private plainRows: Session | undefined;
-  private last: { form: unknown; session: Session } | undefined;
+  // These are found without making a key, which would take longer than a row does.
+  private plainRows: RowSession | undefined;
+  private lastTable: TableSession | undefined;
+  private lastText: { options: object; session: Session } | undefined;
   private readonly cells: CellWriter;
   private context: Row | undefined;
   private into: Record<string, NumberArray> | undefined;
@@ -64,7 +74,7 @@ export class Job {
   /** The method opens a session, with those arguments. */
   constructor(
     readonly instance: Instance,
-    private readonly method: string,
+    private readonly method: Method,
     private readonly args: { context?: string[] | undefined; [key: string]: unknown },
   ) {
     this.cells = writers.get(instance) ?? new CellWriter(instance);
@@ -81,78 +91,100 @@ export class Job {
     this.into = into;
     try {
       if (Array.isArray(batch)) this.runRows(batch);
-      else if (isArrowTable(batch)) this.runColumns(arrowTable(batch));
-      else {
-        const text = textOf(batch);
-        if (text) this.runText(text);
-        else if (kindOf(batch) === "Object") this.runColumns(objectTable(batch as Row));
-        else throw notABatch(batch); // a Promise, a Set or a Blob has no keys, and would pass for a batch of no rows
-      }
+      else this.runObject(batch);
     } finally {
-      instance.busy = this.cells.careful = false;
-      this.context = this.into = undefined;
+      instance.busy = false;
+      this.cells.careful = false;
+      this.context = undefined;
+      this.into = undefined;
+    }
+  }
+
+  private runObject(batch: object): void {
+    const text = isArrowTable(batch) ? undefined : textOf(batch);
+    if (text) {
+      this.runText(text);
+    } else if (isArrowTable(batch)) {
+      this.runColumns(arrowTable(batch));
+    } else if (kindOf(batch) === "Object") {
+      this.runColumns(objectTable(batch as Row));
+    } else {
+      // A Promise, a Set or a Blob has no keys, and would pass for a batch of no rows.
+      throw notABatch(batch);
     }
   }
 
   close(): void {
     this.instance.release(...[...this.sessions.values()].map(({ handle }) => handle));
     this.sessions.clear();
-    this.plainRows = this.last = undefined;
+    this.plainRows = undefined;
+    this.lastTable = undefined;
+    this.lastText = undefined;
   }
 
-  /** Returns the session for rows with those special keys, for columns with those names, or for text with those options. */
-  private session(form: "rows" | "columns" | "text", detail: object): Session {
-    const key = form + JSON.stringify(detail);
-    const known = this.sessions.get(key);
-    if (known) return known;
+  /** Returns the session that a key stands for. If there is none yet, it opens one, and has it set up. */
+  private session<Kind extends Session>(key: unknown[], setUp: (handle: number) => Kind): Kind {
+    const name = JSON.stringify(key);
+    const known = this.sessions.get(name);
+    if (known) return known as Kind;
     if (this.sessions.size === MOST_SESSIONS) this.close();
-    const { instance } = this;
-    const { session: handle } = instance.call<{ session: number }>(this.method, this.args);
-    const names = form === "text" ? [] : (detail as string[]);
-    let reply: { reads?: string[]; chunkRows?: number; layout?: ResultLayout };
+    const { session: handle } = this.instance.call(this.method, this.args as never) as wire.SessionReply;
     try {
-      reply =
-        form === "text"
-          ? instance.call("decode", { session: handle, options: detail })
-          : instance.call("select", { session: handle, names, keyed: form === "rows" });
+      const session = setUp(handle);
+      this.sessions.set(name, session);
+      return session;
     } catch (error) {
-      instance.release(handle);
+      this.instance.release(handle);
       throw error;
     }
-    const { reads = [], chunkRows = 0, layout } = reply;
-    const places = new Map(names.map((name, index) => [name, index]));
-    const session = {
-      handle,
-      chunkRows,
-      names,
-      results: this.resultsOf(layout),
-      rows: new RowWriter(reads),
-      reads: reads.map((name) => places.get(name) ?? -1),
-      wanted: new Set<string>(),
-    };
-    this.sessions.set(key, session);
-    const twice = places.size < names.length && reads.find((name) => names.indexOf(name) !== places.get(name));
-    if (!twice) return session;
-    this.close();
-    throw dataError(`the table has more than one column named ${JSON.stringify(twice)}`);
   }
 
-  private resultsOf(layout: ResultLayout | null | undefined): Results | undefined {
+  private select(handle: number, names: string[], keyed: boolean, zones?: string[]): Selection {
+    const { reads, chunkRows, layout } = this.instance.call("select", { session: handle, names, keyed, zones });
+    return { handle, results: this.resultsOf(layout), names, zones: zones?.join(), chunkRows, reads };
+  }
+
+  private rowSession(keys: string[]): RowSession {
+    return this.session(["rows", keys], (handle) => {
+      const selection = this.select(handle, keys, true);
+      const writer = new RowWriter(selection.reads, keys);
+      return { ...selection, writer, wanted: new Set<string>() };
+    });
+  }
+
+  private tableSession({ names, zones }: Table): TableSession {
+    return this.session(["table", names, zones], (handle) => {
+      const selection = this.select(handle, names, false, zones);
+      const places = new Map(names.map((name, index) => [name, index]));
+      const twice = places.size < names.length ? selection.reads.find((name) => names.indexOf(name) !== places.get(name)) : undefined;
+      if (twice !== undefined) throw dataError(`the table has more than one column named ${JSON.stringify(twice)}`);
+      return { ...selection, places: selection.reads.map((name) => places.get(name) ?? -1) };
+    });
+  }
+
+  private textSession(options: object): Session {
+    return this.session(["text", options], (handle) => {
+      this.instance.call("decode", { session: handle, options });
+      return { handle, results: undefined };
+    });
+  }
+
+  private resultsOf(layout: wire.ResultLayout | null | undefined): Results | undefined {
     return layout ? new Results(layout, this.method === "validate" ? Uint8Array : Int32Array) : undefined;
   }
 
   /** Starts a batch, with its context if it has one, and returns the step of its first chunk. */
-  private begin(session: Session, rows: number): number {
+  private begin(session: Session, rows: number, step = wire.BEGIN): number {
     const { cells, context } = this;
     this.results = session.results;
     session.results?.start(this.into);
-    if (context === undefined) return wire.BEGIN;
+    if (context === undefined) return step;
     const names = this.args.context ?? [];
     do {
       cells.start(1, names.length, 0);
       for (let j = 0; j < names.length; j++) cells.set(j, context[names[j] as string]);
     } while (cells.finish() < 0);
-    this.instance.feed(session.handle, wire.BEGIN | wire.CONTEXT, rows);
+    this.instance.feed(session.handle, step | wire.CONTEXT, rows);
     return 0;
   }
 
@@ -168,20 +200,19 @@ export class Job {
 
   private runRows(rows: readonly Row[]): void {
     const { instance, cells } = this;
-    this.plainRows ??= this.session("rows", []);
+    this.plainRows ??= this.rowSession([]);
     let session = this.plainRows;
     let step = this.begin(session, rows.length);
-    session.rows.tidy();
+    session.writer.tidy();
     for (let start = 0; ; ) {
       const limit = Math.min(start + session.chunkRows, rows.length);
       cells.start(limit - start, session.reads.length, 0);
-      const end = session.rows.write(instance, cells, rows, start, limit);
+      const end = session.writer.write(instance, cells, rows, start, limit);
       if (end === UNKNOWN_KEY) {
-        const wanted = this.sortKeys(session, session.rows.unknownKeys(rows, start, limit));
+        const wanted = this.sortKeys(session, session.writer.unknownKeys(rows, start, limit));
         if (wanted.length === 0) continue;
         // The rows have a training input, or spell a key in another way. That takes another plan, from the first row on.
-        session = this.session("rows", [...session.names, ...wanted]);
-        session.rows.ignore(session.names);
+        session = this.rowSession([...session.names, ...wanted]);
         step = this.begin(session, rows.length);
         start = 0;
       } else if (cells.finish() >= 0) {
@@ -195,25 +226,25 @@ export class Job {
   }
 
   /** Returns the keys that would change a session, and has it ignore the others. */
-  private sortKeys(session: Session, keys: string[]): string[] {
+  private sortKeys(session: RowSession, keys: string[]): string[] {
     const { wanted } = session;
     const names = keys.filter((key) => !wanted.has(key));
     if (names.length > 0) {
       // A key that is not well-formed UTF-16 comes back changed, so it is not found here and is ignored.
-      for (const key of this.instance.call<string[]>("wants", { session: session.handle, names })) wanted.add(key);
-      session.rows.ignore(names.filter((key) => !wanted.has(key)));
+      for (const key of this.instance.call("wants", { session: session.handle, names })) wanted.add(key);
+      session.writer.ignore(names.filter((key) => !wanted.has(key)));
     }
     return keys.filter((key) => wanted.has(key));
   }
 
   private runColumns(table: Table): void {
-    const { names } = table;
-    let session = this.last?.form === "columns" ? this.last.session : undefined;
-    if (session?.names.length !== names.length || session.names.some((name, i) => name !== names[i])) {
-      session = this.session("columns", names);
-      this.last = { form: "columns", session };
+    const { names, zones } = table;
+    let session = this.lastTable;
+    if (session?.names.length !== names.length || session.zones !== zones?.join() || session.names.some((name, i) => name !== names[i])) {
+      session = this.tableSession(table);
+      this.lastTable = session;
     }
-    const writer = new ColumnWriter(this.instance, table, session.reads);
+    const writer = new ColumnWriter(this.instance, table, session.places);
     let step = this.begin(session, writer.rows);
     for (let left = writer.rows; ; step = 0) {
       left -= writer.write(this.cells, Math.min(left, session.chunkRows));
@@ -223,21 +254,22 @@ export class Job {
   }
 
   private runText({ contents, options }: Text): void {
-    if (this.last?.form !== options) this.last = { form: options, session: this.session("text", options) };
-    const { session } = this.last;
-    if (this.readText(session, contents, this.begin(session, 0), GUESS)) return;
-    // Counting the rows first lets the core refuse them before their outputs take any memory, and those be made at their size.
-    this.readText(session, contents, wire.BEGIN | wire.COUNT, 0);
-    this.readText(session, contents, this.begin(session, 0), this.rows);
+    if (this.lastText?.options !== options) this.lastText = { options, session: this.textSession(options) };
+    const { session } = this.lastText;
+    let isDone = this.readText(session, contents, wire.BEGIN | wire.EXACT);
+    while (!isDone) isDone = this.readText(session, contents, wire.BEGIN | wire.AGAIN);
   }
 
-  /** Takes text that has that many rows. If they are to be guessed, it gives up and returns false once counting them looks better. */
-  private readText(session: Session, contents: Text["contents"], firstStep: number, rows: number): boolean {
+  /** Gives the core all of a text, a window at a time. It returns false if the core asks for it again from its start. */
+  private readText(session: Session, contents: Text["contents"], firstStep: number): boolean {
     const { instance } = this;
-    let step = firstStep;
+    let step = this.begin(session, 0, firstStep);
     let window = Math.min(TEXT_WINDOW, 3 * contents.length + 8);
     // The inbox holds text from start to end, which is followed by the contents from read on.
-    for (let read = 0, start = 0, end = 0, used = 0; ; step = 0) {
+    let start = 0;
+    let end = 0;
+    let read = 0;
+    for (let used = 0; ; step = 0) {
       if (used === 0 || (read < contents.length && start > window / 2)) {
         if (end - start > window / 2) window *= 2;
         instance.reserve(window, end);
@@ -248,27 +280,22 @@ export class Job {
         read += copied.read;
         start = 0;
       }
-      const flags = instance.feedText(session.handle, read === contents.length ? step | wire.END : step, start, end);
+      const flags = instance.feedText(session.handle, read === contents.length ? step | wire.END : step, start, end, contents.length);
       used = instance.word(wire.RESULT_USED);
       start += used;
       if (flags & wire.REPLANNED) this.replan(session);
-      // Guessing the rows from the share of the text used so far spares most of the growing.
-      const share = Math.max(read - (end - start), 1) / contents.length;
-      const guess = rows === GUESS && !(flags & wire.DONE) ? instance.word(wire.RESULT_ROWS) / share : 0;
-      const bytes = guess * (this.results?.rowBytes ?? 0);
-      const outweighs = bytes > 2 * contents.length + TEXT_WINDOW; // so cutting them to size costs more than reading it again
-      if (this.results && (guess > this.results.layout.mostRows || bytes > MOST_GUESSED || outweighs)) return false;
-      this.gather(flags, Math.max(rows, Math.floor(1.05 * guess)));
+      if (flags & wire.RESTART) return false;
+      this.gather(flags, instance.word(wire.RESULT_EXPECTED_ROWS));
       if (flags & wire.DONE) return true;
     }
   }
 
-  /** Takes the layout that a file's header has led to. It follows the result's buffers. */
+  /** Takes the layout that a file's header has led to. */
   private replan(session: Session): void {
-    const { instance } = this;
-    const layout = JSON.parse(decoder.decode(instance.buffer(instance.word(wire.RESULT_BUFFERS)))) as ResultLayout | null;
+    const layout = this.instance.newLayout();
     if (JSON.stringify(layout) === JSON.stringify(session.results?.layout)) return;
-    this.results = session.results = this.resultsOf(layout);
+    session.results = this.resultsOf(layout);
+    this.results = session.results;
     this.results?.start(this.into);
   }
 }

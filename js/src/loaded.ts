@@ -1,6 +1,6 @@
 // A pipeline's life in the module: it is loaded into the shared instance, and again into the next if that one is spent.
 
-import { type Instance, sharedInstance } from "./instance.js";
+import { type Instance, type Method, sharedInstance } from "./instance.js";
 import { Job } from "./job.js";
 import type { Limits } from "./types.js";
 
@@ -20,10 +20,10 @@ export class Loaded {
     text: Uint8Array,
     limits: Limits | undefined,
   ) {
-    this.handle = instance.load<{ pipeline: number }>("load", { limits }, text).pipeline;
+    this.handle = instance.load("load", { limits }, text).pipeline;
   }
 
-  job(method: string, args: object): Job {
+  job(method: Method, args: object): Job {
     const key = method + JSON.stringify(args);
     let job = this.jobs.get(key);
     if (job === undefined) {

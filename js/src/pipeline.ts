@@ -4,11 +4,11 @@ import type { Job } from "./job.js";
 import { Lease, type Loaded } from "./loaded.js";
 import { compile, type WasmSource } from "./module.js";
 import { checkNames, requestOf, type TransformOptions } from "./options.js";
+import type { ExplainRequest } from "./protocol.js";
 import type { Results } from "./results.js";
 import type { Row } from "./rows.js";
 import { type Spec, specBytes } from "./spec.js";
-import type { Batch, Description, Features, Limits, Plan, Report, Validation } from "./types.js";
-import type { Verification } from "./verify.js";
+import type { Batch, Description, Features, Limits, Plan, Report, Validation, Verification } from "./types.js";
 
 export interface LoadOptions {
   /** The module, if not the one beside this file. */
@@ -91,7 +91,7 @@ export class Pipeline<In extends object = object, Out = Features> {
   /** Returns the inputs, features and outputs, each slot's name, and the fingerprints. */
   describe(): Description {
     const { instance, handle } = this.loaded();
-    return instance.call("describe", { pipeline: handle });
+    return instance.call("describe", { pipeline: handle }) as Description;
   }
 
   /** Returns the plan for some outputs, if batches supply those features and have those names in their context. */
@@ -99,7 +99,7 @@ export class Pipeline<In extends object = object, Out = Features> {
     checkOptions(options, ["outputs", "supplied", "context"], "explain");
     for (const [option, names] of Object.entries(options)) checkNames(names, option);
     const { instance, handle } = this.loaded();
-    return instance.call("explain", { ...options, pipeline: handle });
+    return instance.call("explain", { ...(options as ExplainRequest), pipeline: handle });
   }
 
   /** Transforms the sample that the pipeline carries, and compares each cell with what its source gave. It throws if any differs. */

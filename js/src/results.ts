@@ -1,26 +1,8 @@
 import { usageError } from "./errors.js";
 import { decoder, type Instance } from "./instance.js";
-import type { DataType, Feature, Features, Layout, NumberArray } from "./types.js";
+import type { OutputLayout, ResultLayout } from "./protocol.js";
+import type { DataType, Feature, Features, NumberArray } from "./types.js";
 import * as wire from "./wire.js";
-
-/** Which of a session's buffers make up an output. */
-interface OutputLayout {
-  name: string;
-  type: DataType;
-  layout: Layout;
-  width: number;
-  /** The size of a row's values if that is fixed, and else 0. */
-  rowBytes: number;
-  buffers: { values: number; offsets?: number; splits?: number; indices?: number; missing?: number; width?: number };
-}
-
-/** The layout of a session's results, as the core gives it. The last buffer is the rows' marks. */
-export interface ResultLayout {
-  outputs: OutputLayout[];
-  marks: number;
-  /** The most rows that the limit on outputs allows. */
-  mostRows: number;
-}
 
 type ArrayClass = {
   new (length: number): NumberArray;
@@ -91,8 +73,6 @@ class Gathered {
 
 /** Gathers a session's buffers, and shapes them into features. */
 export class Results {
-  /** What a row takes in the buffers whose size follows from the rows. */
-  readonly rowBytes: number;
   private readonly buffers: Gathered[] = [];
   /** Has the outputs' names as its own keys, so that even `__proto__` is set like any other. */
   private readonly template: Features;
@@ -110,7 +90,6 @@ export class Results {
       if (buffers.missing !== undefined) this.buffers[buffers.missing] = new Gathered(Uint8Array, 0);
     }
     this.buffers[layout.marks] = new Gathered(marks, 1);
-    this.rowBytes = layout.outputs.reduce((sum, { rowBytes }) => sum + rowBytes, marks.BYTES_PER_ELEMENT);
     this.template = Object.fromEntries(layout.outputs.map(({ name }) => [name, undefined])) as unknown as Features;
   }
 

@@ -30,7 +30,11 @@ export class RowWriter {
   /** The number of columns that a row's own keys can fill. */
   private readonly keyCount: number;
 
-  constructor(private readonly reads: readonly string[]) {
+  /** The core reads some keys, and has been told of others, which it may not read. */
+  constructor(
+    private readonly reads: readonly string[],
+    private readonly selected: readonly string[],
+  ) {
     this.keysColumn = reads.indexOf(KEYS_COLUMN);
     this.keyCount = this.keysColumn < 0 ? reads.length : reads.length - 1;
     this.forget();
@@ -40,6 +44,7 @@ export class RowWriter {
     this.columns.clear();
     for (const [column, key] of this.reads.entries()) this.columns.set(key, column);
     this.columns.set(KEYS_COLUMN, IGNORED);
+    this.ignore(this.selected);
   }
 
   /** Returns the keys of some rows that have not been met before. */

@@ -166,6 +166,7 @@ export class ColumnWriter {
     this.putBits(wire.SOURCE_ROW_VALID, wire.SOURCE_ROW_VALID_OFFSET, rowValid, firstRow, endRow);
     this.setWord(wire.SOURCE_WIDTH, width ?? 0);
     this.setWord(wire.SOURCE_FORMAT, values.format);
+    if (values.local) this.setWord(wire.SOURCE_LOCAL, 1);
     const perRow = width || 1;
     let start = splits ? Number(splits[firstRow]) : firstRow * perRow;
     let end = splits ? Number(splits[endRow]) : endRow * perRow;
@@ -184,7 +185,7 @@ export class ColumnWriter {
       this.putBits(wire.SOURCE_DATA, wire.SOURCE_OFFSET, { bytes: values.data as Uint8Array, offset: values.offset ?? 0 }, start, end);
     } else if (values.text) {
       this.putOffsets(wire.SOURCE_DATA, values.data, start, end);
-      this.put(wire.SOURCE_TEXT, wire.FORMAT_BYTES, values.text, Number(values.data[start]), Number(values.data[end]), wire.TEXT_SLACK);
+      this.put(wire.SOURCE_TEXT, wire.FORMAT_UINT8, values.text, Number(values.data[start]), Number(values.data[end]), wire.TEXT_SLACK);
     } else {
       this.put(wire.SOURCE_DATA, values.format, values.data, start, end);
     }

@@ -1,10 +1,10 @@
 import { CellWriter } from "./cells.js";
 import { checkOptions, SkewlessError, usageError } from "./errors.js";
 import { TextFeeder } from "./feeder.js";
-import { decoder, encoder } from "./instance.js";
+import { encoder } from "./instance.js";
 import { CALL_OPTIONS, requestOf, type TransformOptions } from "./options.js";
 import { type Pipeline, reportOf } from "./pipeline.js";
-import { type ResultLayout, Results } from "./results.js";
+import { Results } from "./results.js";
 import { utf16Decoder } from "./text.js";
 import type { CSVOptions, Features, Report } from "./types.js";
 import { isHighSurrogate } from "./utf8.js";
@@ -148,7 +148,7 @@ async function* asUTF8(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8A
 /** Keeps one decoder for the whole file, and ends the core's batch whenever it has enough rows. */
 async function* textBatches(pipeline: Pipeline, items: Items, batchRows: number, options: TransformOptions, decode: object): Batches {
   const { instance, handle } = pipeline.loaded();
-  const { session } = instance.call<{ session: number }>("transform", { ...requestOf(options, "transform"), pipeline: handle });
+  const { session } = instance.call("transform", { ...requestOf(options, "transform"), pipeline: handle });
   const cells = new CellWriter(instance);
   const feeder = new TextFeeder(instance, session);
   let results: Results | undefined;
@@ -169,7 +169,7 @@ async function* textBatches(pipeline: Pipeline, items: Items, batchRows: number,
   /** Takes the last result, and returns the rows of the batch so far. */
   const gather = (flags: number) => {
     if (flags & wire.REPLANNED) {
-      const layout = JSON.parse(decoder.decode(instance.buffer(instance.word(wire.RESULT_BUFFERS)))) as ResultLayout;
+      const layout = instance.newLayout() as wire.ResultLayout;
       if (JSON.stringify(layout) !== JSON.stringify(results?.layout)) results = new Results(layout, Int32Array);
     }
     results?.gather(instance, 0);

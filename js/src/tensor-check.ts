@@ -51,15 +51,13 @@ const LISTS = [
   "sparse_int_shapes",
 ] as const;
 
-type Verdict = { batchSize: number; failure?: undefined } | { failure: Details; rule: string; list: string; index: number };
-
 /** Checks a batch of dense and sparse tensors, and throws a `TensorError` if it breaks a rule. */
 export async function checkTensors(lists: TensorLists, options: CheckOptions = {}): Promise<Tensors> {
   checkOptions(options, ["batchSize", "names", "wasm"], "checkTensors");
   if (whole(options.batchSize ?? 0, "batchSize") < 0) throw usageError("batchSize cannot be negative");
   const module = await compile(options.wasm);
   const typed = typedLists(lists);
-  const verdict = sharedInstance(module).call<Verdict>("checkTensors", { batchSize: options.batchSize ?? -1 }, outlineOf(typed));
+  const verdict = sharedInstance(module).call("checkTensors", { batchSize: options.batchSize ?? -1 }, outlineOf(typed));
   if (verdict.failure) throw new TensorError(verdict.failure, verdict.rule, verdict.list, verdict.index);
   const checked = Object.fromEntries(
     LISTS.map((list, i) => [
@@ -96,8 +94,9 @@ interface Typed {
 function typedLists(lists: TensorLists): Typed[][] {
   if (typeof lists !== "object" || lists === null) throw usageError(`a batch of tensors is an object of the lists ${LISTS.join(", ")}`);
   const unknown = Object.keys(lists).find((key) => !(LISTS as readonly string[]).includes(key));
-  if (unknown !== undefined)
+  if (unknown !== undefined) {
     throw usageError(`a batch of tensors has no list ${JSON.stringify(unknown)}. Its lists are ${LISTS.join(", ")}.`);
+  }
   return LISTS.map((list) => {
     const tensors = lists[list] ?? [];
     if (!Array.isArray(tensors)) throw usageError(`${list} must be an array of { shape, values }`);

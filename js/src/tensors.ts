@@ -1,7 +1,11 @@
+import { TYPE } from "./arrow-data.js";
 import { whole } from "./dataspec.js";
+import { opened } from "./envelope.js";
 import { checkOptions, usageError } from "./errors.js";
-import type { TransformOptions } from "./options.js";
+import { requestOf, type TransformOptions } from "./options.js";
 import type { Pipeline } from "./pipeline.js";
+import type { Results } from "./results.js";
+import type { Row } from "./rows.js";
 import type { Batch, Feature, Layout, NumberArray } from "./types.js";
 
 interface Checked<Values> {
@@ -32,11 +36,6 @@ export interface TensorExample {
   sparse_float: [column: number, value: number][][];
   sparse_int: [column: number, value: bigint][][];
 }
-
-// Arrow's ids of types.
-const INT = 2;
-const FLOAT = 3;
-const LIST = 12;
 
 const arrowValues = (values: NumberArray, typeId: number) => ({ type: { typeId }, length: values.length, nullCount: 0, values });
 
@@ -79,7 +78,7 @@ export class Tensors {
   getChildAt(index: number): unknown {
     const { lists, batchSize } = this;
     const dense = lists.dense_float[index];
-    if (dense) return { data: [arrowValues(dense.values, FLOAT)] };
+    if (dense) return { data: [arrowValues(dense.values, TYPE.float)] };
     const place = index - lists.dense_float.length;
     const floats = lists.sparse_float_values.length;
     const [kind, feature]: [SparseKind, number] =
@@ -87,8 +86,8 @@ export class Tensors {
     const { values: pairs } = lists[`${kind}_indices`][feature] as Checked<BigInt64Array>;
     const { values } = lists[`${kind}_values`][feature] as Checked<NumberArray>;
     const columns = () => BigInt64Array.from({ length: values.length }, (_, i) => pairs[2 * i + 1] as bigint);
-    const items = place % 2 === 1 ? arrowValues(columns(), INT) : arrowValues(values, kind === "sparse_int" ? INT : FLOAT);
-    return { data: [{ type: { typeId: LIST }, length: batchSize, nullCount: 0, offsets: rowSplits(pairs, batchSize), children: [items] }] };
+    const items = place % 2 === 1 ? arrowValues(columns(), TYPE.int) : arrowValues(values, kind === "sparse_int" ? TYPE.int : TYPE.float);
+    return { data: [{ type: { typeId: TYPE.list }, length: batchSize, nullCount: 0, offsets: rowSplits(pairs, batchSize), children: [items] }] };
   }
 }
 
@@ -151,14 +150,12 @@ export function transformToTensors(
   } = {},
 ): Tensors {
   checkOptions(options, ["outputs", "supplied", "context", "envelope", "onInvalid", "allowMissing", "allowInfinite", "layout"], "transformToTensors");
-  const { instance, handle } = pipeline.loaded();
-  const layouts = instance.call<Record<string, Layout>>("tensorLayouts", {
-    pipeline: handle,
-    outputs: options.outputs,
-    layouts: options.layout,
-  });
-  const features = pipeline.transform(batch, { ...options, layout: { ...options.layout, ...layouts }, ids: "int64" });
-  const kept = options.onInvalid === "skip" ? (features.kept as unknown as Int32Array) : undefined;
+  const job = pipeline.loaded().job("transform", { ...requestOf(options, "transform"), tensors: true });
+  job.run(opened(batch, options.envelope), options.context as Row | undefined);
+  const results = job.results as Results;
+  const kept = options.onInvalid === "skip" ? (results.marks() as Int32Array) : undefined;
+  const rows = kept?.length ?? job.rows;
+  const features = results.features(rows);
   const lists: CheckedLists = {
     dense_float: [],
     sparse_float_indices: [],
@@ -169,30 +166,19 @@ export function transformToTensors(
     sparse_int_shapes: [],
   };
   const names = { dense_float: [] as string[], sparse_float: [] as string[], sparse_int: [] as string[] };
-  let rows = 0;
-  for (const [name, feature] of Object.entries(features as Record<string, Feature<NumberArray>>)) {
-    if (kept && name === "kept") continue;
-    const { data, indices, values, shape } = feature;
-    const width = shape[1];
-    rows = shape[0];
-    for (let slot = 0; data && slot < width; slot++) {
-      const column = new Float32Array(rows);
-      for (let row = 0; row < rows; row++) column[row] = data[row * width + slot] as number;
-      names.dense_float.push(width > 1 ? `${name}[${slot}]` : name);
-      lists.dense_float.push({ shape: [rows, 1], values: column });
+  // The core has made each output one feature of the batch, so only their shapes are left to add.
+  for (const { name, type, layout } of results.layout.outputs) {
+    const { data, indices, values, shape } = features[name] as Feature<NumberArray>;
+    if (layout === "dense") {
+      names.dense_float.push(name);
+      lists.dense_float.push({ shape, values: data as Float32Array });
+      continue;
     }
-    if (data) continue;
-    const kind = values instanceof Float32Array || values instanceof Float64Array ? "sparse_float" : "sparse_int";
+    const kind = type === "float32" ? "sparse_float" : "sparse_int";
     names[kind].push(name);
     lists[`${kind}_indices`].push({ shape: [values.length, 2], values: indices });
     lists[`${kind}_shapes`].push({ shape: [2], values: BigInt64Array.from(shape, BigInt) });
-    if (kind === "sparse_float")
-      lists.sparse_float_values.push({ shape: [values.length], values: new Float32Array(values as Float32Array) });
-    else
-      lists.sparse_int_values.push({
-        shape: [values.length],
-        values: values instanceof BigInt64Array ? values : BigInt64Array.from(values as Int32Array, BigInt),
-      });
+    (lists[`${kind}_values`] as Checked<NumberArray>[]).push({ shape: [values.length], values });
   }
   return Object.assign(new Tensors(rows, lists, names), kept && { kept });
 }

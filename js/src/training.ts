@@ -1,14 +1,12 @@
 import { checkOptions, usageError } from "./errors.js";
-import type { Drift, Note, SavedStatistics, Summary } from "./figures.js";
-import { decoder, Instance } from "./instance.js";
+import { decoder, Instance, type Method, type Reply, type Request } from "./instance.js";
 import { Job } from "./job.js";
 import { compile } from "./module.js";
 import { skipsInvalid } from "./options.js";
 import { type LoadOptions, Pipeline } from "./pipeline.js";
+import type * as protocol from "./protocol.js";
 import { type Spec, specBytes } from "./spec.js";
-import type { Batch, Report } from "./types.js";
-
-export type * from "./figures.js";
+import type { Batch, Drift, SavedStatistics, Summary } from "./types.js";
 
 /** One batch, or a function that gives all the batches each time that it is called. */
 export type TrainingData = Batch | (() => Iterable<Batch> | AsyncIterable<Batch>);
@@ -28,11 +26,8 @@ export interface PipelineFile {
   text: string;
 }
 
-export interface Draft extends PipelineFile {
-  /** What was made of each column, and why. */
-  columns: { name: string; type: string; role: string; why: string; use: string }[];
-  notes: Note[];
-}
+/** A spec, and what was made of each column and why. */
+export interface Draft extends PipelineFile, protocol.Draft {}
 
 export interface FitOptions extends LoadOptions {
   /** By default an invalid row fails the fit. */
@@ -41,12 +36,7 @@ export interface FitOptions extends LoadOptions {
   statistics?: boolean | undefined;
 }
 
-export interface Fitted extends PipelineFile {
-  rows: number;
-  skippedRows: number;
-  passes: number;
-  notes: Note[];
-}
+export interface Fitted extends PipelineFile, Omit<protocol.AdvanceReply, "done"> {}
 
 export interface StatisticsOptions extends LoadOptions {
   /** Gathers this pipeline's inputs, as it reads them. Without one, every column is gathered. */
@@ -79,7 +69,7 @@ export class Statistics {
     private readonly pipeline: Uint8Array | undefined,
     limits: LoadOptions["limits"],
   ) {
-    this.handle = instance.call<{ statistics: number }>("statistics", { limits }, pipeline).statistics;
+    this.handle = instance.call("statistics", { limits }, pipeline).statistics;
     this.job = new Job(instance, "gather", { statistics: this.handle });
   }
 
@@ -98,8 +88,8 @@ export class Statistics {
     return this.job;
   }
 
-  private call<T>(method: string, args: object = {}, payload?: Uint8Array): T {
-    return this.open().instance.call<T>(method, { ...args, statistics: this.handle }, payload);
+  private call<Name extends Method>(method: Name, args: Omit<Request<Name>, "statistics">, payload?: Uint8Array): Reply<Name> {
+    return this.open().instance.call(method, { ...args, statistics: this.handle } as Request<Name>, payload);
   }
 
   /** Counts a batch. If that throws, nothing of it has been counted. */
@@ -143,12 +133,12 @@ export class Statistics {
     for (const [key, value] of Object.entries(options)) {
       if (value !== undefined && typeof value !== "string") throw usageError(`the option ${key} of infer must be a string`);
     }
-    return { ...this.call<Omit<Draft, keyof PipelineFile>>("infer", options), ...attachedFile(this.open().instance) };
+    return { ...this.call("infer", options), ...attachedFile(this.open().instance) };
   }
 
   /** Forgets all that has been gathered, as at the start of a new hour or day. */
   clear(): void {
-    this.call("clearStatistics");
+    this.call("clearStatistics", {});
   }
 
   /** Frees the statistics now, rather than when they are collected. */
@@ -173,16 +163,14 @@ export async function fit(spec: Spec, data: TrainingData, options: FitOptions = 
   const skipInvalid = skipsInvalid(options.onInvalid);
   const text = specBytes(spec);
   const instance = new Instance(await compile(options.wasm));
-  const handle = instance.load<{ fit: number }>("fit", { skipInvalid, statistics, limits }, text);
+  const handle = instance.load("fit", { skipInvalid, statistics, limits }, text);
   for (;;) {
-    let skippedRows = 0;
     for await (const batch of batchesOf(data)) {
-      const job = new Job(instance, "learn", handle);
+      const job = new Job(instance, "learn", { ...handle });
       job.run(batch);
-      skippedRows += (job.reply as Report | undefined)?.invalidRows ?? 0;
       job.close();
     }
-    const { done, ...result } = instance.call<Pick<Fitted, "rows" | "passes" | "notes"> & { done: boolean }>("advance", handle);
-    if (done) return { ...result, skippedRows, ...attachedFile(instance) };
+    const { done, ...result } = instance.call("advance", handle);
+    if (done) return { ...result, ...attachedFile(instance) };
   }
 }

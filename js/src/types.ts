@@ -1,3 +1,5 @@
+import type * as protocol from "./protocol.js";
+
 /** Any typed array of numbers. */
 export type NumberArray =
   | Int8Array
@@ -12,10 +14,10 @@ export type NumberArray =
   | Float64Array;
 
 /** The type of a value. In results a bool is 0 or 1, and a timestamp is microseconds since 1970. */
-export type DataType = "float32" | "float64" | "int32" | "int64" | "uint64" | "bool" | "timestamp" | "string";
+export type DataType = protocol.OutputLayout["type"];
 
 /** The form of an output. */
-export type Layout = "dense" | "ragged" | "padded" | "coo" | "sparse";
+export type Layout = protocol.OutputLayout["layout"];
 
 /** A column of a batch: a value for each row, a matrix, or lists. */
 export type Column =
@@ -39,19 +41,9 @@ export interface TextBatch extends CSVOptions {
 }
 
 /** How to read CSV. */
-export interface CSVOptions {
-  /** What stands between CSV cells: one character, or "spaces" for runs of them. By default it is found from the header. */
-  separator?: string;
-  /** The names of CSV columns, if there is no header. */
+export interface CSVOptions extends Pick<protocol.TextOptions, "separator" | "headerLine" | "verbatim" | "emptyRows" | "quoting"> {
+  /** The names of the columns, if there is no header. */
   columns?: readonly string[];
-  /** The line that a CSV header is on. By default it is found. */
-  headerLine?: number;
-  /** Keeps the spaces around CSV cells. */
-  verbatim?: boolean;
-  /** What to do with a CSV row of only separators between other rows. By default it is an error. */
-  emptyRows?: "keep" | "skip";
-  /** With false, a quote in CSV is a plain character. With true, a quoted cell is trusted even if it seems to hold rows. */
-  quoting?: boolean;
 }
 
 /** Some rows, in any form that a pipeline reads. It is never changed. */
@@ -82,92 +74,40 @@ export interface Feature<Values = NumberArray | (string | null)[]> {
 /** The outputs of a batch, by name. They are the caller's to keep. */
 export type Features = Record<string, Feature>;
 
-/** One place where a rule was broken. */
-export interface Example {
-  /** In the batch, from 0. */
-  row: number;
-  /** In a file's contents, from 1. */
-  line?: number;
-  value: unknown;
-  found: string;
-  expected: string;
-}
+export type {
+  ColumnDrift,
+  ColumnSummary,
+  Distribution,
+  Drift,
+  DriftBin,
+  DriftCheck,
+  Example,
+  Limits,
+  NodeInfo,
+  Note,
+  Plan,
+  Report,
+  SavedStatistics,
+  Verification,
+  Violation,
+} from "./protocol.js";
 
-/** One rule that one column broke. */
-export interface Violation {
-  column: string;
-  rule: string;
-  severity: "error" | "warning";
-  /** Of rows. */
-  count: number;
-  message: string;
-  hint?: string;
-  /** The first five. */
-  examples: Example[];
-}
+/** The figures of some rows, without the state that merging and drift read. */
+export type Summary = Omit<protocol.SavedStatistics, "skewless_statistics" | "state">;
 
-/** Which rules a batch broke. */
-export interface Report {
-  /** No rule that is an error was broken. */
-  ok: boolean;
-  rows: number;
-  invalidRows: number;
-  violations: Violation[];
-}
+/** A distance between two samples, from 0 to 1, and its verdict. */
+export type DriftMeasure = Omit<protocol.DriftCheck, "bins">;
 
 /** A report, and for each row 1 if it is valid. */
-export interface Validation extends Report {
+export interface Validation extends protocol.Report {
   valid: Uint8Array;
 }
 
-/** The sizes past which work is refused. */
-export interface Limits {
-  specBytes?: number;
-  recordBytes?: number;
-  columns?: number;
-  idsPerRow?: number;
-  outputBytes?: number;
-}
-
-/** An input, feature or output. Its type is not known until it is fitted. */
-export interface NodeInfo {
-  name: string;
-  type?: DataType;
-  list?: boolean;
-  /** The values of a row, unless it is a list. */
-  width?: number;
-  /** How many ids there are, if its values are ids. It is a string past 2^53. */
-  buckets?: number | string;
-}
+type NodeWith<Keys extends keyof protocol.NodeInfo> = protocol.NodeInfo & Required<Pick<protocol.NodeInfo, Keys>>;
 
 /** What a pipeline takes and gives. */
-export interface Description {
-  /** Covers the pipeline's meaning and not its formatting. */
-  fingerprint: string;
-  /** A second fingerprint, of the computation alone. A changed warning or description leaves it as it was. */
-  computation: string;
-  fitted: boolean;
-  unfitted: string[];
-  inputs: (NodeInfo & { column: string; required: boolean; training: boolean; default?: unknown })[];
-  features: (NodeInfo & { op: string; inputs: string[] })[];
-  /** `slots` names each slot, and `dataSpec` gives their layout in tensor_forest's text form. */
-  outputs: (NodeInfo & { from: string; training: boolean; layout?: Layout; slots?: string[]; dataSpec?: string })[];
-}
-
-/** What a call would do with each input and feature. */
-export interface Plan {
-  fingerprint: string;
-  nodes: {
-    name: string;
-    op?: string;
-    type?: string;
-    status: "read" | "computed" | "supplied" | "twin" | "unfitted" | "skipped";
-    /** The feature whose result a twin shares. */
-    twinOf?: string;
-    /** It depends on the context alone, and is computed once. */
-    context: boolean;
-    inputs: string[];
-    usedBy: string[];
-    outputs: string[];
-  }[];
+export interface Description extends protocol.Description {
+  inputs: NodeWith<"column" | "required" | "training">[];
+  features: NodeWith<"op" | "inputs">[];
+  outputs: NodeWith<"from" | "training">[];
 }
