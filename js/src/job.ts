@@ -7,7 +7,7 @@ import { objectTable } from "./object-table.js";
 import { Results } from "./results.js";
 import { type Row, RowWriter, UNKNOWN_KEY } from "./rows.js";
 import { ColumnWriter } from "./sources.js";
-import { copyText, type Text, textOf } from "./text.js";
+import { bytesFrom, copyText, type Text, textOf } from "./text.js";
 import type { Batch, NumberArray } from "./types.js";
 import * as wire from "./wire.js";
 
@@ -41,6 +41,15 @@ interface TableSession extends Selection {
 const MOST_SESSIONS = 8;
 /** How much text the core is given at once, unless a record is longer. */
 const TEXT_WINDOW = 256 << 10;
+
+/** The default limit on a record, and a little more. */
+const LONGEST_RECORD = (16 << 20) + 64;
+
+/** Returns the size of window that follows one which a record has outgrown. Each inbox that is left behind is memory lost. */
+function widened(window: number, bytesLeft: number): number {
+  const wider = window < 4 * TEXT_WINDOW ? 2 * window : Math.max(2 * window, LONGEST_RECORD);
+  return Math.max(window, Math.min(wider, bytesLeft + 8));
+}
 
 const notABatch = (given: unknown) =>
   usageError(
@@ -271,7 +280,7 @@ export class Job {
     let read = 0;
     for (let used = 0; ; step = 0) {
       if (used === 0 || (read < contents.length && start > window / 2)) {
-        if (end - start > window / 2) window *= 2;
+        if (end - start > window / 2 && read < contents.length) window = widened(window, end - start + bytesFrom(contents, read));
         instance.reserve(window, end);
         const { bytes, inboxAt } = instance;
         if (start > 0) bytes.copyWithin(inboxAt, inboxAt + start, inboxAt + end);

@@ -1,6 +1,7 @@
 import { usageError } from "./errors.js";
 import { encoder } from "./instance.js";
 import type { TextBatch } from "./types.js";
+import { utf8Length } from "./utf8.js";
 
 /** File contents, and the options that the core reads them with. */
 export interface Text {
@@ -52,6 +53,11 @@ function frame(messages: readonly Uint8Array[]): Uint8Array {
     at += 4 + message.length;
   }
   return framed;
+}
+
+/** Returns the bytes that the contents take from an index on. */
+export function bytesFrom(contents: string | Uint8Array, from: number): number {
+  return typeof contents === "string" ? utf8Length(contents.slice(from)) : contents.length - from;
 }
 
 /** Copies as much of the contents from an index on as fits, and says how much that was on each side. */
