@@ -61,11 +61,16 @@ async function startNext(t) {
   throw new Error("Next.js did not start");
 }
 
-for (const bundler of ["--webpack", "--turbopack"]) {
-  test(`Next.js with ${bundler}: a Node route, an edge route and a page`, async (t) => {
+// With --webpack, Next.js 16.5 cannot build even an empty edge route.
+for (const [bundler, routes] of [
+  ["--turbopack", ["node", "edge"]],
+  ["--webpack", ["node"]],
+]) {
+  test(`Next.js with ${bundler}: a page, and the routes ${routes.join(" and ")}`, async (t) => {
+    if (!routes.includes("edge")) rmSync(join(project, "app/edge"), { recursive: true });
     await exec(project, tool("next"), "build", bundler);
     const url = await startNext(t);
-    for (const route of ["node", "edge"]) assert.equal(await (await fetch(`${url}/${route}`)).text(), "3", route);
+    for (const route of routes) assert.equal(await (await fetch(`${url}/${route}`)).text(), "3", route);
     await inChromium(async (page) => {
       await page.goto(`${url}/browser`);
       assert.equal(await page.locator("output").textContent(), "3");

@@ -85,7 +85,9 @@ export const isList = ({ typeId }: Type): boolean => typeId === TYPE.list || typ
 /** Returns the time zone that a type, or that of its items, states. */
 export function zoneOf(type: Type | undefined): string {
   if (type === undefined) return "";
-  return type.timezone ?? zoneOf(isList(type) ? type.children?.[0]?.type : type.dictionary);
+  if (type.typeId === TYPE.timestamp) return type.timezone ?? "";
+  if (type.typeId === TYPE.dictionary) return zoneOf(type.dictionary);
+  return isList(type) ? zoneOf(type.children?.[0]?.type) : "";
 }
 
 export const fixedSizeOf = (type: Type): number => type.listSize ?? type.byteWidth ?? type.stride ?? 0;

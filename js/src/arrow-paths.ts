@@ -12,12 +12,13 @@ export interface Leaf {
   type?: Type | undefined;
 }
 
-export function holdsStruct(type: Type | undefined): boolean {
+function holdsStruct(type: Type | undefined): boolean {
   if (type === undefined) return false;
   return type.typeId === TYPE.struct || (isList(type) && holdsStruct(type.children?.[0]?.type));
 }
 
 export function leavesOf(fields: readonly Field[]): Leaf[] {
+  if (!fields.some(({ type }) => holdsStruct(type))) return fields.map(({ name, type }, column) => ({ name, column, steps: [], type }));
   const leaves: Leaf[] = [];
   const plainNames = new Set(fields.filter(({ type }) => !holdsStruct(type)).map(({ name }) => name));
   const descend = (type: Type | undefined, { name, column, steps }: Leaf) => {

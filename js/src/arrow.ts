@@ -2,7 +2,7 @@
 
 import { readerOf } from "./arrow-cells.js";
 import { type Data, type Field, fixedSizeOf, isList, offsetsOf, TYPE, type Vector, validityOf, zoneOf } from "./arrow-data.js";
-import { holdsStruct, type Leaf, leafOf, leavesOf } from "./arrow-paths.js";
+import { type Leaf, leafOf, leavesOf } from "./arrow-paths.js";
 import { valuesOf } from "./arrow-values.js";
 import type { Part, Table, Values } from "./columns.js";
 import type { ArrowTable } from "./types.js";
@@ -20,18 +20,28 @@ export function arrowTable(table: ArrowTable): Table {
   const rows = onlyBatch?.length ?? table.numRows;
   const arraysOf = (column: number) => (onlyBatch ? [onlyBatch.children[column] as Data] : (table.getChildAt(column) as Vector).data);
 
-  const fields = table.schema.fields as readonly Field[];
-  if (!fields.some((field) => holdsStruct(field.type))) {
-    const names = fields.map((field) => field.name);
-    return { names, zones: zonesOf(fields), rows, column: (index) => arraysOf(index).map((data) => partOf(data, names[index] as string)) };
-  }
-  const leaves = leavesOf(fields);
-  const partsOf = ({ name, column, steps }: Leaf) => arraysOf(column).map((data) => partOf(leafOf(data, steps), name));
-  return { names: leaves.map((leaf) => leaf.name), zones: zonesOf(leaves), rows, column: (index) => partsOf(leaves[index] as Leaf) };
+  const { names, zones, leaves } = outlineOf(table.schema);
+  const column = (index: number) => {
+    const { name, column: top, steps } = leaves[index] as Leaf;
+    return arraysOf(top).map((data) => partOf(steps.length === 0 ? data : leafOf(data, steps), name));
+  };
+  return { names, zones, rows, column };
 }
 
-function zonesOf(fields: readonly Field[]): string[] | undefined {
-  return fields.some(({ type }) => zoneOf(type) !== "") ? fields.map(({ type }) => zoneOf(type)) : undefined;
+type Outline = Pick<Table, "names" | "zones"> & { leaves: Leaf[] };
+
+/** Looking through a schema takes longer than a row does, and the batches of one stream share theirs. */
+const outlines = new WeakMap<object, Outline>();
+
+function outlineOf(schema: ArrowTable["schema"]): Outline {
+  let outline = outlines.get(schema);
+  if (outline === undefined) {
+    const leaves = leavesOf(schema.fields as readonly Field[]);
+    const zones = leaves.map(({ type }) => zoneOf(type));
+    outline = { leaves, names: leaves.map(({ name }) => name), zones: zones.some(Boolean) ? zones : undefined };
+    outlines.set(schema, outline);
+  }
+  return outline;
 }
 
 function partOf(data: Data, name: string): Part {

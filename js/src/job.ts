@@ -21,7 +21,7 @@ interface Session {
 interface Selection extends Session {
   /** The names of a table's columns, or the keys that rows have been found to need. */
   names: readonly string[];
-  zones: string | undefined;
+  zones: readonly string[] | undefined;
   chunkRows: number;
   reads: string[];
 }
@@ -49,6 +49,10 @@ const LONGEST_RECORD = (16 << 20) + 64;
 function widened(window: number, bytesLeft: number): number {
   const wider = window < 4 * TEXT_WINDOW ? 2 * window : Math.max(2 * window, LONGEST_RECORD);
   return Math.max(window, Math.min(wider, bytesLeft + 8));
+}
+
+function isSame(a: readonly string[] | undefined, b: readonly string[] | undefined): boolean {
+  return a === b || (a !== undefined && a.length === b?.length && a.every((text, i) => text === b[i]));
 }
 
 const notABatch = (given: unknown) =>
@@ -150,7 +154,7 @@ export class Job {
 
   private select(handle: number, names: string[], keyed: boolean, zones?: string[]): Selection {
     const { reads, chunkRows, layout } = this.instance.call("select", { session: handle, names, keyed, zones });
-    return { handle, results: this.resultsOf(layout), names, zones: zones?.join(), chunkRows, reads };
+    return { handle, results: this.resultsOf(layout), names, zones, chunkRows, reads };
   }
 
   private rowSession(keys: string[]): RowSession {
@@ -249,7 +253,7 @@ export class Job {
   private runColumns(table: Table): void {
     const { names, zones } = table;
     let session = this.lastTable;
-    if (session?.names.length !== names.length || session.zones !== zones?.join() || session.names.some((name, i) => name !== names[i])) {
+    if (session === undefined || !isSame(session.names, names) || !isSame(session.zones, zones)) {
       session = this.tableSession(table);
       this.lastTable = session;
     }

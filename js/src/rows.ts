@@ -129,7 +129,7 @@ export class RowWriter {
       }
     }
     cells.text = text;
-    cells.cut(i);
+    if (start + i < end) cells.cut(i);
     return start + i;
   }
 

@@ -7,6 +7,7 @@ import { type LoadOptions, Pipeline } from "./pipeline.js";
 import type * as protocol from "./protocol.js";
 import { type Spec, specBytes } from "./spec.js";
 import type { Batch, Drift, SavedStatistics, Summary } from "./types.js";
+import { withZones } from "./zones.js";
 
 /** One batch, or a function that gives all the batches each time that it is called. */
 export type TrainingData = Batch | (() => Iterable<Batch> | AsyncIterable<Batch>);
@@ -41,6 +42,8 @@ export interface Fitted extends PipelineFile, Omit<protocol.AdvanceReply, "done"
 export interface StatisticsOptions extends LoadOptions {
   /** Gathers this pipeline's inputs, as it reads them. Without one, every column is gathered. */
   pipeline?: Pipeline | Spec | undefined;
+  /** Names that a file's columns are matched to whatever their letter case and spacing, such as those of a baseline. */
+  expected?: readonly string[] | undefined;
 }
 
 /** Statistics, as they are or saved, or a pipeline that carries some. */
@@ -67,19 +70,20 @@ export class Statistics {
   private constructor(
     instance: Instance,
     private readonly pipeline: Uint8Array | undefined,
-    limits: LoadOptions["limits"],
+    { limits, expected }: StatisticsOptions,
   ) {
     this.handle = instance.call("statistics", { limits }, pipeline).statistics;
-    this.job = new Job(instance, "gather", { statistics: this.handle });
+    this.job = new Job(instance, "gather", { statistics: this.handle, expected });
   }
 
   /** Makes empty statistics. They have an instance of the module to themselves, which a large batch elsewhere cannot replace. */
   static async create(options: StatisticsOptions = {}): Promise<Statistics> {
-    checkOptions(options, ["pipeline", "wasm", "limits"], "Statistics.create");
+    checkOptions(options, ["pipeline", "expected", "wasm", "limits"], "Statistics.create");
     const { pipeline, wasm } = options;
     const loaded = pipeline instanceof Pipeline ? pipeline : undefined;
     const module = wasm === undefined && loaded ? loaded.module : await compile(wasm);
-    return new Statistics(new Instance(module), pipeline === undefined ? undefined : bytesOf(pipeline), options.limits ?? loaded?.limits);
+    const text = pipeline === undefined ? undefined : bytesOf(pipeline);
+    return new Statistics(new Instance(module), text, { ...options, limits: options.limits ?? loaded?.limits });
   }
 
   private open(): Job {
@@ -162,15 +166,28 @@ export async function fit(spec: Spec, data: TrainingData, options: FitOptions = 
   const { statistics, limits } = options;
   const skipInvalid = skipsInvalid(options.onInvalid);
   const text = specBytes(spec);
-  const instance = new Instance(await compile(options.wasm));
-  const handle = instance.load("fit", { skipInvalid, statistics, limits }, text);
-  for (;;) {
-    for await (const batch of batchesOf(data)) {
-      const job = new Job(instance, "learn", { ...handle });
-      job.run(batch);
-      job.close();
+  const { text: fitted, ...result } = await fitIn(new Instance(await compile(options.wasm)), text, data, { skipInvalid, statistics, limits });
+  return { ...result, spec: JSON.parse(fitted), text: fitted };
+}
+
+/** @internal Gives the core the data as often as it asks for it. The platform supplies the rules of any time zone that the spec names. */
+export async function fitIn(instance: Instance, spec: Uint8Array, data: TrainingData, request: protocol.FitRequest): Promise<Omit<Fitted, "spec">> {
+  instance.call("checkSpec", { bytes: spec.length, limits: request.limits });
+  const { fit } = instance.load("fit", request, withZones(instance, spec));
+  try {
+    for (;;) {
+      for await (const batch of batchesOf(data)) {
+        const job = new Job(instance, "learn", { fit });
+        try {
+          job.run(batch);
+        } finally {
+          job.close();
+        }
+      }
+      const { done, ...result } = instance.call("advance", { fit });
+      if (done) return { ...result, text: decoder.decode(instance.buffer(0)) };
     }
-    const { done, ...result } = instance.call("advance", handle);
-    if (done) return { ...result, ...attachedFile(instance) };
+  } finally {
+    instance.release(fit);
   }
 }

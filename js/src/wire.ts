@@ -1,8 +1,5 @@
 export * from "./protocol.js";
 
-export const FORMAT_BYTES = 6;
-export const COUNT = 0;
-
 /** The class of array that holds each format. Bits are in bytes, and text has offsets. */
 export const FORMAT_ARRAYS = [
   ...[Uint8Array, Uint8Array, Int8Array, Int16Array, Int32Array, BigInt64Array, Uint8Array, Uint16Array, Uint32Array, BigUint64Array],

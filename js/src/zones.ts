@@ -13,7 +13,7 @@ interface Rules {
 
 /** Returns a pipeline with the rules of each named time zone that it uses and lacks. They are the platform's. */
 export function withZones(instance: Instance, pipeline: Uint8Array): Uint8Array {
-  const { names, horizon } = instance.call<{ names: string[]; horizon: number }>("lackingZones", {}, pipeline);
+  const { names, horizon } = instance.call("lackingZones", {}, pipeline);
   if (names.length === 0) return pipeline;
   const rules = Object.fromEntries(names.map((name) => [name, rulesOf(name, horizon)]));
   instance.call("storeZones", { rules, names: Intl.supportedValuesOf("timeZone") }, pipeline);
