@@ -1,3 +1,4 @@
+export { diff } from "./diff.js";
 export { type ErrorCode, SkewlessError } from "./errors.js";
 export * from "./foundations.js";
 export type { WasmSource } from "./module.js";

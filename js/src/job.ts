@@ -183,7 +183,7 @@ export class Job {
   }
 
   private resultsOf(layout: wire.ResultLayout | null | undefined): Results | undefined {
-    return layout ? new Results(layout, this.method === "validate" ? Uint8Array : Int32Array) : undefined;
+    return layout ? new Results(layout, this.method === "transform" ? Int32Array : Uint8Array) : undefined;
   }
 
   /** Starts a batch, with its context if it has one, and returns the step of its first chunk. */
@@ -310,5 +310,16 @@ export class Job {
     session.results = this.resultsOf(layout);
     this.results = session.results;
     this.results?.start(this.into);
+  }
+}
+
+/** Takes one batch through a session of a method, and returns the core's reply. */
+export function runOnce(instance: Instance, method: Method, args: Record<string, unknown>, batch: Batch): unknown {
+  const job = new Job(instance, method, args);
+  try {
+    job.run(batch);
+    return job.reply;
+  } finally {
+    job.close();
   }
 }

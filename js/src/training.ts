@@ -1,6 +1,6 @@
 import { checkOptions, usageError } from "./errors.js";
 import { decoder, Instance, type Method, type Reply, type Request } from "./instance.js";
-import { Job } from "./job.js";
+import { Job, runOnce } from "./job.js";
 import { compile } from "./module.js";
 import { skipsInvalid } from "./options.js";
 import { type LoadOptions, Pipeline } from "./pipeline.js";
@@ -35,6 +35,8 @@ export interface FitOptions extends LoadOptions {
   onInvalid?: "fail" | "skip" | undefined;
   /** Has the pipeline carry the statistics of its inputs, as a baseline for drift. They hold values of the data. */
   statistics?: boolean | undefined;
+  /** An older pipeline whose slots are to stay. Its vocabularies and boundaries are kept, and all else is fitted anew. */
+  like?: Pipeline | Spec | undefined;
 }
 
 export interface Fitted extends PipelineFile, Omit<protocol.AdvanceReply, "done"> {}
@@ -51,7 +53,8 @@ export type StatisticsSource = Statistics | SavedStatistics | Pipeline | Spec;
 
 const INFER_OPTIONS = ["label", "dateOrder", "decimal"];
 
-function bytesOf(source: StatisticsSource): Uint8Array {
+/** @internal */
+export function bytesOf(source: StatisticsSource): Uint8Array {
   return source instanceof Pipeline ? source.text : specBytes(source);
 }
 
@@ -60,7 +63,8 @@ function attachedFile(instance: Instance): PipelineFile {
   return { spec: JSON.parse(text), text };
 }
 
-const batchesOf = (data: TrainingData) => (typeof data === "function" ? data() : [data]);
+/** @internal */
+export const batchesOf = (data: TrainingData) => (typeof data === "function" ? data() : [data]);
 
 /** Gathers the statistics of batches: to describe them, to infer a spec, or to ask whether they have drifted. */
 export class Statistics {
@@ -162,28 +166,22 @@ export async function infer(data: TrainingData, options: InferOptions & LoadOpti
 
 /** Learns a spec's missing parameters. It goes through the data once for each learned feature in the longest chain of them. */
 export async function fit(spec: Spec, data: TrainingData, options: FitOptions = {}): Promise<Fitted> {
-  checkOptions(options, ["onInvalid", "statistics", "wasm", "limits"], "fit");
+  checkOptions(options, ["onInvalid", "statistics", "like", "wasm", "limits"], "fit");
   const { statistics, limits } = options;
   const skipInvalid = skipsInvalid(options.onInvalid);
   const text = specBytes(spec);
-  const { text: fitted, ...result } = await fitIn(new Instance(await compile(options.wasm)), text, data, { skipInvalid, statistics, limits });
+  const like = options.like === undefined ? undefined : decoder.decode(bytesOf(options.like));
+  const instance = new Instance(await compile(options.wasm));
+  const { text: fitted, ...result } = await fitIn(instance, text, data, { skipInvalid, statistics, like, limits });
   return { ...result, spec: JSON.parse(fitted), text: fitted };
 }
 
 /** @internal Gives the core the data as often as it asks for it. The platform supplies the rules of any time zone that the spec names. */
 export async function fitIn(instance: Instance, spec: Uint8Array, data: TrainingData, request: protocol.FitRequest): Promise<Omit<Fitted, "spec">> {
-  instance.call("checkSpec", { bytes: spec.length, limits: request.limits });
-  const { fit } = instance.load("fit", request, withZones(instance, spec));
+  const { fit } = instance.load("fit", request, withZones(instance, spec, request.limits));
   try {
     for (;;) {
-      for await (const batch of batchesOf(data)) {
-        const job = new Job(instance, "learn", { fit });
-        try {
-          job.run(batch);
-        } finally {
-          job.close();
-        }
-      }
+      for await (const batch of batchesOf(data)) runOnce(instance, "learn", { fit }, batch);
       const { done, ...result } = instance.call("advance", { fit });
       if (done) return { ...result, text: decoder.decode(instance.buffer(0)) };
     }

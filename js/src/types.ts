@@ -75,14 +75,17 @@ export interface Feature<Values = NumberArray | (string | null)[]> {
 export type Features = Record<string, Feature>;
 
 export type {
+  Change,
   ColumnDrift,
   ColumnSummary,
+  Difference,
   Distribution,
   Drift,
   DriftBin,
   DriftCheck,
   Example,
   Limits,
+  Movement,
   NodeInfo,
   Note,
   Plan,

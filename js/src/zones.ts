@@ -1,4 +1,5 @@
 import type { Instance } from "./instance.js";
+import type { Limits } from "./protocol.js";
 
 const DAY = 86_400;
 /** No zone changed its clock before 1844. */
@@ -12,7 +13,8 @@ interface Rules {
 }
 
 /** Returns a pipeline with the rules of each named time zone that it uses and lacks. They are the platform's. */
-export function withZones(instance: Instance, pipeline: Uint8Array): Uint8Array {
+export function withZones(instance: Instance, pipeline: Uint8Array, limits?: Limits): Uint8Array {
+  instance.call("checkSpec", { bytes: pipeline.length, limits });
   const { names, horizon } = instance.call("lackingZones", {}, pipeline);
   if (names.length === 0) return pipeline;
   const rules = Object.fromEntries(names.map((name) => [name, rulesOf(name, horizon)]));
