@@ -17,7 +17,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow/ipc"
 	"github.com/spf13/cobra"
 
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
 	"github.com/skewless/skewless/web/demo"
@@ -130,7 +130,7 @@ func readForPage(ctx context.Context, flags *dataFlags, path string) (*demo.File
 			if err := records.Write(block.Record); err != nil {
 				return nil, err
 			}
-		case block.Decode.Format == decode.Examples:
+		case block.Decode.Format == core.Examples:
 			return refuse("the page reads CSV, JSON, Parquet and Arrow, but not TFRecord", `"skewless stats" describes such a file.`)
 		default:
 			if file.Options == nil {
@@ -146,7 +146,7 @@ func readForPage(ctx context.Context, flags *dataFlags, path string) (*demo.File
 func appendText(contents *bytes.Buffer, block *dataset.Block) {
 	start := contents.Len()
 	contents.Write(block.Data)
-	if joint := contents.Bytes()[max(start-1, 0):]; block.Decode.Format == decode.JSONLines && bytes.HasPrefix(joint, []byte("][")) {
+	if joint := contents.Bytes()[max(start-1, 0):]; block.Decode.Format == core.JSONLines && bytes.HasPrefix(joint, []byte("][")) {
 		copy(joint, ", ")
 	}
 }

@@ -38,5 +38,6 @@ func (r Rehearsal) JSON() json.Value {
 	if report == nil {
 		return json.Value{}
 	}
-	return report.JSON()
+	text, _ := report.MarshalJSON()
+	return json.Raw(text)
 }
