@@ -121,15 +121,6 @@ func (p *Pipeline) Names() []string {
 	return names
 }
 
-// Columns returns the names that mean something in a batch: the inputs' columns, and the features.
-func (p *Pipeline) Columns() []string {
-	names := p.Names()
-	for i, in := range p.File.Inputs {
-		names[i] = in.Column
-	}
-	return names
-}
-
 func (p *Pipeline) find(name string, place spec.Node) *Node {
 	n := p.Node(name)
 	if n == nil {
