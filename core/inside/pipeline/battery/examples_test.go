@@ -32,8 +32,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func readExamples(name string) json.Value {
-	return must(json.Parse(string(must(os.ReadFile("../op/examples/" + name + ".json")))))
+func readExamples(t *testing.T, name string) json.Value {
+	text, err := os.ReadFile("../op/examples/" + name + ".json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return must(json.Parse(string(text)))
 }
 
 var prepared = map[string]example{}
@@ -41,7 +45,7 @@ var prepared = map[string]example{}
 // eachExample runs a check on every example of every operator.
 func eachExample(t *testing.T, check func(e example)) {
 	for _, def := range op.All() {
-		for i, features := range readExamples(def.Name).Items() {
+		for i, features := range readExamples(t, def.Name).Items() {
 			name := fmt.Sprint(def.Name, "/", i)
 			t.Run(name, func(t *testing.T) {
 				e, ok := prepared[name]
@@ -57,7 +61,8 @@ func eachExample(t *testing.T, check func(e example)) {
 }
 
 func (e *example) prepare(def *op.Def, features json.Value) {
-	e.def, e.written = def, optest.Pipeline(readExamples("inputs").String(), features.String())
+	e.def = def
+	e.written = optest.Pipeline(readExamples(e.T, "inputs").String(), features.String())
 	inputs := e.load(e.written).File.Inputs
 	e.training = drawRows(inputs, 1, 200, 0)
 	// A chunk without gaps comes between two with them, to catch marks that are left over.
@@ -110,7 +115,7 @@ func (e example) same(rows, got, want []string) {
 
 func TestExamplesUseEveryParameter(t *testing.T) {
 	for _, def := range op.All() {
-		examples := readExamples(def.Name).Items()
+		examples := readExamples(t, def.Name).Items()
 		if len(examples) == 0 || def.Doc == "" {
 			t.Errorf("%s lacks an example or a description", def.Name)
 		}
