@@ -2,11 +2,11 @@ package vector
 
 import "math"
 
-// log1pOfCounts has the results for the first whole numbers. The module, whose vector form is quicker, has no use for it.
+// log1pOfCounts has the results for the first whole numbers. Where there is a vector form, that is quicker.
 var log1pOfCounts [1 << 12]float32
 
 func init() {
-	if !enabled {
+	if vectorBytes == 0 {
 		var counts [len(log1pOfCounts)]float32
 		for n := range counts {
 			counts[n] = float32(n)

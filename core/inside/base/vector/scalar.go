@@ -1,6 +1,6 @@
 // Package vector has the hottest loops over floats. The scalar form of each defines its
-// result. The module is built with a vector form too, which does a prefix of the work four
-// float32s at a time, and is tested to give the same bits.
+// result. A build with GOEXPERIMENT=simd, such as the module or the Python library, has a vector form too.
+// That does the whole vectors at the start of a column, and is tested to give the same bits.
 package vector
 
 import (
@@ -13,11 +13,22 @@ import (
 // Float is either kind of float.
 type Float interface{ float32 | float64 }
 
-// wide reports whether the vector form is worth calling. It is a constant false where there is none.
-func wide[F Float](s []F) bool { return enabled && unsafe.Sizeof(F(0)) == 4 && len(s) >= 4 }
+// wideCount returns how many of the values fill whole vectors. It is a constant 0 in a build that has none.
+func wideCount[T Float | int64](values []T) int {
+	if vectorBytes == 0 {
+		return 0
+	}
+	return len(values) & -(vectorBytes / int(unsafe.Sizeof(T(0))))
+}
 
-// quads views the float32s of s in whole groups of four.
-func quads[F Float](s []F) [][4]float32 { return column.Cast[[4]float32](s) }
+func isSingle[T Float | int64]() bool { return unsafe.Sizeof(T(0)) == 4 }
+
+// isWhole reports whether a type is that of integers.
+func isWhole[T Float | int64]() bool { return T(1)/2 == 0 }
+
+// singles and doubles give values the type that they are already known to have.
+func singles[T Float | int64](values []T) []float32 { return column.Cast[float32](values) }
+func doubles[T Float | int64](values []T) []float64 { return column.Cast[float64](values) }
 
 // The makers of kernels are not inlined, since a closure that has been copied keeps its own calls.
 
@@ -26,10 +37,14 @@ func quads[F Float](s []F) [][4]float32 { return column.Cast[[4]float32](s) }
 //go:noinline
 func Standardize[F Float](mean, std F) func(dst, src []F) {
 	return func(dst, src []F) {
-		i := 0
 		dst = dst[:len(src)]
-		if wide(src) {
-			i = standardize4(quads(dst), quads(src), float32(mean), float32(std))
+		i := wideCount(src)
+		switch {
+		case i == 0:
+		case isSingle[F]():
+			standardize32(singles(dst), singles(src[:i]), float32(mean), float32(std))
+		default:
+			standardize64(doubles(dst), doubles(src[:i]), float64(mean), float64(std))
 		}
 		for ; i < len(src); i++ {
 			dst[i] = (src[i] - mean) / std
@@ -42,10 +57,14 @@ func Standardize[F Float](mean, std F) func(dst, src []F) {
 //go:noinline
 func Rescale[F Float](scale, offset F) func(dst, src []F) {
 	return func(dst, src []F) {
-		i := 0
 		dst = dst[:len(src)]
-		if wide(src) {
-			i = rescale4(quads(dst), quads(src), float32(scale), float32(offset))
+		i := wideCount(src)
+		switch {
+		case i == 0:
+		case isSingle[F]():
+			rescale32(singles(dst), singles(src[:i]), float32(scale), float32(offset))
+		default:
+			rescale64(doubles(dst), doubles(src[:i]), float64(scale), float64(offset))
 		}
 		for ; i < len(src); i++ {
 			dst[i] = F(src[i]*scale) + offset // the conversion forbids a fused multiply-add
@@ -60,10 +79,14 @@ func Clip[F Float](low, high F) func(dst, src []F) {
 	lowBits := bitsOf(low)
 	highBits := bitsOf(high)
 	return func(dst, src []F) {
-		i := 0
 		dst = dst[:len(src)]
-		if wide(src) {
-			i = clip4(quads(dst), quads(src), float32(low), float32(high))
+		i := wideCount(src)
+		switch {
+		case i == 0:
+		case isSingle[F]():
+			clip32(singles(dst), singles(src[:i]), float32(low), float32(high))
+		default:
+			clip64(doubles(dst), doubles(src[:i]), float64(low), float64(high))
 		}
 		for ; i < len(src); i++ {
 			x := src[i]
@@ -81,11 +104,15 @@ func Clip[F Float](low, high F) func(dst, src []F) {
 
 // Impute replaces NaN with value.
 func Impute[F Float](dst, src []F, value F) {
-	i := 0
 	valueBits := bitsOf(value)
 	dst = dst[:len(src)]
-	if wide(src) {
-		i = impute4(quads(dst), quads(src), float32(value))
+	i := wideCount(src)
+	switch {
+	case i == 0:
+	case isSingle[F]():
+		impute32(singles(dst), singles(src[:i]), float32(value))
+	default:
+		impute64(doubles(dst), doubles(src[:i]), float64(value))
 	}
 	for ; i < len(src); i++ {
 		x := src[i]
@@ -122,12 +149,13 @@ func bit(condition bool) (n int) {
 
 // Outside reports whether any value is below low or above high. NaN is neither.
 func Outside[F Float](src []F, low, high F) bool {
-	i := 0
-	if wide(src) {
-		i = len(src) &^ 3
-		if outside4(quads(src), float32(low), float32(high)) {
-			return true
-		}
+	i := wideCount(src)
+	switch {
+	case i == 0:
+	case isSingle[F]() && outside32(singles(src[:i]), float32(low), float32(high)):
+		return true
+	case !isSingle[F]() && outside64(doubles(src[:i]), float64(low), float64(high)):
+		return true
 	}
 	for ; i+4 <= len(src); i += 4 {
 		v := (*[4]F)(src[i:])
@@ -145,12 +173,9 @@ func Outside[F Float](src []F, low, high F) bool {
 
 // HasNaN reports whether any value is NaN.
 func HasNaN[F Float](src []F) bool {
-	i := 0
-	if wide(src) {
-		i = len(src) &^ 3
-		if hasNaN4(quads(src)) {
-			return true
-		}
+	i := wideCount(src)
+	if i > 0 && wideHasNaN(src[:i]) {
+		return true
 	}
 	for ; i < len(src); i++ {
 		for i+8 < len(src) {
@@ -168,16 +193,30 @@ func HasNaN[F Float](src []F) bool {
 	return false
 }
 
+func wideHasNaN[T Float | int64](src []T) bool {
+	if isSingle[T]() {
+		return hasNaN32(singles(src))
+	}
+	return hasNaN64(doubles(src))
+}
+
 // Bucketize sets ids[i] to the number of sorted boundaries that src[i] is at or above, and
 // reports whether it met a NaN, whose id is 0.
 func Bucketize[T Float | int64](ids []int64, src, boundaries []T) (sawNaN bool) {
-	const fewBoundaries = 32 // past this a search beats comparing with each
-	i := 0
 	ids = ids[:len(src)]
-	if enabled && unsafe.Sizeof(T(0)) == 4 && len(src) >= 4 && len(boundaries) <= fewBoundaries {
-		floats := *(*[]float32)(unsafe.Pointer(&src))
-		i, sawNaN = bucketize4(ids, quads(floats), *(*[]float32)(unsafe.Pointer(&boundaries)))
+	i := wideCount(src)
+	// Past eight boundaries for each lane, a search beats comparing with each.
+	if isWhole[T]() || len(boundaries) > 8*vectorBytes/int(unsafe.Sizeof(T(0))) {
+		i = 0
 	}
+	switch {
+	case i == 0:
+	case isSingle[T]():
+		bucketize32(ids, singles(src[:i]), singles(boundaries))
+	default:
+		bucketize64(ids, doubles(src[:i]), doubles(boundaries))
+	}
+	sawNaN = i > 0 && wideHasNaN(src[:i])
 	ids = ids[i:]
 	src = src[i:]
 	if len(src) == 0 {
@@ -209,12 +248,12 @@ const (
 
 // Log1p computes log(1+x), within one unit in the last place. At or below -1 it gives NaN. The slices may not overlap.
 func Log1p(dst, src []float32) {
-	if wide(src) {
-		done := log1p4(quads(dst), quads(src))
+	if done := wideCount(src); done > 0 {
+		log1p32(dst[:done], src[:done])
 		dst = dst[done:]
 		src = src[done:]
 	}
-	if !enabled && len(src) >= 32 && !hasFraction(src[0]) && !hasFraction(src[1]) {
+	if vectorBytes == 0 && len(src) >= 32 && !hasFraction(src[0]) && !hasFraction(src[1]) {
 		log1pMostlyCounts(dst, src)
 	} else {
 		log1pSeries(dst, src)

@@ -17,47 +17,54 @@ var awkward = rapid.OneOf(
 	rapid.Map(rapid.Uint32(), math.Float32frombits),
 )
 
-func sameBits(a, b float32) bool {
-	return math.Float32bits(a) == math.Float32bits(b) || a != a && b != b
+func sameBits[F vector.Float](a, b F) bool {
+	return math.Float64bits(float64(a)) == math.Float64bits(float64(b)) || a != a && b != b
 }
 
-// A single value always takes the scalar form, so in the module's build this compares the two forms.
+// A single value always takes the scalar form, so in a build that has vectors this compares the two forms.
 func TestAColumnGivesWhatEachValueDoes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		src := rapid.SliceOfN(awkward, 4, 40).Draw(t, "values")
-		a := rapid.Float32Range(-50, 0).Draw(t, "a")
-		b := rapid.Float32Range(0.001, 50).Draw(t, "b")
-		for name, kernel := range map[string]func(dst, src []float32){
-			"standardize": vector.Standardize(a, b), "rescale": vector.Rescale(b, a), "clip": vector.Clip(a, b),
-			"impute": func(dst, src []float32) { vector.Impute(dst, src, a) }, "log1p": vector.Log1p,
-		} {
-			whole := make([]float32, len(src))
-			one := make([]float32, 1)
-			kernel(whole, src)
-			for i, x := range src {
-				kernel(one, src[i:i+1])
-				if !sameBits(one[0], whole[i]) {
-					t.Fatalf("%s(%g) is %g alone and %g in a column", name, x, one[0], whole[i])
-				}
-			}
+	t.Run("float32", rapid.MakeCheck(func(t *rapid.T) { compareForms(t, awkward, vector.Log1p) }))
+	doubles := rapid.OneOf(rapid.Map(awkward, func(x float32) float64 { return float64(x) }), rapid.Map(rapid.Uint64(), math.Float64frombits))
+	t.Run("float64", rapid.MakeCheck(func(t *rapid.T) { compareForms(t, doubles, nil) }))
+}
+
+func compareForms[F vector.Float](t *rapid.T, values *rapid.Generator[F], log1p func(dst, src []F)) {
+	src := rapid.SliceOfN(values, 4, 70).Draw(t, "values")
+	a := F(rapid.Float64Range(-50, 0).Draw(t, "a"))
+	b := F(rapid.Float64Range(0.001, 50).Draw(t, "b"))
+	for name, kernel := range map[string]func(dst, src []F){
+		"standardize": vector.Standardize(a, b), "rescale": vector.Rescale(b, a), "clip": vector.Clip(a, b),
+		"impute": func(dst, src []F) { vector.Impute(dst, src, a) }, "log1p": log1p,
+	} {
+		if kernel == nil {
+			continue
 		}
-		if got := vector.Outside(src, a, b); got != slices.ContainsFunc(src, func(x float32) bool { return x < a || x > b }) {
-			t.Fatalf("Outside is %v", got)
-		}
-		boundaries := rapid.SliceOfN(awkward.Filter(func(x float32) bool { return x == x }), 0, 40).Draw(t, "boundaries")
-		slices.Sort(boundaries)
-		ids := make([]int64, len(src))
-		sawNaN := vector.Bucketize(ids, src, boundaries)
-		wantNaN := slices.ContainsFunc(src, func(x float32) bool { return x != x })
-		if sawNaN != wantNaN || vector.HasNaN(src) != wantNaN {
-			t.Fatalf("NaN is not seen as %v", wantNaN)
-		}
+		whole := make([]F, len(src))
+		one := make([]F, 1)
+		kernel(whole, src)
 		for i, x := range src {
-			if want := sort.Search(len(boundaries), func(j int) bool { return !(boundaries[j] <= x) }); ids[i] != int64(want) {
-				t.Fatalf("%g is in bucket %d, want %d", x, ids[i], want)
+			kernel(one, src[i:i+1])
+			if !sameBits(one[0], whole[i]) {
+				t.Fatalf("%s(%g) is %g alone and %g in a column", name, x, one[0], whole[i])
 			}
 		}
-	})
+	}
+	if got := vector.Outside(src, a, b); got != slices.ContainsFunc(src, func(x F) bool { return x < a || x > b }) {
+		t.Fatalf("Outside is %v", got)
+	}
+	boundaries := rapid.SliceOfN(values.Filter(func(x F) bool { return x == x }), 0, 40).Draw(t, "boundaries")
+	slices.Sort(boundaries)
+	ids := make([]int64, len(src))
+	sawNaN := vector.Bucketize(ids, src, boundaries)
+	wantNaN := slices.ContainsFunc(src, func(x F) bool { return x != x })
+	if sawNaN != wantNaN || vector.HasNaN(src) != wantNaN {
+		t.Fatalf("NaN is not seen as %v", wantNaN)
+	}
+	for i, x := range src {
+		if want := sort.Search(len(boundaries), func(j int) bool { return !(boundaries[j] <= x) }); ids[i] != int64(want) {
+			t.Fatalf("%g is in bucket %d, want %d", x, ids[i], want)
+		}
+	}
 }
 
 func TestLog1pIsWithinOneUnit(t *testing.T) {
