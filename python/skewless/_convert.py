@@ -7,6 +7,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 from skewless import _library
 from skewless._errors import ConversionError, InvalidError, MismatchError, SkewlessError, UsageError
 from skewless._export import Json, Source, source_of
+from skewless._models import leaf_difference, source_for
 from skewless._pipeline import Pipeline
 from skewless._probes import Evidence, gather_evidence
 from skewless._records import Record
@@ -55,17 +57,20 @@ def convert(
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
         with _as_refusal():
-            beside = directory / "source"
-            source = source_of(fitted, sample, keep_predictor=True, weights=weights, feed=feed, beside=beside)
+            options: dict[str, Any] = {"weights": weights, "feed": feed, "beside": directory / "source"}
+            source, rows = source_for(fitted, sample, partial(source_of, keep_predictor=True, **options))
             description = source.describe()
-            recorded = source.record(sample)
-        evidence = gather_evidence(source, sample, recorded, import_description(description, directory))
+            recorded = source.record(rows)
+        evidence = gather_evidence(source, rows, recorded, import_description(description, directory))
         if tolerance is not None:
             evidence.sample["tolerance"] = tolerance
         try:
             pipeline = import_description(description | {"sample": evidence.sample}, directory, keep_sample)
         except MismatchError as error:
-            raise MismatchError(_explained(str(error), fitted, sample, evidence)) from None
+            raise MismatchError(_explained(str(error), fitted, rows, evidence)) from None
+    difference = leaf_difference(fitted, sample, import_description)
+    if difference is not None:
+        raise MismatchError(difference)
     pipeline.notes = [*pipeline.notes, *(Record(message=note) for note in evidence.notes)]
     return pipeline
 

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from skewless._arrays import library_of
 from skewless._batches import Prepared, prepare
 from skewless._errors import DataError, UsageError
+from skewless._models.transformer_step import describe_step
 from skewless._pipeline import Pipeline, Spec, load
 from skewless._tables import Table, WiderTable, columns
 from skewless._training import fit, infer
@@ -61,6 +62,12 @@ class Transformer(TransformerMixin, BaseEstimator):
                 raise UsageError(f"input_features should have length equal to {self.n_features_in_}")
         (output,) = self.pipeline_.describe([self.output]).outputs
         return np.array(output.get("slots") or [f"{self.output}[{slot}]" for slot in range(output.width)], object)
+
+    @property
+    def skewless_step(self) -> dict[str, Any]:
+        """Describes the fitted step, for `convert`."""
+        check_is_fitted(self)  # its error is an AttributeError, so an unfitted step has no such attribute
+        return describe_step(self.pipeline_, self.output, self._columns, list(self.get_feature_names_out()))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "pipeline_")
