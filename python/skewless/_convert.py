@@ -7,9 +7,8 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from functools import partial
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from skewless._models import leaf_difference, source_for
 from skewless._pipeline import Pipeline
 from skewless._probes import Evidence, gather_evidence
 from skewless._records import Record
+from skewless._trace import traced
 
 _NO_LIMITS = {"spec_bytes": 2**31 - 1}
 
@@ -52,15 +52,16 @@ def convert(
         raise UsageError("convert needs a sample: some rows, as the object takes them")
     if isinstance(getattr(fitted, "pipeline_", None), Pipeline):
         return fitted.pipeline_  # type: ignore[no-any-return]
-    if find_spec("skewless._trace"):
-        fitted = import_module("skewless._trace").traced(fitted, sample, replace)
+    # A user's step may change the rows that it is given, so whatever runs the object gets a copy.
+    fitted = traced(fitted, deepcopy(sample), replace)
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
         with _as_refusal():
             options: dict[str, Any] = {"weights": weights, "feed": feed, "beside": directory / "source"}
-            source, rows = source_for(fitted, sample, partial(source_of, keep_predictor=True, **options))
+            source, rows = source_for(fitted, deepcopy(sample), partial(source_of, keep_predictor=True, **options))
+            rows = deepcopy(rows)
             description = source.describe()
-            recorded = source.record(rows)
+            recorded = source.record(deepcopy(rows))
         evidence = gather_evidence(source, rows, recorded, import_description(description, directory))
         if tolerance is not None:
             evidence.sample["tolerance"] = tolerance
@@ -68,7 +69,7 @@ def convert(
             pipeline = import_description(description | {"sample": evidence.sample}, directory, keep_sample)
         except MismatchError as error:
             raise MismatchError(_explained(str(error), fitted, rows, evidence)) from None
-    difference = leaf_difference(fitted, sample, import_description)
+    difference = leaf_difference(fitted, deepcopy(sample), import_description)
     if difference is not None:
         raise MismatchError(difference)
     pipeline.notes = [*pipeline.notes, *(Record(message=note) for note in evidence.notes)]
@@ -104,7 +105,7 @@ def import_description(description: Json, directory: Path | None = None, keep_sa
 
 def recorded_sample(source: Source, sample: Any, directory: Path) -> Json:
     """Returns the rows that `convert` would prove a pipeline on, with the source's outputs for them."""
-    recorded = source.record(sample)
+    recorded = source.record(deepcopy(sample))
     try:
         draft = import_description(source.describe(), directory)
     except (ConversionError, ImportError):
@@ -155,8 +156,8 @@ def _select(rows: Any, selection: Any) -> Any:
 
 def _differs(step: Any, sample: Any, rows: Any) -> bool:
     try:
-        source = source_of(step, sample)
-        import_description(source.describe() | {"sample": source.record(rows)})
+        source = source_of(step, deepcopy(sample))
+        import_description(source.describe() | {"sample": source.record(deepcopy(rows))})
     except MismatchError:
         return True
     except (ValueError, TypeError):  # a step that gives text, say, cannot be compared by itself

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,7 @@ def save(
         tolerance: How far a float may be from the source's, relative to its size or to 1 if it is smaller.
     """
     target = Path(path)
-    source = source_of(fitted, sample, weights=weights, feed=feed, beside=target)
+    source = source_of(fitted, deepcopy(sample), weights=weights, feed=feed, beside=target)
     description = source.describe()
     if sample is not None:
         description["sample"] = recorded_sample(source, sample, target.parent)
