@@ -24,26 +24,34 @@ PYTHON ?= $(PYTHON_ENV)/bin/python
 
 build: wasm js cli
 
-# Go's cache makes this quick when nothing has changed.
+# Go's cache makes linking quick when nothing has changed. Tightening is skipped if its program and its input are as last time.
+define tighten
+	go build -buildvcs=false -o build/tighten ./wasm/tighten || exit; \
+	sum=$$(cat build/tighten $(1) | cksum); \
+	[ -f $@ ] && [ "$$sum" = "$$(cat $@.sum 2>/dev/null)" ] || { build/tighten $(1) $@ && echo "$$sum" >$@.sum; }
+endef
+
 build/skewless.wasm:
 	@mkdir -p build
 	$(WASM_BUILD) -o build/linked.wasm ./wasm/module
-	go run ./wasm/tighten build/linked.wasm $@
+	@$(call tighten,build/linked.wasm)
 
 # The serving module is the same source without training, tensors and the preview's methods.
 build/skewless-serve.wasm:
 	@mkdir -p build
 	$(WASM_BUILD) -tags serve -o build/linked-serve.wasm ./wasm/module
-	go run ./wasm/tighten build/linked-serve.wasm $@
+	@$(call tighten,build/linked-serve.wasm)
 
 # The tests of wasm/tighten link programs of their own.
 link-wasm:
 	$(WASM_GO) build -buildmode=$(MODE) $(WASM_FLAGS) -o $(LINKED) $(PACKAGE)
 
-wasm: build/skewless.wasm
-	@cmp -s $< wasm/skewless.wasm || cp $< wasm/skewless.wasm
+# Both are committed, so that Go users and an install from git need no build step.
+MODULES := build/skewless.wasm build/skewless-serve.wasm
+wasm: $(MODULES)
+	@for module in $(^F); do cmp -s build/$$module wasm/$$module || cp build/$$module wasm/; done
 
-js: wasm build/skewless-serve.wasm node_modules/.installed
+js: wasm node_modules/.installed
 	node js/build.mjs
 
 cli: wasm

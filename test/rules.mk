@@ -14,8 +14,10 @@ export CGO_ENABLED ?= 0
 test: test-module test-tools
 	@$(MAKE) --no-print-directory --keep-going $(TEST_TARGETS)
 
-test-module: build/skewless.wasm
-	@cmp -s $< wasm/skewless.wasm || { echo 'FAIL: wasm/skewless.wasm is stale: run "make wasm" and commit it'; exit 1; }
+test-module: $(MODULES)
+	@for module in $(notdir $(MODULES)); do \
+		cmp -s build/$$module wasm/$$module || { echo "FAIL: wasm/$$module is stale: run 'make wasm' and commit it"; exit 1; }; \
+	done
 
 # golangci-lint runs vet, so the tests need not.
 test-go: js test-tools
