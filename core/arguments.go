@@ -104,7 +104,7 @@ func readField(field any, value json.Value) (expected string, ok bool) {
 	case *Limits:
 		*to, err = limit.Parse(value)
 	case *TextOptions:
-		*to, err = decode.ParseOptions(value)
+		*(*decode.Options)(to), err = decode.ParseOptions(value)
 	default:
 		panic("core: an argument has a type that readField lacks")
 	}
@@ -139,6 +139,8 @@ func valueOf(field any) (value any, isZero bool) {
 		return *from, *from == 0
 	case *int64:
 		return *from, *from == 0
+	case *float64:
+		return *from, *from == 0
 	case *[]string:
 		return *from, *from == nil
 	case *[]int:
@@ -163,14 +165,13 @@ func optional[T any](pointer *T) json.Value {
 	return json.Of(*pointer)
 }
 
-func encodeTextOptions(options *TextOptions) json.Value { return options.JSON() }
+func encodeTextOptions(options *TextOptions) json.Value { return encodeRawJSON(options.JSON()) }
 
 func encodeReport(report *Report) json.Value {
 	if report == nil {
 		return json.Value{}
 	}
-	text, _ := report.MarshalJSON()
-	return json.Raw(text)
+	return encodeRawJSON(report.JSON())
 }
 
 func encodeLayouts(layouts *Layouts) json.Value {

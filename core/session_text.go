@@ -23,7 +23,7 @@ func (q *DecodeRequest) answer(c *call) error {
 	}
 	options.Expected = s.expectedColumns
 	options.Limits = s.limits
-	s.decoder = decode.New(options, textConsumer{s})
+	s.decoder = decode.New(decode.Options(options), textConsumer{s})
 	return nil
 }
 

@@ -9,14 +9,14 @@ import (
 
 // The formats of text.
 const (
-	CSV       = decode.CSV
-	JSONLines = decode.JSONLines
-	Examples  = decode.Examples
+	CSV       = batch.CSV
+	JSONLines = batch.JSONLines
+	Examples  = batch.Examples
 )
 
 // ReadText gives a consumer all the rows of a text.
 func ReadText(text []byte, options TextOptions, to batch.Consumer) error {
-	decoder := decode.New(options, to)
+	decoder := decode.New(decode.Options(options), to)
 	for {
 		used, done, err := decoder.Step(text, true)
 		if done || err != nil {
@@ -29,11 +29,17 @@ func ReadText(text []byte, options TextOptions, to batch.Consumer) error {
 // ReadHeader reads the header at the start of a CSV file, and returns the options that read the rows after it.
 // If the header is not found and the text is not final, more text is needed.
 func ReadHeader(text []byte, final bool, options TextOptions) (rest TextOptions, used int, found bool, err error) {
-	return decode.ReadHeader(text, final, options)
+	after, used, found, err := decode.ReadHeader(text, final, decode.Options(options))
+	return TextOptions(after), used, found, err
+}
+
+// PassRows makes the options of one part of a file those of the next, given that part's whole rows and its number of line ends.
+func PassRows(options *TextOptions, rows []byte, lines int) {
+	(*decode.Options)(options).Pass(rows, lines)
 }
 
 // Spaces is the separator of a file whose cells stand between runs of spaces or tabs.
-const Spaces = decode.Spaces
+const Spaces = batch.Spaces
 
 // TextEnding keeps the last rows of a CSV file that is read in parts, to refuse a last row of totals.
 type TextEnding = decode.Ending
@@ -46,7 +52,7 @@ func IsHeader(line, header string) bool { return decode.IsHeader(line, header) }
 
 // CheckUnfinishedText returns the error, if there is one, in a text that may go on.
 func CheckUnfinishedText(text []byte, options TextOptions) error {
-	decoder := decode.New(options, discarder{})
+	decoder := decode.New(decode.Options(options), discarder{})
 	for {
 		used, _, err := decoder.Step(text, false)
 		if used == 0 || err != nil {

@@ -2,15 +2,14 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/read/decode"
 )
 
-// The types that the core shares with its insides.
+// These are declared in package batch, since the core's insides use them too.
 type (
 	// Limits are the sizes past which work is refused. A zero field keeps its default.
 	Limits = batch.Limits
 	// TextOptions say how to read text.
-	TextOptions = decode.Options
+	TextOptions = batch.TextOptions
 	// Report says which rules a batch broke.
 	Report = batch.Report
 	// Violation is one rule that one column broke.

@@ -21,15 +21,10 @@ const (
 	CodeInternal = fault.Internal // a bug in skewless
 )
 
-// Report says which rules a batch broke.
-type Report struct {
-	core.Report
-	// Valid says of each row whether it broke no rule that is an error. Only Validate sets it.
-	Valid []bool
-}
-
-// The parts of a [Report].
+// A report, and its parts.
 type (
+	// Report says which rules a batch broke.
+	Report = core.Report
 	// Violation is one rule that one column broke.
 	Violation = core.Violation
 	// Example is one place where a rule was broken.
@@ -62,7 +57,7 @@ func publicError(err error) error {
 	case !ok:
 		return err
 	case failure.Report != nil:
-		return &InvalidError{Report: &Report{Report: *failure.Report}, cause: failure.Fault}
+		return &InvalidError{Report: failure.Report, cause: failure.Fault}
 	}
 	return failure.Fault
 }

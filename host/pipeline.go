@@ -232,7 +232,11 @@ func (p *Pipeline) Validate(ctx context.Context, record arrow.Record, options ..
 // ValidateBatch is [Pipeline.Validate] for any form of batch.
 func (p *Pipeline) ValidateBatch(ctx context.Context, b Batch, options ...CallOption) (report *Report, err error) {
 	err = p.run(ctx, validating, b, options, func(l *layout, out *results) {
-		report = &Report{Report: out.fullReport(), Valid: raw.Cast[bool](out.buffers[l.Marks])}
+		report = out.report
+		if report == nil {
+			report = &Report{Rows: out.rows}
+		}
+		report.Valid = raw.Cast[bool](out.buffers[l.Marks])
 	})
 	return report, err
 }
@@ -260,10 +264,7 @@ func (p *Pipeline) TransformBatch(ctx context.Context, b Batch, options ...CallO
 
 func (p *Pipeline) features(ctx context.Context, purpose purpose, b Batch, options []CallOption) (features *Features, err error) {
 	err = p.run(ctx, purpose, b, options, func(l *layout, out *results) {
-		features = &Features{layout: l, buffers: slices.Clone(out.buffers), Rows: out.rows}
-		if out.report != nil {
-			features.Report = &Report{Report: *out.report}
-		}
+		features = &Features{layout: l, buffers: slices.Clone(out.buffers), Rows: out.rows, Report: out.report}
 	})
 	return features, err
 }

@@ -198,14 +198,6 @@ type results struct {
 	newLayout    *core.ResultLayout
 }
 
-// fullReport returns the report, even if no rule was broken.
-func (r *results) fullReport() core.Report {
-	if r.report == nil {
-		return core.Report{Rows: r.rows}
-	}
-	return *r.report
-}
-
 // anticipate makes room for the results of a whole batch, in proportion to those of its first rows.
 func (r *results) anticipate(rows, allRows int) {
 	// Long rows at the start must not take memory that the limit on outputs has not allowed.

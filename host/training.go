@@ -24,12 +24,6 @@ func Infer(ctx context.Context, data []Batch, o InferOptions, options ...Option)
 	return s.Infer(ctx, o)
 }
 
-// Fitted is a pipeline whose parameters have been learned.
-type Fitted struct {
-	core.Fitted
-	Skipped *Report
-}
-
 // Fit learns a spec's missing parameters from some batches. For files, see package train.
 func Fit(ctx context.Context, spec []byte, data []Batch, o FitOptions, options ...Option) (fitted *Fitted, err error) {
 	engine, err := newPrivate(ctx, options)
@@ -70,11 +64,7 @@ func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptio
 		}
 		if reply.Done {
 			reply.Pipeline = attachments[0]
-			fitted := &Fitted{Fitted: reply.Fitted}
-			if reply.Skipped != nil {
-				fitted.Skipped = &Report{Report: *reply.Skipped}
-			}
-			return fitted, nil
+			return &reply.Fitted, nil
 		}
 	}
 }

@@ -28,6 +28,8 @@ type (
 	Note = core.Note
 	// FitOptions say how to fit.
 	FitOptions = core.FitOptions
+	// Fitted is a pipeline whose parameters have been learned.
+	Fitted = core.Fitted
 )
 
 // The figures of statistics.

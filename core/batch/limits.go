@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // Limits are the sizes past which work is refused. One that is left out, or is zero in Go, keeps its default.
@@ -61,15 +60,6 @@ func (l Limits) WithDefaults() (Limits, error) {
 		}
 	}
 	return filled, nil
-}
-
-// JSON returns the limits that are set.
-func (l Limits) JSON() json.Value {
-	var b json.Builder
-	for i, value := range l.fields() {
-		b.Add(limitNames[i], json.If(*value != 0, *value))
-	}
-	return b.Object()
 }
 
 // CheckSpec refuses a pipeline of that many bytes, if they are too many. A host asks before it copies them.

@@ -20,6 +20,8 @@ type Report struct {
 	Rows        int         `json:"rows"`
 	InvalidRows int         `json:"invalidRows"` // The rows that broke a rule that is an error.
 	Violations  []Violation `json:"violations"`
+	// Valid says of each row whether it broke no rule that is an error. Only a Go host's validation of one batch sets it.
+	Valid []bool `json:"-"`
 }
 
 // Violation is one rule that one column broke.

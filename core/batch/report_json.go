@@ -5,16 +5,14 @@ import (
 	"strconv"
 
 	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/raw"
 )
 
-// JSON is [Report.MarshalJSON].
-func (r *Report) JSON() json.Value {
-	text, _ := r.MarshalJSON()
-	return json.Raw(text)
-}
+// MarshalJSON writes [Report.JSON].
+func (r Report) MarshalJSON() ([]byte, error) { return []byte(r.JSON()), nil }
 
-// MarshalJSON writes the report as every runtime shows it. It never fails.
-func (r Report) MarshalJSON() ([]byte, error) {
+// JSON returns the report as every runtime shows it.
+func (r *Report) JSON() RawJSON {
 	// One buffer is used, since building the report from values took longer than checking a hundred rows.
 	w := reportWriter{make([]byte, 0, 64+512*len(r.Violations))}
 	w.text = strconv.AppendBool(append(w.text, `{"ok":`...), r.OK())
@@ -28,7 +26,7 @@ func (r Report) MarshalJSON() ([]byte, error) {
 		w.violation(&r.Violations[i])
 	}
 	w.raw("]}")
-	return w.text, nil
+	return RawJSON(raw.View(w.text))
 }
 
 type reportWriter struct{ text []byte }

@@ -134,7 +134,7 @@ func (t *textReader) cut(window []byte) (end int, comma bool) {
 // take makes a block of the pending text up to end. Comma says that it ends with the comma after an array's item.
 func (t *textReader) take(end int, comma bool) *Block {
 	block := &Block{Data: t.pending[:end:end], Decode: t.decode}
-	t.decode.Pass(block.Data, countLines(block.Data))
+	core.PassRows(&t.decode, block.Data, countLines(block.Data))
 	if t.decode.Format == core.CSV && !t.decode.Verbatim {
 		t.ending.Add(block.Data, t.decode.Separator)
 	}

@@ -187,7 +187,7 @@ func transformBlock(ctx context.Context, p *host.Pipeline, b *dataset.Block) (ar
 		var placed Tally
 		placed.Rows = int(b.FirstRow)
 		placed.file = b.File
-		placed.Add(b, &invalid.Report.Report)
+		placed.Add(b, invalid.Report)
 		return nil, placed.Err()
 	}
 	if err != nil {

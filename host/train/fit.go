@@ -27,16 +27,9 @@ func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOption
 	f.Parallel = o.parallel
 	fitted, err := f.Run(func(number int) error { return runPass(ctx, f, r, number, o) })
 	if failure, ok := errors.AsType[*core.Failure](err); ok && failure.Report != nil {
-		return nil, host.NewInvalidError(&host.Report{Report: *failure.Report})
+		return nil, host.NewInvalidError(failure.Report)
 	}
-	if err != nil {
-		return nil, err
-	}
-	result := &host.Fitted{Fitted: *fitted}
-	if fitted.Skipped != nil {
-		result.Skipped = &host.Report{Report: *fitted.Skipped}
-	}
-	return result, nil
+	return fitted, err
 }
 
 // runPass gives a fit all the files once.

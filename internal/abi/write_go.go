@@ -13,7 +13,20 @@ import (
 type goWriter struct {
 	bytes.Buffer
 	protocol *protocol
+	err      error    // the first field that core could not read or write
 	encoders []*shape // the structs and the lists of structs whose encoders are called, and so must be written
+}
+
+// The types of field that core's functions readField and valueOf know.
+var (
+	readable = strings.Fields("bool string int *float64 *string *int []string []int RawJSON Layouts Report Limits TextOptions")
+	writable = strings.Fields("bool string int int64 float64 []string []int []int64 RawJSON")
+)
+
+func (w *goWriter) require(known []string, s *shape, function string) {
+	if w.err == nil && !slices.Contains(known, goType(s)) {
+		w.err = fmt.Errorf("a field has the type %s: add it to %s in core/arguments.go, and to the list in internal/abi/write_go.go", goType(s), function)
+	}
 }
 
 func (w *goWriter) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
@@ -32,6 +45,9 @@ func writeGo(p *protocol) ([]byte, error) {
 	for i := 0; i < len(w.encoders); i++ {
 		w.writeEncoder(w.encoders[i])
 	}
+	if w.err != nil {
+		return nil, w.err
+	}
 	return format.Source(w.Bytes())
 }
 
@@ -44,6 +60,7 @@ func (w *goWriter) dispatch(name string, serving bool, otherwise string) {
 		var names []string
 		var addresses string
 		for _, f := range m.request.fields {
+			w.require(readable, f.shape, "readField")
 			names = append(names, f.name)
 			addresses += ", &q." + f.goName
 		}
@@ -100,6 +117,7 @@ func (w *goWriter) argument(s *shape, field string) string {
 	case inner == nil && s.container == "*":
 		return "optional(" + field + ")"
 	case inner == nil || inner.form == "unknown":
+		w.require(writable, s, "valueOf")
 		return "&" + field
 	case s.container == "*":
 		return w.encoder(s.of) + "(" + field + ")"

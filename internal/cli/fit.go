@@ -63,7 +63,7 @@ of threads, or on how the rows are split into files.` + dataHelp,
 		fitted, err := train.Fit(cmd.Context(), spec, r, how, options)
 		done()
 		if invalid, ok := errors.AsType[*host.InvalidError](err); ok {
-			cmd.PrintErrln(violationsText(&invalid.Report.Report) + refusal(&invalid.Report.Report, how.SkipInvalid))
+			cmd.PrintErrln(violationsText(invalid.Report) + refusal(invalid.Report, how.SkipInvalid))
 			return errBadData
 		}
 		if err != nil {
@@ -95,6 +95,6 @@ func describeText(ctx context.Context, path string, text []byte, limits host.Lim
 func printFitted(cmd *cobra.Command, fitted *host.Fitted) {
 	printNotes(cmd, fitted.Notes)
 	if skipped := fitted.Skipped; skipped != nil {
-		cmd.PrintErrf("%sSkipped %d of %s.\n", violationsText(&skipped.Report), skipped.InvalidRows, counted(skipped.Rows, "row"))
+		cmd.PrintErrf("%sSkipped %d of %s.\n", violationsText(skipped), skipped.InvalidRows, counted(skipped.Rows, "row"))
 	}
 }

@@ -129,14 +129,14 @@ func (t *transformation) work(ctx context.Context, b *dataset.Block) (result tra
 	}
 	features, err := t.pipeline.TransformBatch(ctx, batchOf(b), options...)
 	if invalid, ok := errors.AsType[*host.InvalidError](err); ok {
-		return transformed{report: &invalid.Report.Report}, nil
+		return transformed{report: invalid.Report}, nil
 	}
 	if err != nil {
 		return result, inPipeline(t.path, err)
 	}
 	result.report = &core.Report{Rows: features.Rows}
 	if features.Report != nil {
-		result.report = &features.Report.Report
+		result.report = features.Report
 	}
 	record, err := features.Record()
 	if err != nil {

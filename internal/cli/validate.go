@@ -96,7 +96,7 @@ func (f *validateFlags) validate(ctx context.Context, pipelineFile string, dataF
 		report, err := p.ValidateBatch(ctx, batchOf(b), options...)
 		return report, inPipeline(pipelineFile, err)
 	}, func(b *dataset.Block, report *host.Report) error {
-		all.Add(b, &report.Report)
+		all.Add(b, report)
 		return nil
 	})
 	return &all.Report, err

@@ -999,7 +999,7 @@ export interface StatisticsReply {
   statistics: number;
 }
 
-/** Options say how to read text. With none set, it is CSV whose separator and header are found. */
+/** TextOptions say how to read text. With none set, it is CSV whose separator and header are found. */
 export interface TextOptions {
   /** `format` is CSV; or JSON, as lines or as one array; or tf.Example messages, each after its length as a uint32. */
   format?: "csv" | "jsonl" | "examples";

@@ -33,9 +33,9 @@ type csvTable struct {
 }
 
 // reset forgets the rows of the last file.
-func (t *csvTable) reset(before earlier) {
-	t.ends = before.ends
-	t.emptyLine = before.emptyLine
+func (t *csvTable) reset(before batch.EarlierText) {
+	t.ends = rowEnds{fewest: before.FewestCells, fewestFilled: before.FewestFilledCells, extra: extraCell(before.ExtraCell)}
+	t.emptyLine = before.EmptyLine
 	t.opening = t.opening[:0]
 	t.blankRun = 0
 	t.ending.text = t.ending.text[:0]

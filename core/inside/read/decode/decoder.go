@@ -52,7 +52,7 @@ func New(o Options, c batch.Consumer) *Decoder {
 func (d *Decoder) Reset() {
 	d.line = d.options.FirstLine
 	d.started = false
-	d.table.reset(d.options.earlier)
+	d.table.reset(d.options.Earlier)
 	d.parser.place = atStart
 }
 

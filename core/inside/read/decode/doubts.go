@@ -42,14 +42,14 @@ func (o *Options) Pass(rows []byte, lines int) {
 		at--
 	}
 	if at > 0 {
-		o.earlier.emptyLine = 0
+		o.Earlier.EmptyLine = 0
 		for at < len(rows) && !isLineEnd(rows[at]) {
 			at++
 		}
 	}
-	for ; at < len(rows) && o.earlier.emptyLine == 0; at++ {
+	for ; at < len(rows) && o.Earlier.EmptyLine == 0; at++ {
 		if rows[at] == o.Separator {
-			o.earlier.emptyLine = o.FirstLine - countLines(rows[at:])
+			o.Earlier.EmptyLine = o.FirstLine - countLines(rows[at:])
 		}
 	}
 }

@@ -3,6 +3,7 @@ package decode
 import (
 	"slices"
 
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/read/literal"
 )
@@ -39,7 +40,8 @@ func ReadHeader(data []byte, final bool, o Options) (rest Options, used int, ok 
 	if h == nil || len(data)-h.next < openingBytes && !final {
 		return o, 0, false, err
 	}
-	o.earlier = earlier{header: h.text, ends: findRowEnds(data[h.next:], h.names, h.separator, &o)}
+	ends := findRowEnds(data[h.next:], h.names, h.separator, &o)
+	o.Earlier = batch.EarlierText{Header: h.text, FewestCells: ends.fewest, FewestFilledCells: ends.fewestFilled, ExtraCell: int(ends.extra)}
 	o.Separator = h.separator
 	o.Columns = h.names
 	o.FirstLine = h.nextLine
@@ -76,7 +78,7 @@ func findHeader(data []byte, final bool, o *Options) (*header, error) {
 			h = found
 		}
 	}
-	h.text = o.earlier.header
+	h.text = o.Earlier.Header
 	if hasHeader && h.filled > 1 && !o.Verbatim {
 		h.text = bareLine(string(data[h.start:h.next]))
 	}
