@@ -168,7 +168,8 @@ func (q *CollectedStatisticsRequest) answer(c *call) (encoded[SavedStatistics], 
 		return json.Value{}, err
 	}
 	s := Statistics{profile: &profile.Profile{}}
-	if err := table.AddTo(s.profile); err != nil {
+	block := CollectedBlock{table}
+	if err := block.AddTo(&s); err != nil {
 		return json.Value{}, err
 	}
 	return s.save(false), nil

@@ -40,9 +40,8 @@ func (c *BlockCollector) Columns() []string { return c.columns }
 // DataSpec returns the layout of the features. A set is as wide as the longest row of the last block.
 func (c *BlockCollector) DataSpec() (*DataSpec, error) { return c.collector.DataSpec("") }
 
-// Collect has feed give it a block that starts at that row of its file. It adds the block to
-// the statistics, and returns it as an Arrow IPC stream.
-func (c *BlockCollector) Collect(firstRow int, feed func(batch.Consumer) error, statistics *Statistics) ([]byte, error) {
+// Collect has feed give it a block that starts at that row of its file. It returns a copy of what it collected.
+func (c *BlockCollector) Collect(firstRow int, feed func(batch.Consumer) error) (*CollectedBlock, error) {
 	var key collect.Key
 	c.collector.Clear(key)
 	block, err := c.collector.Begin(key, c.features)
@@ -58,6 +57,24 @@ func (c *BlockCollector) Collect(firstRow int, feed func(batch.Consumer) error, 
 	if err != nil {
 		return nil, err
 	}
-	statistics.summaries = nil
-	return table.Stream, table.AddTo(statistics.profile)
+	return &CollectedBlock{table}, nil
+}
+
+// CollectedBlock is some collected rows.
+type CollectedBlock struct{ table *collect.Table }
+
+// Arrow returns the rows as an Arrow IPC stream.
+func (b *CollectedBlock) Arrow() []byte { return b.table.Stream }
+
+// AddTo counts the rows in statistics.
+func (b *CollectedBlock) AddTo(s *Statistics) error {
+	columns := make([]TableColumn, len(b.table.Columns))
+	for i := range columns {
+		c := &b.table.Columns[i]
+		if s.profile.Find(c.Name) == nil {
+			s.profile.Declare(c.Name, json.Members("type", c.Type.Kind.String()))
+		}
+		columns[i] = TableColumn{Name: c.Name, Feed: func(to batch.Consumer) error { return b.table.Feed(i, to) }}
+	}
+	return s.AddTable(int64(b.table.Rows), columns)
 }

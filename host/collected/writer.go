@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/apache/arrow/go/v15/arrow/ipc"
@@ -73,13 +72,9 @@ func withTypes(features json.Value) json.Value {
 // Columns returns the names of the columns that the features are read from.
 func (w *Writer) Columns() []string { return w.columns }
 
-// worker collects one block at a time, so memory does not grow with the files.
-type worker struct {
-	collector  *core.BlockCollector
-	statistics *core.Statistics
-}
-
+// encoded is one block, ready to be written and counted.
 type encoded struct {
+	block  *core.CollectedBlock
 	part   *dataset.Part
 	layout *host.DataSpec
 }
@@ -94,60 +89,52 @@ func (w *Writer) Add(ctx context.Context, split host.Split, r *dataset.Reader, o
 		return 0, err
 	}
 	defer out.Abort()
-	workers := make([]worker, cmp.Or(o.Workers, min(runtime.GOMAXPROCS(0), 8)))
-	for i := range workers {
-		workers[i], err = w.newWorker()
+	collectors := make([]*core.BlockCollector, o.WorkerCount())
+	for i := range collectors {
+		collectors[i], err = core.NewBlockCollector(core.RawJSON(w.features.String()))
 		if err != nil {
 			return 0, err
 		}
 	}
-	err = dataset.Map(ctx, r, len(workers), func(i int, b *dataset.Block) (encoded, error) {
-		result, err := workers[i].encode(b, out)
+	statistics, err := core.NewStatistics(nil, o.Limits)
+	if err != nil {
+		return 0, err
+	}
+	// Blocks are collected at once, but counted in order, so neither the statistics nor their memory depend on the workers.
+	statistics.Parallel = o.Parallel
+	err = dataset.Map(ctx, r, len(collectors), func(worker int, b *dataset.Block) (encoded, error) {
+		result, err := encode(collectors[worker], b, out)
 		return result, inFile(b.File, err)
 	}, func(b *dataset.Block, result encoded) error {
 		if o.Progress != nil {
 			o.Progress(1, b)
 		}
-		return cmp.Or(w.widen(result.layout), out.Append(result.part))
+		return cmp.Or(w.widen(result.layout), result.block.AddTo(statistics), out.Append(result.part))
 	})
-	all := workers[0].statistics
-	for i := 1; i < len(workers) && err == nil; i++ {
-		err = all.Merge(workers[i].statistics)
-		workers[i] = worker{}
-	}
 	if err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(out.Close(), w.write(statisticsFile(split), string(all.Save(true)))); err != nil {
+	if err := cmp.Or(out.Close(), w.write(statisticsFile(split), statistics.Save(true))); err != nil {
 		return 0, err
 	}
-	w.rows = w.rows.With(string(split), all.Rows())
-	return all.Rows(), nil
+	w.rows = w.rows.With(string(split), statistics.Rows())
+	return statistics.Rows(), nil
 }
 
-func (w *Writer) newWorker() (worker, error) {
-	collector, err := core.NewBlockCollector(core.RawJSON(w.features.String()))
-	if err != nil {
-		return worker{}, err
-	}
-	statistics, err := core.NewStatistics(nil, host.Limits{})
-	return worker{collector, statistics}, err
-}
-
-func (w *worker) encode(b *dataset.Block, out *dataset.Writer) (result encoded, err error) {
+func encode(c *core.BlockCollector, b *dataset.Block, out *dataset.Writer) (result encoded, err error) {
 	feed := b.Feed
 	if b.Record != nil {
 		feed = host.Record(b.Record).Feed
 	}
-	stream, err := w.collector.Collect(int(b.FirstRow), feed, w.statistics)
+	result.block, err = c.Collect(int(b.FirstRow), feed)
 	if err != nil {
 		return result, err
 	}
-	result.layout, err = w.collector.DataSpec()
+	result.layout, err = c.DataSpec()
 	if err != nil {
 		return result, err
 	}
-	reader, err := ipc.NewReader(bytes.NewReader(stream))
+	reader, err := ipc.NewReader(bytes.NewReader(result.block.Arrow()))
 	if err != nil {
 		return result, err
 	}
@@ -168,15 +155,15 @@ func (w *Writer) widen(block *host.DataSpec) error {
 	return w.layout.Sparse().Splice(0, len(columns), columns...)
 }
 
-func (w *Writer) write(name, text string) error {
-	return inFile(w.dir, atomicfile.WriteFile(w.staging.path(name), []byte(text)))
+func (w *Writer) write(name string, text []byte) error {
+	return inFile(w.dir, atomicfile.WriteFile(w.staging.path(name), text))
 }
 
 // Commit puts the dataset in its place.
 func (w *Writer) Commit() error {
 	defer w.Abort()
 	manifest := json.Members(versionKey, Version, "rows", w.rows, "features", w.features)
-	if err := cmp.Or(w.write(dataSpecFile, w.layout.String()+"\n"), w.write(manifestFile, json.Indent(manifest))); err != nil {
+	if err := cmp.Or(w.write(dataSpecFile, []byte(w.layout.String()+"\n")), w.write(manifestFile, []byte(json.Indent(manifest)))); err != nil {
 		return err
 	}
 	return inFile(w.dir, w.staging.commit())

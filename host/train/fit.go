@@ -24,7 +24,7 @@ func Fit(ctx context.Context, spec []byte, r *dataset.Reader, how host.FitOption
 	if err != nil {
 		return nil, err
 	}
-	f.Parallel = o.parallel
+	f.Parallel = o.Parallel
 	fitted, err := f.Run(func(number int) error { return runPass(ctx, f, r, number, o) })
 	if failure, ok := errors.AsType[*core.Failure](err); ok && failure.Report != nil {
 		return nil, host.NewInvalidError(failure.Report)
@@ -41,7 +41,7 @@ func runPass(ctx context.Context, f *core.Fit, r *dataset.Reader, number int, o 
 	}
 	r.Rewind(needs)
 	unread := slices.DeleteFunc(slices.Clone(columns), setOf(reads))
-	workers := make([]*core.FitWorker, o.workers())
+	workers := make([]*core.FitWorker, o.WorkerCount())
 	for i := range workers {
 		workers[i] = f.NewWorker()
 	}

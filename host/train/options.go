@@ -15,8 +15,7 @@ import (
 
 // Options say how to go through the files.
 type Options struct {
-	// Workers is how many blocks are worked on at once. Zero means one on each core, up to eight:
-	// each worker has statistics of its own, so their memory grows with the number.
+	// Workers is how many blocks are worked on at once. Zero means one on each core, up to eight.
 	Workers int
 	// Progress, if set, is told of each block that is done, in order. Passes count from 1.
 	Progress func(pass int, b *dataset.Block)
@@ -24,7 +23,8 @@ type Options struct {
 	Limits host.Limits
 }
 
-func (o Options) workers() int {
+// WorkerCount returns Workers, or its default.
+func (o Options) WorkerCount() int {
 	if o.Workers > 0 {
 		return o.Workers
 	}
@@ -46,9 +46,10 @@ func feed(b *dataset.Block, c batch.Consumer) error {
 	return b.Feed(c)
 }
 
-func (o Options) parallel(tasks []func() error) error {
+// Parallel runs tasks on the workers, and returns the first error.
+func (o Options) Parallel(tasks []func() error) error {
 	var group errgroup.Group
-	group.SetLimit(o.workers())
+	group.SetLimit(o.WorkerCount())
 	for _, task := range tasks {
 		group.Go(task)
 	}

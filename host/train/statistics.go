@@ -22,8 +22,8 @@ func Gather(ctx context.Context, r *dataset.Reader, like *Statistics, o Options)
 	// Blocks are decoded at once, but added in order, with the work shared out by column.
 	// So the result does not depend on the workers, and neither does the memory.
 	all := like.Like()
-	all.Parallel = o.parallel
-	err = dataset.Map(ctx, r, o.workers(), func(_ int, b *dataset.Block) (*Statistics, error) {
+	all.Parallel = o.Parallel
+	err = dataset.Map(ctx, r, o.WorkerCount(), func(_ int, b *dataset.Block) (*Statistics, error) {
 		if b.Record != nil {
 			return nil, nil
 		}
@@ -62,7 +62,7 @@ func ReadStatistics(files ...SavedFile) (*Statistics, error) {
 	if err != nil {
 		return nil, err
 	}
-	all.Parallel = Options{}.parallel
+	all.Parallel = Options{}.Parallel
 	for _, file := range files {
 		saved, err := core.ParseStatistics(file.Text)
 		if err == nil {

@@ -5,8 +5,6 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/learn/accumulators"
-	"github.com/skewless/skewless/core/inside/learn/profile"
-	"github.com/skewless/skewless/internal/json"
 )
 
 // Table is a copy of what was collected: an Arrow IPC stream of one record batch.
@@ -64,10 +62,12 @@ func (f *feature) describe(s *store) Column {
 		c.Len = s.items
 		c.Splits.Size = 4 * (s.rows + 1)
 	}
-	c.Valid.Size, c.Values.Size = (c.Len+7)/8, c.Len*valueSizes[c.Type.Kind]
+	c.Valid.Size = (c.Len + 7) / 8
+	c.Values.Size = c.Len * valueSizes[c.Type.Kind]
 	switch c.Type.Kind {
 	case column.String:
-		c.Offsets.Size, c.Values.Size = 4*(c.Len+1), s.values.size
+		c.Offsets.Size = 4 * (c.Len + 1)
+		c.Values.Size = s.values.size
 	case column.Bool:
 		c.Values.Size = c.Valid.Size
 	}
@@ -136,14 +136,16 @@ func (t *Table) source(c *Column, row, rows int) (s batch.Source) {
 	case column.Vector:
 		s.Width = c.Type.Width
 	}
-	s.Valid, s.Data = batch.Bitmap{Bytes: t.bytes(c.Valid), Offset: start}, t.bytes(c.Values)
+	s.Valid = batch.Bitmap{Bytes: t.bytes(c.Valid), Offset: start}
+	s.Data = t.bytes(c.Values)
 	s.Format = formats[c.Type.Kind]
 	switch s.Format {
 	case batch.Bits:
 		s.Offset = start
 	case batch.Text:
 		offsets := column.Cast[int32](t.bytes(c.Offsets))[start : end+1]
-		s.Text, s.Data = s.Data[offsets[0]:offsets[end-start]], column.Cast[byte](offsets)
+		s.Text = s.Data[offsets[0]:offsets[end-start]]
+		s.Data = column.Cast[byte](offsets)
 	default:
 		s.Data = s.Data[start*valueSizes[c.Type.Kind]:]
 	}
@@ -154,23 +156,17 @@ var formats = [...]batch.Format{
 	column.Float32: batch.Float32, column.Int64: batch.Int64, column.Uint64: batch.Uint64, column.Bool: batch.Bits, column.String: batch.Text,
 }
 
-// AddTo counts the table's rows in a profile, which gives their statistics.
-func (t *Table) AddTo(p *profile.Profile) error {
-	names := make([]string, len(t.Columns))
-	for i, c := range t.Columns {
-		names[i] = c.Name
-		p.Declare(c.Name, json.Members("type", c.Type.Kind.String()))
-	}
-	_, err := p.Select(names, false)
-	chunk := batch.Chunk{Sources: make([]batch.Source, len(names))}
-	for row := 0; row < t.Rows && err == nil; row += chunk.Rows {
+// Feed gives a consumer column i alone. Different columns may be fed at the same time.
+func (t *Table) Feed(i int, to batch.Consumer) error {
+	chunk := batch.Chunk{Sources: make([]batch.Source, 1)}
+	for row := 0; row < t.Rows; row += chunk.Rows {
 		chunk.Rows = min(batch.ChunkRows, t.Rows-row)
-		for i := range t.Columns {
-			chunk.Sources[i] = t.source(&t.Columns[i], row, chunk.Rows)
+		chunk.Sources[0] = t.source(&t.Columns[i], row, chunk.Rows)
+		if err := to.Consume(&chunk); err != nil {
+			return err
 		}
-		err = p.Consume(&chunk)
 	}
-	return err
+	return nil
 }
 
 // Dictionary returns the values of a categorical feature or set that occur minCount times or
