@@ -199,7 +199,13 @@ func TestDictionaryAndStatistics(t *testing.T) {
 		t.Errorf("got %v", top)
 	}
 	var p profile.Profile
-	must(0, must(c.Read(Key{}, "n", "ss", "b", "s")).AddTo(&p))
+	table := must(c.Read(Key{}, "n", "ss", "b", "s"))
+	p.Rows = int64(table.Rows)
+	for i, column := range table.Columns {
+		p.Declare(column.Name, json.Members("type", column.Type.Kind.String()))
+		must(p.Select([]string{column.Name}, false))
+		must(0, table.Feed(i, p.Find(column.Name).Consumer()))
+	}
 	summaries := p.Summaries()
 	n := summaries[0]
 	set := summaries[1]
