@@ -3,6 +3,7 @@
 from typing import Any
 
 from skewless._export.plain import Json, plain_object
+from skewless._export.wrappers import _is_predictor
 
 
 def split(fitted: Any) -> tuple[Any, Any]:
@@ -27,10 +28,6 @@ def _unwrapped(fitted: Any) -> Any:
     if type(fitted).__name__ == "FrozenEstimator":
         return _unwrapped(fitted.estimator)
     return fitted
-
-
-def _is_predictor(fitted: Any) -> bool:
-    return hasattr(fitted, "predict")
 
 
 def describe_predictor(predictor: Any, matrix: Any) -> Json:

@@ -1,0 +1,122 @@
+"""Whole models, converted from the live libraries and then held to them on rows that the proof never saw."""
+
+import os
+
+import lightgbm as lgb
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost as xgb
+from model_zoo import ZOO, Data, encoded
+from sklearn import ensemble, linear_model, neighbors, svm
+
+import skewless
+from skewless._models import boosters
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+SEED = int(os.environ.get("SEED", "0"))
+TRAINING = Data(SEED)
+UNSEEN = Data(SEED + 1)
+
+
+def converted(name):
+    rows, train = ZOO[name]
+    model = train(TRAINING)
+    return model, skewless.convert(model, sample=getattr(TRAINING, rows)[:30]), getattr(UNSEEN, rows)
+
+
+def served(rows):
+    """Returns rows in the form that a pipeline takes."""
+    if isinstance(rows, list):
+        return pd.DataFrame({"text": rows})
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    return pd.DataFrame(rows.toarray() if hasattr(rows, "toarray") else rows).add_prefix("x")
+
+
+def assert_close(got, expected):
+    np.testing.assert_allclose(got, np.reshape(expected, np.shape(got)), rtol=1e-5, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ZOO)
+def test_model_agrees_on_unseen_rows(name):
+    model, pipeline, rows = converted(name)
+    got = pipeline.transform(served(rows))
+
+    if isinstance(model, xgb.Booster):
+        assert_close(got["score"], model.predict(xgb.DMatrix(rows, enable_categorical=True), output_margin=True))
+    elif isinstance(model, lgb.Booster):
+        assert_close(got["score"], model.predict(rows, raw_score=True))
+    elif got["prediction"].dtype.kind == "f":
+        assert_close(got["prediction"], model.predict(rows))
+    else:
+        assert got["prediction"].tolist() == model.predict(rows).tolist()
+    if "probabilities" in got and hasattr(model, "predict_proba"):
+        assert_close(got["probabilities"], model.predict_proba(rows))
+
+    if "reasons" in pipeline.spec["features"]:
+        reasons = pipeline.transform(served(rows), outputs=["reasons"])["reasons"]
+        assert_close(reasons.reshape(*got["score"].shape, -1).sum(axis=-1), got["score"])
+    else:
+        assert any(word in name for word in ("mlp", "isolation", "soft-voting", "hard-voting"))
+
+
+def test_reasons_of_trees_are_those_of_xgboost():
+    model, pipeline, rows = converted("xgboost-binary")
+    matrix = xgb.DMatrix(rows, enable_categorical=True)
+    expected = model.get_booster().predict(matrix, pred_contribs=True, approx_contribs=True)
+    assert_close(pipeline.transform(rows, outputs=["reasons"])["reasons"], expected)
+    assert pipeline.describe(["reasons"]).outputs[0].slots == [*rows.columns, "(base)"]
+
+
+def test_reasons_of_a_linear_model_are_the_terms_of_each_raw_input():
+    model, pipeline, rows = converted("linear-logistic")
+    terms = model[0].transform(rows) * model[1].coef_
+    names = model[0].get_feature_names_out()
+    got = pipeline.transform(rows, outputs=["reasons"])["reasons"]
+    for place, column in enumerate(rows.columns):
+        assert_close(got[:, place], terms[:, [name.split("__")[1].startswith(column) for name in names]].sum(axis=1))
+    assert_close(got[:, -1], np.full(len(rows), model[1].intercept_))
+
+
+@pytest.mark.parametrize("name", ["xgboost-binary", "lightgbm-binary", "trees-histogram"])
+def test_unknown_category_is_a_gap(name):
+    model, pipeline, rows = converted(name)
+    gaps = rows.assign(city=pd.Categorical([None] * len(rows), rows["city"].cat.categories))
+    assert_close(pipeline.transform(rows.assign(city="Atlantis"))["probabilities"], model.predict_proba(gaps))
+
+
+def test_row_that_the_model_refuses_is_invalid():
+    _, pipeline, rows = converted("trees-boosting-huber")
+    for value in (np.nan, np.inf, 1e39):
+        with pytest.raises(skewless.InvalidError):
+            pipeline.transform(rows.assign(age=value))
+
+
+def test_proof_sees_a_threshold_that_is_off_by_one_float(monkeypatch):
+    leaves = boosters.leaves
+    monkeypatch.setattr(boosters, "leaves", lambda model, matrix: leaves(model, np.nextafter(matrix, np.inf)))
+    with pytest.raises(skewless.MismatchError, match=r"LGBMRegressor differs from its pipeline in tree \d+"):
+        converted("lightgbm-sqrt")
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (neighbors.KNeighborsRegressor(), "KNeighborsRegressor: this predictor is not known"),
+        (svm.SVR(), "its kernel is 'rbf'"),
+        (lgb.LGBMRegressor(n_estimators=2, linear_tree=True, verbose=-1), "its leaves are linear models"),
+        (xgb.XGBRegressor(n_estimators=2, booster="gblinear"), '"gblinear" is not one of trees'),
+        (ensemble.GradientBoostingRegressor(n_estimators=2, init=linear_model.Ridge()), "its init is a model"),
+    ],
+)
+def test_other_models_are_refused_by_name(model, message):
+    with pytest.raises(skewless.ConversionError, match=message):
+        skewless.convert(encoded(model).fit(TRAINING.gappy, TRAINING.value), sample=TRAINING.gappy[:10])
+
+
+def test_save_leaves_the_predictor_out(tmp_path):
+    rows, train = ZOO["xgboost-after-dense"]
+    skewless.save(train(TRAINING), tmp_path / "fitted.json", getattr(TRAINING, rows)[:10])
+    assert '"predictor"' not in (tmp_path / "fitted.json").read_text()
