@@ -7,7 +7,7 @@ import (
 
 // MatrixOf returns the matrix of some features that the draft already has, or will be joined to.
 func MatrixOf(d *draft.Draft, blocks ...Block) Matrix {
-	m := &mapper{Draft: d, implied: map[string]draft.Type{}}
+	m := &mapper{Draft: d}
 	matrix := Matrix{Draft: d, step: m.newStep(json.Of("the model"), "")}
 	return matrix.With(blocks...)
 }
