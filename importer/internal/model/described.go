@@ -118,8 +118,7 @@ func readBooster(v json.Value) (e *estimator, err error) {
 	}
 	e.categories = categories
 	e.notes = nil
-	e.missing = floats(v.Get("missing"))
-	e.forest.params = append(e.forest.params, "precision", v.Get("precision"))
+	e.forest.params = append(e.forest.params, "precision", draft.Optional(v.Get("precision")), "missing", draft.Optional(v.Get("missing")))
 	e.classes = v.Get("classes").Items()
 
 	// A scikit-learn class may take an objective for another task than its own.

@@ -36,11 +36,7 @@ type estimator struct {
 	classes []json.Value
 
 	refusesMissing, refusesInfinite bool
-	// sparseIsMissing says that a cell which a sparse matrix leaves out is missing, and not 0.
-	sparseIsMissing bool
-	// missing are further numbers that are missing.
-	missing []float64
-	notes   []string
+	notes                           []string
 }
 
 // layer multiplies by the weights, or else by the scales, then adds the bias and applies its formula.
@@ -168,9 +164,6 @@ func (b builder) add(e *estimator, isSparse bool) result {
 		return b.refuse(refusal("Give it the features that it was trained on.", "it takes %d features, but is given %d", e.width, b.Width()))
 	}
 	b.Notes = append(b.Notes, e.notes...)
-	if isSparse && e.sparseIsMissing && !slices.Contains(e.missing, 0) {
-		e.missing = append(e.missing, 0)
-	}
 	if e.refusesMissing {
 		b.Matrix = b.Complete()
 	}
@@ -185,7 +178,7 @@ func (b builder) add(e *estimator, isSparse bool) result {
 	if e.forest == nil {
 		r.score, r.reasons = b.addLayers(e, x)
 	} else {
-		r.score, r.reasons, err = b.addForest(e, x)
+		r.score, r.reasons, err = b.addForest(e, x, isSparse)
 	}
 	if err != nil {
 		return b.refuse(err)
@@ -259,7 +252,7 @@ func kindOf(values []json.Value) string {
 	return kind
 }
 
-func (b builder) addForest(e *estimator, x string) (score, reasons string, err error) {
+func (b builder) addForest(e *estimator, x string, isSparse bool) (score, reasons string, err error) {
 	table, err := e.forest.table(e.width)
 	if err != nil {
 		return "", "", err
@@ -267,9 +260,13 @@ func (b builder) addForest(e *estimator, x string) (score, reasons string, err e
 	if slices.ContainsFunc(e.forest.base, isNotFinite) {
 		return "", "", damaged("its base score is not a finite number")
 	}
+	layoutParams := e.forest.denseParams
+	if isSparse {
+		layoutParams = e.forest.sparseParams
+	}
 	hasBase := slices.ContainsFunc(e.forest.base, func(x float64) bool { return x != 0 })
-	params := slices.Concat([]any{"input", x, "trees", b.UniqueTable(b.prefix+"trees", table)}, e.forest.params, []any{
-		"missing", json.If(len(e.missing) > 0, e.missing), "mean", json.If(e.forest.isMean, true),
+	params := slices.Concat([]any{"input", x, "trees", b.UniqueTable(b.prefix+"trees", table)}, e.forest.params, layoutParams, []any{
+		"mean", json.If(e.forest.isMean, true),
 		"reject_missing", json.If(e.refusesMissing, true), "reject_infinite", json.If(e.refusesInfinite, true),
 		"base", json.If(hasBase, e.forest.base),
 	})

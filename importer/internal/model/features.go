@@ -98,7 +98,7 @@ func (e *estimator) after(options Options) (*Result, error) {
 	if err := e.checkNames(f.output, f.loaded.Slots(f.output)); err != nil {
 		return nil, err
 	}
-	if !options.Sparse && e.sparseIsMissing && e.splitsOnPresence(f.oneHotSlots()) {
+	if !options.Sparse && e.forest.sparseParams != nil && e.splitsOnPresence(f.oneHotSlots()) {
 		options.Sparse = true
 		e.notes = append(e.notes, "the model's splits show that it was trained on a sparse matrix, so a zero is missing, as with --sparse")
 	}

@@ -139,8 +139,12 @@ func readLightGBM(text string, categoryColumns []int) (*estimator, error) {
 	if missingTypes[lightGBMMissingZero] && missingTypes[lightGBMMissingNaN] {
 		return nil, refusal("Train all its trees with one value of zero_as_missing.", "0 is missing in only some of its splits")
 	}
-	e.forest.params = []any{
-		"zero_band", lightGBMZero, "zero_is_missing", json.If(missingTypes[lightGBMMissingZero], true), "category_rounding", "toward_zero",
+	e.forest.params = []any{"category_rounding", "toward_zero"}
+	if missingTypes[lightGBMMissingZero] {
+		e.forest.params = append(e.forest.params, "zero_band", lightGBMZero, "zero_is_missing", true)
+	} else {
+		// LightGBM drops the numbers near 0 as it reads a dense row, but takes a sparse one as it is.
+		e.forest.denseParams = []any{"zero_band", lightGBMZero}
 	}
 	return e, e.readLightGBMCategories(file, categoryColumns)
 }

@@ -19,8 +19,8 @@ type forest struct {
 	isMean bool
 	// formula, if set, makes the score of the trees' sum, for which its %s stands. Such a score has no reasons.
 	formula string
-	// params are further keys and values of the op, in turn.
-	params []any
+	// params are further keys and values of the op, in turn. The other two are added for a dense or a sparse matrix.
+	params, denseParams, sparseParams []any
 }
 
 // tree has its root first. Its nodes come from a file, so nothing about them can be trusted.
@@ -270,7 +270,7 @@ func writeNumbers(values []float64, width int) json.Value {
 
 // numberingLeaves returns a forest with the same splits, whose output for each tree is the source's number for the leaf.
 func (f *forest) numberingLeaves() *forest {
-	numbering := &forest{params: f.params, base: make([]float64, len(f.trees))}
+	numbering := &forest{params: f.params, denseParams: f.denseParams, sparseParams: f.sparseParams, base: make([]float64, len(f.trees))}
 	for i, t := range f.trees {
 		nodes := slices.Clone(t.nodes)
 		for j, n := range nodes {

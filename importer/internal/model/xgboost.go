@@ -84,7 +84,7 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 	}
 	params := learner.Get("learner_model_param")
 	e := &estimator{
-		width: count(params.Get("num_feature")), names: learner.Get("feature_names").Texts(), kind: "float32", sparseIsMissing: true,
+		width: count(params.Get("num_feature")), names: learner.Get("feature_names").Texts(), kind: "float32",
 		outputs: max(1, count(params.Get("num_class")), count(params.Get("num_target"))),
 	}
 	if e.width < 1 || e.outputs > mostOutputs || len(e.names) != 0 && len(e.names) != e.width {
@@ -99,7 +99,7 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 	if e.link.gives == secondProbability && e.outputs > 1 {
 		e.link.gives = eachLabel
 	}
-	e.forest = &forest{params: []any{"comparison", "<", "precision", "float32"}}
+	e.forest = &forest{params: []any{"comparison", "<", "precision", "float32"}, sparseParams: []any{"sparse", true}}
 	e.forest.base, err = xgboostBase(params.Get("base_score").Text(), e.outputs, objective.toScore)
 	if err != nil {
 		return nil, err

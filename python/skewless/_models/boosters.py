@@ -26,7 +26,7 @@ def describe(model: Any, matrix: Any) -> Json:
     return description | {
         "model": encoded(_booster(model).save_raw("json")),
         "rounds": _rounds(model),
-        "missing": [] if np.isnan(missing) else [missing],
+        "missing": None if np.isnan(missing) else [missing],
     }
 
 

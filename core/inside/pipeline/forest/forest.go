@@ -12,6 +12,8 @@ import (
 type Options struct {
 	// Strict sends a number left if it is below the threshold, and not also if it is equal.
 	Strict bool
+	// Sparse makes a number missing if it is 0 before any rounding, as a sparse matrix leaves it out.
+	Sparse bool
 	// Narrow rounds a number to float32 before it is tested.
 	Narrow bool
 	// ZeroBand makes 0 of any number that is no further from it.

@@ -35,6 +35,9 @@ type plainForest struct {
 }
 
 func (f *plainForest) goesLeft(t *plainTest, x float64) bool {
+	if f.Sparse && x == 0 {
+		return !t.missingRight
+	}
 	if f.Narrow {
 		x = float64(float32(x))
 	}
@@ -83,7 +86,7 @@ func plainScore[F Float](f *plainForest, row []float64) []F {
 	return sums
 }
 
-var awkward = []float64{math.Inf(-1), -3, -0.5, -1e-36, 0, 1e-36, 0.1, float64(float32(0.1)), 0.5, 1, 2, 2.5, 3, 7, 1e10, 1e300, math.Inf(1)}
+var awkward = []float64{math.Inf(-1), -3, -0.5, -1e-36, 0, 1e-60, 1e-36, 0.1, float64(float32(0.1)), 0.5, 1, 2, 2.5, 3, 7, 1e10, 1e300, math.Inf(1)}
 
 func drawForest(r *rand.Rand, slots, trees, leaves, valueWidth int) *plainForest {
 	var tests []*plainTest
@@ -146,7 +149,7 @@ func drawForest(r *rand.Rand, slots, trees, leaves, valueWidth int) *plainForest
 		f.outputs = append(f.outputs, r.IntN(firsts))
 	}
 	flip := func() bool { return r.IntN(2) == 1 }
-	f.Options = Options{Strict: flip(), Narrow: flip(), ZeroIsMissing: flip(), Truncate: flip(), Mean: flip()}
+	f.Options = Options{Strict: flip(), Sparse: flip(), Narrow: flip(), ZeroIsMissing: flip(), Truncate: flip(), Mean: flip()}
 	f.ZeroBand = []float64{0, 1e-35}[r.IntN(2)]
 	f.Missing = [][]float64{nil, {0}, {1, -3}}[r.IntN(3)]
 	for range slices.Max(f.outputs) + valueWidth {

@@ -130,6 +130,9 @@ func (p *placer) bucketsOf(f *Forest, g *group, numbers []float64) []int32 {
 
 // clean turns numbers into those that the source would test, with NaN for the missing ones.
 func (f *Forest) clean(numbers []float64, zeroIsMissing bool) {
+	if f.Sparse {
+		markMissing(numbers, 0)
+	}
 	if f.Narrow {
 		for i, x := range numbers {
 			numbers[i] = float64(float32(x))

@@ -14,7 +14,8 @@ var forestDef = &Def{
 		{Name: "trees", Type: Table, Required: true, Doc: `The [trees](models.md#how-trees-are-stored), or their name under the pipeline's "tables".`},
 		{Name: "comparison", Type: Choice, Choices: []string{"<=", "<"}, Default: `"<="`, Doc: "How a number must compare with a threshold to go left."},
 		{Name: "precision", Type: Choice, Choices: column.KindNames[:2], Default: `"float64"`, Doc: "What a number is rounded to before it is tested."},
-		{Name: "missing", Type: List, Doc: "Numbers that count as missing, as 0 does where a sparse matrix leaves it out."},
+		{Name: "sparse", Type: Flag, Default: "false", Doc: "0 is missing, as a cell that a sparse matrix leaves out is to XGBoost."},
+		{Name: "missing", Type: List, Doc: "Numbers that count as missing once they have been rounded."},
 		{Name: "zero_band", Type: Number, Default: "0", Doc: "A number that is no further from 0 counts as 0, as in LightGBM."},
 		{Name: "zero_is_missing", Type: Flag, Default: "false", Doc: "0 is missing at a threshold, but is still a category."},
 		{Name: "category_rounding", Type: Choice, Choices: []string{"down", "toward_zero"}, Default: `"down"`, Doc: "How a number with a fraction becomes a category."},
@@ -64,6 +65,7 @@ func buildForest(b *Builder) Op {
 func readForestOptions(b *Builder, outputs int) forest.Options {
 	options := forest.Options{
 		Strict:        b.Get("comparison").Text() == "<",
+		Sparse:        b.Get("sparse").Flag(),
 		Narrow:        b.Get("precision").Text() == "float32",
 		ZeroBand:      b.Get("zero_band").Number(),
 		ZeroIsMissing: b.Get("zero_is_missing").Flag(),
