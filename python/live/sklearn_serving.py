@@ -88,8 +88,10 @@ def gaps() -> Iterator[Case]:
     fitted = chain(SimpleImputer(strategy="constant", fill_value=7, add_indicator=False), pre.StandardScaler())
     yield Case("none_among_numbers", fitted.fit(train), train, served)
     yield Case("none_among_numbers_mean", SimpleImputer().fit(train), train, served)
-    yield from with_and_without_sample("none_among_codes", hot(), objects(n=[1, None, 2]), served=objects(n=[None, 2, 3]))
-    yield Case("none_and_nan_among_codes", hot().fit(objects(n=[1, None, NAN])), refused="both None and NaN")
+    yield from with_and_without_sample("none_among_codes", hot(), objects(n=[1, None, 2]), served=objects(n=[None, NAN, 2, 3]))
+    train = objects(n=[1, None, NAN], flag=[True, None, False])
+    served = objects(n=[None, NAN, 1, 1, 2], flag=[True, None, False, NAN, True])
+    yield from with_and_without_sample("none_and_nan_among_codes", pre.OneHotEncoder(), train, served=served)
     kept = SimpleImputer(strategy="constant", fill_value=NAN, keep_empty_features=True)
     yield from with_and_without_sample("filled_with_nan", kept, pd.DataFrame({"n": [1.0, NAN]}), served=pd.DataFrame({"n": [NAN, 2]}))
 

@@ -44,21 +44,21 @@ func (s *step) categories(in frame) []categories {
 	return all
 }
 
-// withoutGap takes the last category out if it is NaN, or if it is None among numbers, where None is missing too.
-func (s *step) withoutGap(c categories) (values []json.Value, hasGap bool) {
-	values = c.values
-	if c.hasNaN {
-		values = values[:len(values)-1]
+// vocabularyWithNone is like vocabulary, for numbers that have None as their last category. None becomes an infinity,
+// which an encoder never takes as a value.
+func (s *step) vocabularyWithNone(c categories, numbers []json.Value) (block, []json.Value) {
+	s.imply(c.block, draft.Type{Kind: kindOf(numbers[0])})
+	isNone := isMissing
+	if c.raw != nil && len(c.gaps) > 0 && !s.isPolars() {
+		isNone += " and not " + s.isAbsent(c.raw)
 	}
-	last := len(values) - 1
-	if last < 1 || values[last].Exists() || kindOf(values[0]) == "string" {
-		return values, c.hasNaN
-	}
-	if c.hasNaN {
-		s.refuse(fault.Sprintf("the numbers %q have both None and NaN as categories", c.name(0)), "Mark its gaps in one way, and fit again.")
-		return values[:last], false
-	}
-	return values[:last], true
+	c.block = s.computed(c.block, "or_infinity", "where("+isNone+", inf(), float64(%s))")
+	c.kind = "float64"
+	c.held = "float64"
+	c.gaps = nil
+	c.undefined = true
+	b, vocabulary := s.vocabulary(c, numbers)
+	return b, append(vocabulary, json.Of("Infinity"))
 }
 
 // vocabulary spells categories for a pipeline, and returns their column in a kind that can hold them.
@@ -99,10 +99,19 @@ func (s *step) vocabulary(c categories, values []json.Value) (block, []json.Valu
 
 // lookup returns a feature of ids. Each category has its own, and any other value has unknown, unless it is rejected.
 func (s *step) lookup(c categories, ids []int, unknown int, rejects bool) block {
-	values, hasGap := s.withoutGap(c)
-	b, vocabulary := s.vocabulary(c, values)
+	values := c.values
+	if c.hasNaN {
+		values = values[:len(values)-1]
+	}
+	spell := s.vocabulary
+	last := len(values) - 1
+	if last > 0 && !values[last].Exists() && kindOf(values[0]) != "string" {
+		spell = s.vocabularyWithNone
+		values = values[:last]
+	}
+	b, vocabulary := spell(c, values)
 	missing := unknown
-	if hasGap {
+	if c.hasNaN {
 		missing = ids[len(vocabulary)]
 	} else if rejects {
 		b = s.requirePresent(b)

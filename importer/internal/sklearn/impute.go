@@ -33,8 +33,7 @@ func (s *step) marked(in frame) (columns []block, conditions []string) {
 	return columns, conditions
 }
 
-// isNaNAndNotNone returns that condition. Among texts None is a text of its own. Among numbers both are missing,
-// so the column is read a second time, in a way that gives null a value.
+// isNaNAndNotNone returns that condition. Among texts, None is a text of its own.
 func (s *step) isNaNAndNotNone(b block) string {
 	s.tellsNoneFromNaN(b)
 	if b.raw == nil || !b.raw.hasNone || len(b.gaps) == 0 {
@@ -44,12 +43,7 @@ func (s *step) isNaNAndNotNone(b block) string {
 	if b.kind == "string" {
 		return isMissing
 	}
-	anyValue := json.Of(0)
-	if b.raw.Kind == "bool" {
-		anyValue = json.Of(false)
-	}
-	again := s.AnotherInput(b.raw.key+"_or_none", b.raw.key, b.raw.Type, "null_value", anyValue, "csv", s.csvOptions(b.raw))
-	return "is_missing(" + block{feature: again}.inFormula() + ")"
+	return s.isAbsent(b.raw)
 }
 
 func simpleImputer(s *step, in frame) frame {

@@ -32,6 +32,7 @@ type input struct {
 	leavesNone    bool            // An imputer fills its NaN, and leaves its None.
 	texts         map[string]bool // The texts that the source has as values of it.
 	allowedValues json.Value      // Any other value is an error in the source.
+	withNone      string          // For numbers, a second input in which null is not missing.
 	numbers       string          // For a dictionary, the input that reads its values.
 }
 
@@ -145,6 +146,19 @@ func (m *mapper) tellsNoneFromNaN(b block) {
 
 // readsNone reports whether a null in the input becomes the text that stands for None.
 func (in *input) readsNone() bool { return in.Kind == "string" && in.hasNone && !in.isDocument }
+
+// isAbsent returns the condition that an input of numbers is NaN, and not None. Both are missing values there,
+// so its column is read a second time, in a way that gives null a value.
+func (m *mapper) isAbsent(in *input) string {
+	if in.withNone == "" {
+		anyValue := json.Of(0)
+		if in.Kind == "bool" {
+			anyValue = json.Of(false)
+		}
+		in.withNone = m.AnotherInput(in.key+"_or_none", in.key, in.Type, "null_value", anyValue, "csv", m.csvOptions(in))
+	}
+	return "is_missing(" + block{feature: in.withNone}.inFormula() + ")"
+}
 
 // withoutNone returns the block with None as a missing value, for a step that takes it as one.
 func (m *mapper) withoutNone(b block) block {

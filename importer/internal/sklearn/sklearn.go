@@ -22,7 +22,6 @@ type mapper struct {
 	none        string   // The text that stands for Python's None.
 	holdingNone []string // The columns in which the sample has None.
 	refused     bool
-	implied     map[string]draft.Type
 }
 
 // Import adds a fitted transformer to the draft, with its matrix as the output "all_features". If the description

@@ -12,6 +12,10 @@ import (
 
 // only returns the one column that a vectorizer or a hasher reads, which must have that type and no gaps.
 func (s *step) only(in frame, t draft.Type) block {
+	isComputedText := len(in.blocks) == 1 && in.blocks[0].raw == nil && in.blocks[0].kind == "string"
+	if isComputedText && t == (draft.Type{Kind: "string"}) {
+		return s.requirePresent(in.blocks[0])
+	}
 	if len(in.blocks) != 1 || in.blocks[0].raw == nil {
 		s.mismatch("it is not given one column of the data", "Name the column as a string, not as a list.")
 		return block{raw: &input{lessons: &lessons{}}}
