@@ -167,3 +167,24 @@ func TestExportWritesCSVThatASpreadsheetLeavesAsText(t *testing.T) {
 		}
 	}
 }
+
+func TestStatisticsThatAreStreamedAreThoseThatAreSaved(t *testing.T) {
+	var header, row []string
+	for i := range 300 { // more than are written at once
+		header = append(header, fmt.Sprint("c", i))
+		row = append(row, fmt.Sprint(i%7))
+	}
+	s, err := core.NewStatistics(nil, core.Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := core.ReadText([]byte(strings.Join(header, ",")+"\n"+strings.Join(row, ",")), core.TextOptions{}, s.Consumer()); err != nil {
+		t.Fatal(err)
+	}
+	for _, compact := range []bool{false, true} {
+		var streamed bytes.Buffer
+		if err := s.SaveTo(&streamed, compact); err != nil || !bytes.Equal(streamed.Bytes(), s.Save(compact)) {
+			t.Errorf("compact %v: they differ: %v", compact, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package collected
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -114,7 +115,7 @@ func (w *Writer) Add(ctx context.Context, split host.Split, r *dataset.Reader, o
 	if err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(out.Close(), w.write(statisticsFile(split), statistics.Save(true))); err != nil {
+	if err := cmp.Or(out.Close(), w.writeStatistics(split, statistics)); err != nil {
 		return 0, err
 	}
 	w.rows = w.rows.With(string(split), statistics.Rows())
@@ -157,6 +158,19 @@ func (w *Writer) widen(block *host.DataSpec) error {
 
 func (w *Writer) write(name string, text []byte) error {
 	return inFile(w.dir, atomicfile.WriteFile(w.staging.path(name), text))
+}
+
+func (w *Writer) writeStatistics(split host.Split, statistics *core.Statistics) error {
+	file, err := atomicfile.Create(w.staging.path(statisticsFile(split)))
+	if err != nil {
+		return inFile(w.dir, err)
+	}
+	defer file.Discard()
+	buffered := bufio.NewWriter(file)
+	if err := cmp.Or(statistics.SaveTo(buffered, true), buffered.Flush()); err != nil {
+		return inFile(w.dir, err)
+	}
+	return inFile(w.dir, file.Commit())
 }
 
 // Commit puts the dataset in its place.
