@@ -50,3 +50,10 @@ $(OLD_PYTHON):
 
 $(NEW_PYTHON):
 	micromamba create -q -y -p $(@:/bin/python=) -c conda-forge $(NEW_PYTHON_PACKAGES)
+
+# The library has the native vector kernels, which the other Go tests lack.
+test-python: test-vectors
+
+.PHONY: test-vectors
+test-vectors:
+	$(VECTOR_GO) test $(GO_TEST_FLAGS) -vet=off ./core/inside/base/vector

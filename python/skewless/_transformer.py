@@ -121,9 +121,10 @@ class Transformer(TransformerMixin, BaseEstimator):
     def _note_columns(self, names: list[str], are_named: bool) -> None:
         self._columns = names
         self.n_features_in_ = len(names)
-        vars(self).pop("feature_names_in_", None)
         if are_named:
             self.feature_names_in_ = np.array(names, object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
 
 
 def _labels_of(X: Any) -> Any:
@@ -146,7 +147,7 @@ def _training_columns(spec: dict[str, Any], batch: Prepared, y: Any) -> dict[str
 
     It gives that key to each `target_encode` of the spec that has none.
     """
-    fold_keys = set()
+    fold_keys: set[str] = set()
     for encoder in _target_encoders(spec):
         if "label" in encoder and "fold_by" not in encoder:
             spec["inputs"][_ROW_NUMBER] = {"type": "int64", "training": True}

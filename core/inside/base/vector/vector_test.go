@@ -61,7 +61,8 @@ func compareForms[F vector.Float](t *rapid.T, values *rapid.Generator[F], log1p 
 		t.Fatalf("NaN is not seen as %v", wantNaN)
 	}
 	for i, x := range src {
-		if want := sort.Search(len(boundaries), func(j int) bool { return !(boundaries[j] <= x) }); ids[i] != int64(want) {
+		want := sort.Search(len(boundaries), func(j int) bool { return x != x || boundaries[j] > x })
+		if ids[i] != int64(want) {
 			t.Fatalf("%g is in bucket %d, want %d", x, ids[i], want)
 		}
 	}
