@@ -1,6 +1,6 @@
 """Recognises the form of a batch. Each becomes a list of rows, a table of named columns, or text."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -84,27 +84,15 @@ def _read_sequence(batch: Any, inputs: _Inputs) -> Prepared:
 
 
 def _read_pandas(frame: Any, _: _Inputs) -> Table:
-    return Table(names_of(frame.columns.tolist()), _PandasArrays(frame), len(frame), pandas_column)
-
-
-class _PandasArrays(Sequence[Any]):
-    """The arrays inside a frame. Taking each as a Series would cost more than transforming a hundred rows."""
-
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
-
-    def __len__(self) -> int:
-        return len(self._frame.columns)
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._frame._get_column_array(range(len(self))[index])
+    # Taking each column as a Series would cost more than transforming a hundred rows.
+    return Table(names_of(frame.columns.tolist()), frame._get_column_array, len(frame), pandas_column)
 
 
 def _read_polars(frame: Any, inputs: _Inputs) -> Table:
     table = _read_arrow(frame, inputs)
     # Polars exports a column of Python objects as their addresses, eight bytes each.
     if table.arrow is not None and b"w:8\0" in (table.arrow.formats() or b""):
-        return Table(frame.columns, frame.get_columns(), len(frame), column_of)
+        return Table(frame.columns, frame.to_series, len(frame), column_of)
     return table
 
 
@@ -113,7 +101,7 @@ def _read_arrow(source: Any, inputs: _Inputs) -> Table:
     assert arrow is not None
     names = arrow.names()
     if names is None:
-        return Table([_sole_input(inputs()).column], [arrow], len(arrow), lambda column: column)
+        return Table([_sole_input(inputs()).column], lambda _: arrow, len(arrow), lambda column: column)
     return ArrowTable(arrow, names)
 
 
@@ -132,7 +120,7 @@ def _read_array(given: Any, inputs: _Inputs) -> Table:
     if array.dtype.names:
         return columns({name: array[name] for name in array.dtype.names})
     if array.ndim == 2 and _go_by_place(inputs()):
-        return Table(names_of(range(array.shape[1])), array.T, len(array), column_of)
+        return Table(names_of(range(array.shape[1])), array.T.__getitem__, len(array), column_of)
     sole = _sole_input(inputs())
     is_one_column = array.shape[1:] == (1,) and sole.get("width") == 1
     return columns({sole.column: array[:, 0] if is_one_column else array})

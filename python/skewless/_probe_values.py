@@ -34,8 +34,8 @@ _ODD_TIMES += ["2023-03-12T08:30", "2023-11-05T07:30", "2023-03-26T01:30", "2023
 # The parameters whose values an op compares its input with.
 _COMPARED = ("vocabulary", "boundaries", "keys", "from", "min", "max", "missing", "value")
 # These ops may round differently from their source, so the very float at which a later bucket changes may differ too.
-_ROUNDING_OPS = {"log1p", "power", "quantile", "normalize", "polynomial", "project", "linear", "interpolate", "embed"}
-_ROUNDING_OPS |= {"dense", "forest"}
+_ROUNDING_OPS = {"log1p", "power", "quantile", "normalize", "polynomial", "project", "interpolate", "embed"}
+_MODEL_OPS = {"linear", "dense", "forest"}
 _ROUNDING_FUNCTION = re.compile(
     r"\*\*|\b(pow|cbrt|hypot|exp|log|a?sin|a?cos|a?tan|sigmoid|normal|cyclic|distance|std|mean|sum)\w*\("
 )
@@ -105,22 +105,31 @@ class Prober:
         compared = _numbers(constants, dtype)
         extremes = _numbers(_EXTREME_INTEGERS if is_whole else _EXTREME_FLOATS, dtype)
         known_numbers = np.concatenate([compared, _numbers(seen, dtype)])
-        edges = self._edges(given, features, np.concatenate([extremes, known_numbers]))
+        starts = np.concatenate([extremes, known_numbers])
+        exact, inexact = self._stepwise(features)
+        edges = self._edges(given, exact, starts)
+        rounded_edges = _round_numbers_at(self._edges(given, inexact, starts))
         return {
-            "a category or a boundary": _with_neighbours(np.concatenate([compared, edges])),
+            "a category or a boundary": _with_neighbours(np.concatenate([compared, edges])) + rounded_edges,
             "an unknown value": [(known_numbers.max(initial=0) + 7).item()],
             "an extreme": extremes.tolist(),
         }
 
-    def _edges(self, given: Record, features: list[Record], starts: NDArray[Any]) -> NDArray[Any]:
+    def _stepwise(self, features: list[Record]) -> tuple[list[Record], list[Record]]:
+        """Returns the features that move in steps: those whose operands are exact, and those after a rounding op."""
+        models = [feature for feature in features if feature.op in _MODEL_OPS]
+        # A class that flips on a decision boundary is rounding, and no fault.
+        decided = {feature.name for feature in self._downstream(models)}
+        rounding = [feature for feature in features if self._may_round(feature)]
+        inexact = {feature.name for feature in rounding + self._downstream(rounding)}
+        stepwise = [feature for feature in features if _is_stepwise(feature) and feature.name not in decided]
+        return [f for f in stepwise if f.name not in inexact], [f for f in stepwise if f.name in inexact]
+
+    def _edges(self, given: Record, stepwise: list[Record], starts: NDArray[Any]) -> NDArray[Any]:
         """Finds by bisection the values at which a bucket, a flag or a tree's leaf changes.
 
         That also places a boundary that comes after other steps, such as a scaler.
         """
-        rounding = [feature for feature in features if self._may_round(feature)]
-        inexact = {feature.name for feature in self._downstream(rounding)}
-        inexact |= {feature.name for feature in rounding if feature.op != "forest"}
-        stepwise = [feature for feature in features if _is_stepwise(feature) and feature.name not in inexact]
         names = [feature.name for feature in stepwise]
         most = MOST_TREE_EDGES if any(feature.op == "forest" for feature in stepwise) else MOST_EDGES
         if not names or given.list or given.width != 1:
@@ -207,6 +216,16 @@ def _times_like(example: datetime.date) -> list[Any]:
 def _numbers(values: Sequence[Any], dtype: np.dtype[Any]) -> NDArray[Any]:
     numbers = [value for value in values if isinstance(value, (int, float)) and abs(value) < 2**62]
     return np.unique(np.array(numbers, dtype))
+
+
+def _round_numbers_at(edges: NDArray[Any]) -> list[Any]:
+    """Returns the values that real data has at some edges. A quantile's edge, for one, is often a training value."""
+    if edges.dtype.kind == "i":
+        return _with_neighbours(edges)
+    few, many = (4, 6) if edges.dtype == np.float32 else (9, 13)  # significant digits
+    return [
+        float(f"{edge:.{few}g}") for edge in edges.tolist() if float(f"{edge:.{few}g}") == float(f"{edge:.{many}g}")
+    ]
 
 
 def _with_neighbours(values: NDArray[Any]) -> list[Any]:

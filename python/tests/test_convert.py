@@ -12,7 +12,14 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import KBinsDiscretizer, MinMaxScaler, OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.preprocessing import (
+    FunctionTransformer,
+    KBinsDiscretizer,
+    MinMaxScaler,
+    OneHotEncoder,
+    OrdinalEncoder,
+    StandardScaler,
+)
 
 DRAW = np.random.default_rng(1)
 TRAIN = pd.DataFrame(
@@ -88,6 +95,29 @@ def test_a_difference_that_the_sample_misses_is_found(fault, monkeypatch):
         skewless.convert(source, SAMPLE)
     assert str(raised.value).startswith(f'the step "{name or part}" ({type(step).__name__})')
     assert probe in str(raised.value)
+
+
+def test_a_training_value_on_an_edge_after_a_logarithm_is_probed():
+    ages = pd.DataFrame({"age": np.arange(18.0, 59.0)})
+    source = make_pipeline(FunctionTransformer(np.log1p), KBinsDiscretizer(2, encode="ordinal")).fit(ages)
+    proved = skewless.convert(source, ages[:2], keep_sample=True).spec["sample"]["rows"]
+    assert {"age": 38.0} in proved
+
+
+def test_a_step_that_changes_its_input_does_not_change_the_sample():
+    def double(frame):
+        frame["age"] *= 2
+        return frame
+
+    sample = SAMPLE[["age"]].copy()
+    pipeline = skewless.convert(FunctionTransformer(double).fit(sample), sample)
+    pd.testing.assert_frame_equal(sample, SAMPLE[["age"]])
+    np.testing.assert_array_equal(pipeline.transform(sample)["all_features"].ravel(), 2 * sample["age"])
+
+
+def test_an_object_that_is_not_fitted_is_refused():
+    with pytest.raises(skewless.ConversionError, match="not fitted"):
+        skewless.convert(StandardScaler(), SAMPLE[["age"]])
 
 
 def test_what_cannot_be_converted_is_refused_by_name():
