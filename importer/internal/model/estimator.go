@@ -252,6 +252,19 @@ func kindOf(values []json.Value) string {
 	return kind
 }
 
+// classKind prefers int32 to int64, which JavaScript would give as a bigint.
+func classKind(classes []json.Value) string {
+	kind := kindOf(classes)
+	isLarge := func(class json.Value) bool {
+		n, ok := class.Int()
+		return !ok || n != int64(int32(n))
+	}
+	if kind == "int64" && !slices.ContainsFunc(classes, isLarge) {
+		return "int32"
+	}
+	return kind
+}
+
 func (b builder) addForest(e *estimator, x string, isSparse bool) (score, reasons string, err error) {
 	table, err := e.forest.table(e.width)
 	if err != nil {
@@ -345,7 +358,7 @@ func (b builder) output(r result) {
 	}
 	prediction := r.value
 	if r.classes != nil {
-		prediction = b.feature("prediction", "class", "input", r.decision, "classes", r.classes, "type", kindOf(r.classes))
+		prediction = b.feature("prediction", "class", "input", r.decision, "classes", r.classes, "type", classKind(r.classes))
 	}
 	b.Output("prediction", prediction)
 	if r.probabilities != "" {

@@ -45,10 +45,14 @@ type Forest struct {
 	divisors      []float64
 	// leastLaneRows is the fewest rows for which lanes are quicker than a walk.
 	leastLaneRows int
+	// mostRowMasks is the most masks of one row that are quicker than a walk, or -1 if there is no table of them.
+	mostRowMasks int
 
 	// These are made on first use, since many programs only ever score one row at a time.
 	lanes     *lanePlan
 	lanesOnce sync.Once
+	masks     *leafMasks
+	masksOnce sync.Once
 	means     []float64
 	meansOnce sync.Once
 }
@@ -95,6 +99,7 @@ func New(trees *Trees, options Options) *Forest {
 		}
 	}
 	f.leastLaneRows = trees.leastLaneRows()
+	f.mostRowMasks = trees.mostMasks()
 	return f
 }
 
@@ -114,7 +119,7 @@ func Score[F Float](f *Forest, s *State, dst []F, parts []*column.Column) {
 		places := s.place(f, parts, first, count)
 		scores := dst[first*f.Outputs:][:count*f.Outputs]
 		if count == 1 {
-			scoreByWalk(f, &s.walker, scores, places)
+			scoreRow(f, &s.walker, scores, places)
 		} else {
 			scoreByLanes(f, s, scores, places)
 		}

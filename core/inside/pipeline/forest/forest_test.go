@@ -197,15 +197,29 @@ func drawParts(r *rand.Rand, rows int) (matrix [][]float64, parts []*column.Colu
 	return matrix, []*column.Column{dense, hot, listed}
 }
 
+var kernels = []string{"walk", "lanes", "masks"}
+
+func scoreWith[F Float](kernel string, f *Forest, parts []*column.Column) []F {
+	f.leastLaneRows = math.MaxInt
+	f.mostRowMasks = -1
+	switch {
+	case kernel == "lanes":
+		f.leastLaneRows = 2
+	case kernel == "masks" && f.mostMasks() >= 0:
+		f.mostRowMasks = math.MaxInt
+	}
+	scores := make([]F, parts[0].Rows*f.Outputs)
+	Score(f, &State{walker: walker{walks: walksBeforeMasks}}, scores, parts)
+	return scores
+}
+
 func checkKernels[F Float](t *testing.T, plain *plainForest, f *Forest, matrix [][]float64, parts []*column.Column) {
-	for _, least := range []int{2, math.MaxInt} {
-		f.leastLaneRows = least
-		got := make([]F, len(matrix)*f.Outputs)
-		Score(f, new(State), got, parts)
+	for _, kernel := range kernels {
+		got := scoreWith[F](kernel, f, parts)
 		for i, row := range matrix {
 			want := plainScore[F](plain, row)
 			if !slices.Equal(got[i*f.Outputs:][:f.Outputs], want) {
-				t.Fatalf("lanes from %d rows: %v gives %v, want %v", least, row, got[i*f.Outputs:][:f.Outputs], want)
+				t.Fatalf("by %s, %v gives %v, want %v", kernel, row, got[i*f.Outputs:][:f.Outputs], want)
 			}
 		}
 	}
@@ -264,27 +278,24 @@ func TestDamagedTreesAreRefused(t *testing.T) {
 	}
 }
 
-// FuzzRead holds the two kernels to each other on any table that loads, which also tries their unchecked indexes.
+// FuzzRead holds the kernels to each other on any table that loads, which also tries their unchecked indexes.
 func FuzzRead(f *testing.F) {
 	r := rand.New(rand.NewPCG(1, 2))
 	f.Add(drawForest(r, 2, 2, 3, 1).table.String())
 	f.Add(drawForest(r, 1, 1, 2, 2).table.String())
 	f.Add(`{"tests": [{"slot": 4, "sets": [[1]], "missing": "l"}], "nodes": "AQAC", "values": [1, 2]}`)
-	matrix, parts := drawParts(r, 20)
+	_, parts := drawParts(r, 20)
 	f.Fuzz(func(t *testing.T, text string) {
 		trees, err := read(text)
 		if err != nil || trees.HighestSlot() >= 9 || trees.Outputs > mostLaneOutputs {
 			return
 		}
 		forest := New(trees, Options{Base: make([]float64, trees.Outputs)})
-		var scores [2][]float64
-		for i, least := range []int{2, math.MaxInt} {
-			forest.leastLaneRows = least
-			scores[i] = make([]float64, len(matrix)*trees.Outputs)
-			Score(forest, new(State), scores[i], parts)
-		}
-		if fmt.Sprint(scores[0]) != fmt.Sprint(scores[1]) {
-			t.Errorf("lanes give %v, and a walk %v", scores[0], scores[1])
+		walked := scoreWith[float64]("walk", forest, parts)
+		for _, kernel := range kernels {
+			if got := scoreWith[float64](kernel, forest, parts); fmt.Sprint(got) != fmt.Sprint(walked) {
+				t.Errorf("%s give %v, and a walk %v", kernel, got, walked)
+			}
 		}
 	})
 }

@@ -140,28 +140,21 @@ func (s *laneState) runTests(f *Forest, places []placement) {
 }
 
 // findPlanes leaves in the planes, which are clear, the Gray code of the leaf that each row reaches in one tree.
-func (s *laneState) findPlanes(steps []laneStep) {
+func (s *laneState) findPlanes(steps []laneStep, rows int) {
 	from := s.from
 	tests := s.right
+	hasSecondHalf := rows > laneRows/2
 	for i := range steps {
 		step := &steps[i]
-		low := at(from, int32(step.low))
-		high := at(from, int32(step.high))
-		right := at(tests, step.test)
-		middle := at(from, int32(step.middle))
-		plane := &s.planes[step.plane&15]
-		a := high[0] | low[0]&right[0]
-		b := high[1] | low[1]&right[1]
-		c := high[2] | low[2]&right[2]
-		d := high[3] | low[3]&right[3]
-		middle[0] = a
-		middle[1] = b
-		middle[2] = c
-		middle[3] = d
-		plane[0] ^= a
-		plane[1] ^= b
-		plane[2] ^= c
-		plane[3] ^= d
+		low := at(from, int32(step.low)).halves()
+		middle := at(from, int32(step.middle)).halves()
+		high := at(from, int32(step.high)).halves()
+		right := at(tests, step.test).halves()
+		plane := s.planes[step.plane&15].halves()
+		divide(&middle[0], &plane[0], &low[0], &high[0], &right[0])
+		if hasSecondHalf {
+			divide(&middle[1], &plane[1], &low[1], &high[1], &right[1])
+		}
 	}
 }
 
@@ -206,7 +199,7 @@ func addSmallTrees[F Float](plan *lanePlan, s *laneState, sums []F, rows int) {
 	for rest := plan.trees; len(rest) > 0; rest = rest[treesAtOnce:] {
 		var values [treesAtOnce]*[256]F
 		for i, tree := range rest[:treesAtOnce] {
-			s.findPlanes(tree.steps)
+			s.findPlanes(tree.steps, rows)
 			transpose(&s.codes[i], s.lowPlanes(), rows)
 			values[i] = (*[256]F)(all[tree.firstLeaf:])
 		}
@@ -232,7 +225,7 @@ func addAnyTrees[F Float](f *Forest, s *laneState, sums []F, rows int) {
 	high := s.codes[1].bytes()
 	offsets := s.offsets[:rows]
 	for _, tree := range f.lanes.trees {
-		s.findPlanes(tree.steps)
+		s.findPlanes(tree.steps, rows)
 		transpose(&s.codes[0], s.lowPlanes(), rows)
 		transpose(&s.codes[1], s.highPlanes(), rows)
 		leaves := f.lanes.valueOffsets[tree.firstLeaf:]

@@ -39,9 +39,9 @@ func (t *Trees) leastLaneRows() int {
 		return math.MaxInt
 	}
 	// These were measured, in steps of a walk.
-	const perSplit, perBucket = 2, 2
+	const perSplit, perBucket = 1, 2
 	block := float64(perSplit*len(t.splits) + perBucket*t.buckets)
-	return 2 + int(block/(t.meanSteps+1))
+	return 4 + int(block/(t.meanSteps+1))
 }
 
 func (f *Forest) planLanes() {
@@ -66,7 +66,7 @@ func (p *lanePlan) addTree(t *Trees, source tree, steps []laneStep) {
 	for n := source.root; ; {
 		for !n.isLeaf() {
 			s := &t.splits[n]
-			steps[n] = laneStep{test: t.registers[s.register].firstTest + s.rank, low: uint16(len(leaves))}
+			steps[n] = laneStep{test: t.testOf(s), low: uint16(len(leaves))}
 			visits = append(visits, n)
 			end++
 			n = s.next[0]

@@ -165,17 +165,25 @@ func markMissing(numbers []float64, missing float64) {
 // step, so that no comparison waits for another and none is a branch.
 func search(counts []int32, numbers, limits []float64) {
 	numbers = numbers[:len(counts)]
-	for i := range counts {
-		counts[i] = 0
-	}
-	for size := int32(len(limits)) + 1; size > 1; {
-		half := size / 2
-		for i, count := range counts {
-			goesLeft := bit(numbers[i] <= *at(limits, count+half-1))
-			counts[i] = count + half&(goesLeft-1)
+	if len(counts) == 1 { // One count stays in a register.
+		count := int32(0)
+		for size := int32(len(limits)) + 1; size > 1; size -= size / 2 {
+			count = advance(count, size/2, numbers[0], limits)
 		}
-		size -= half
+		counts[0] = count
+		return
 	}
+	clear(counts)
+	for size := int32(len(limits)) + 1; size > 1; size -= size / 2 {
+		for i, count := range counts {
+			counts[i] = advance(count, size/2, numbers[i], limits)
+		}
+	}
+}
+
+// advance adds a step to a count, if the number is past that many more limits.
+func advance(count, step int32, x float64, limits []float64) int32 {
+	return count + step&(bit(x <= *at(limits, count+step-1))-1)
 }
 
 func (f *Forest) findCategories(buckets []int32, numbers []float64, g *group) {

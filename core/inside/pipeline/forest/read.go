@@ -19,24 +19,36 @@ const MaxOutputs = 1 << 16
 func Read(n spec.Node) *Trees {
 	f := n.Fields().Allow("tests", "nodes", "values", "outputs", "left_shares")
 	t := new(Trees)
-	var testSplits []split
-	for _, item := range f.Get("tests").List() {
-		testSplits = t.readGroup(item, testSplits)
+	groups := f.Get("tests").List()
+	tests := 0
+	for _, item := range groups {
+		tests += len(item.Get("missing").Text())
+	}
+	t.thresholds = make([]float64, 0, tests)
+	t.missingGoesRight = make([]bool, 0, tests)
+	groupOfTest := make([]int32, 0, tests)
+	for i, item := range groups {
+		t.readGroup(item)
+		for len(groupOfTest) < len(t.thresholds) {
+			groupOfTest = append(groupOfTest, int32(i))
+		}
 	}
 	values := f.Get("values").Table(column.Float64)
 	t.values = values.F64
 	t.valueWidth = values.Width
 	for _, x := range t.values {
-		f.Get("values").Expect(x*0 == 0, "finite numbers")
+		if x*0 != 0 {
+			f.Get("values").Expect(false, "finite numbers")
+		}
 	}
-	t.readNodes(f.Get("nodes"), testSplits, values.Rows)
+	t.readNodes(f.Get("nodes"), groupOfTest, values.Rows)
 	t.readOutputs(f.Get("outputs"))
 	t.readShares(f.Get("left_shares"))
 	return t
 }
 
-// readGroup adds the tests of one slot, and appends to testSplits a split without children for each.
-func (t *Trees) readGroup(n spec.Node, testSplits []split) []split {
+// readGroup adds the tests of one slot.
+func (t *Trees) readGroup(n spec.Node) {
 	f := n.Fields().Allow("slot", "thresholds", "sets", "missing")
 	g := group{
 		slot:          int(f.Get("slot").Integer(int64(max(0, t.HighestSlot())), math.MaxInt32)),
@@ -54,16 +66,11 @@ func (t *Trees) readGroup(n spec.Node, testSplits []split) []split {
 	const expected = `"l" or "r" for each test`
 	sides := f.Get("missing").Word()
 	f.Get("missing").Expect(len(sides) == int(g.tests), expected)
-	for i, side := range []byte(sides) {
+	for _, side := range []byte(sides) {
 		if side != 'l' && side != 'r' {
 			f.Get("missing").Expect(false, expected)
 		}
 		t.missingGoesRight = append(t.missingGoesRight, side == 'r')
-		if g.categories == nil {
-			testSplits = append(testSplits, split{register: g.firstRegister + bit(side == 'r'), rank: int32(i)})
-		} else {
-			testSplits = append(testSplits, split{register: g.firstRegister + int32(i)})
-		}
 	}
 
 	if _, added := t.slots.Add(int64(g.slot)); added {
@@ -71,7 +78,6 @@ func (t *Trees) readGroup(n spec.Node, testSplits []split) []split {
 	}
 	t.groups = append(t.groups, g)
 	t.buckets += int(g.buckets)
-	return testSplits
 }
 
 func (t *Trees) readThresholds(g *group, n spec.Node) {
@@ -127,7 +133,7 @@ type opening struct {
 	parent, side, depth int32
 }
 
-func (t *Trees) readNodes(n spec.Node, testSplits []split, valueRows int) {
+func (t *Trees) readNodes(n spec.Node, groupOfTest []int32, valueRows int) {
 	packed := packedNodes(n)
 	count := 0
 	for _, b := range packed {
@@ -147,12 +153,13 @@ func (t *Trees) readNodes(n spec.Node, testSplits []split, valueRows int) {
 		number := code / 2
 		current := node(len(t.splits))
 		switch {
-		case code%2 == 1 && number < uint64(len(testSplits)):
-			t.splits = append(t.splits, testSplits[number])
+		case code%2 == 1 && number < uint64(len(groupOfTest)):
+			g := &t.groups[groupOfTest[number]]
+			t.splits = append(t.splits, t.splitOf(g, int32(number)-g.firstTest))
 		case code%2 == 0 && number < uint64(valueRows):
 			current = ^node(number)
 		default:
-			n.Fail("node %d names a test or a value that is not there: there are %d tests and %d values", index, len(testSplits), valueRows)
+			n.Fail("node %d names a test or a value that is not there: there are %d tests and %d values", index, len(groupOfTest), valueRows)
 		}
 
 		var place opening

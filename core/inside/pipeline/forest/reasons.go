@@ -24,7 +24,7 @@ func (f *Forest) Explain(s *State, parts []*column.Column, row int, ledger Ledge
 		}
 		for n := t.root; !n.isLeaf(); {
 			split := &f.splits[n]
-			next := split.next[bit(registers[split.register] > split.rank)]
+			next := split.next[split.side(registers)]
 			slot := f.groups[f.registers[split.register].group].slot
 			before := f.meanOf(n)
 			for i, after := range f.meanOf(next) {

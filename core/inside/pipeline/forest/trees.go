@@ -1,8 +1,9 @@
 // Package forest scores rows with decision trees.
 //
 // A row's numbers are first placed among the model's own thresholds and categories (place.go), so that the
-// kernels compare only integers and know nothing of a source's oddities. A few rows then walk the trees one
-// at a time (walk.go), and many rows pass through them together, as one bit each (lanes.go).
+// kernels compare only integers and know nothing of a source's oddities. Many rows then pass through the trees
+// together, as one bit each (lanes.go). A few rows go one at a time: they walk (walk.go) or, if the trees
+// are small, look their leaves up (masks.go). All three find the same leaves, and add them in the same order.
 package forest
 
 import (
@@ -71,6 +72,20 @@ type split struct {
 	register, rank int32
 	next           [2]node
 }
+
+// side returns 0 if the row with those registers goes left, and 1 if it goes right.
+func (s *split) side(registers []int32) int32 { return bit(registers[s.register] > s.rank) }
+
+// splitOf returns a split with one of a group's tests, and no children.
+func (t *Trees) splitOf(g *group, test int32) split {
+	if g.categories != nil {
+		return split{register: g.firstRegister + test}
+	}
+	return split{register: g.firstRegister + bit(t.missingGoesRight[g.firstTest+test]), rank: test}
+}
+
+// testOf returns the number of a split's test.
+func (t *Trees) testOf(s *split) int32 { return t.registers[s.register].firstTest + s.rank }
 
 // node is the index of a split or, if it is negative, the complement of a leaf's row of values.
 type node int32

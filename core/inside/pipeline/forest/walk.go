@@ -11,6 +11,11 @@ type walker struct {
 	registers []int32
 	reached   []node // by tree
 	cursors   []cursor
+
+	// These serve masks.go.
+	walks      int
+	buckets    []int32
+	leavesLeft []uint64
 }
 
 // cursor is a tree in which the row has yet to reach a leaf.
@@ -55,9 +60,9 @@ func (t *Trees) setRegisters(all []int32, g *group, bucket int32) {
 	}
 }
 
-// walk returns the leaf that the row reaches in each tree. It takes one step in every unfinished tree
+// walk finds the leaf that the row reaches in each tree. It takes one step in every unfinished tree
 // before the next step in any, so that the processor has many loads under way and no branch to guess.
-func (w *walker) walk(t *Trees, registers []int32) []node {
+func (w *walker) walk(t *Trees, registers []int32) {
 	reached := column.Resize(&w.reached, len(t.trees))
 	cursors := column.Resize(&w.cursors, len(t.trees))
 	unfinished := int32(0)
@@ -69,7 +74,6 @@ func (w *walker) walk(t *Trees, registers []int32) []node {
 	for unfinished > 0 {
 		unfinished = step(cursors[:unfinished], t.splits, registers, reached)
 	}
-	return reached
 }
 
 // step moves each cursor down one level, keeps those that are still at a split, and returns their number.
@@ -84,8 +88,11 @@ func step(cursors []cursor, splits []split, registers []int32, reached []node) (
 	return kept
 }
 
-func scoreByWalk[F Float](f *Forest, w *walker, scores []F, places []placement) {
-	reached := w.walk(f.Trees, w.load(f, places))
+func scoreRow[F Float](f *Forest, w *walker, scores []F, places []placement) {
+	if !w.byMasks(f, places) {
+		w.walk(f.Trees, w.load(f, places))
+	}
+	reached := w.reached
 	if len(scores) == 1 {
 		sum := F(f.Base[0])
 		for _, leaf := range reached {
