@@ -138,9 +138,23 @@ func valueChange(old, now json.Value) string {
 	case isShort:
 		return "was " + before + ", is " + after
 	case old.Kind() == json.Array && now.Kind() == json.Array:
-		return "has " + listChange(itemsOf(old), itemsOf(now), "value")
+		return itemChanges(itemsOf(old), itemsOf(now))
 	}
 	return "differs"
+}
+
+// itemChanges compares lists of numbers of one length place by place, and any others as sets in some order.
+func itemChanges(before, after []string) string {
+	if len(before) != len(after) || after[0][0] == '"' {
+		return "has " + listChange(before, after, "value")
+	}
+	differing := 0
+	for i := range after {
+		if before[i] != after[i] {
+			differing++
+		}
+	}
+	return fault.Sprintf("differs in %d of %d places", differing, len(after))
 }
 
 func itemsOf(list json.Value) (items []string) {
