@@ -71,3 +71,8 @@ include test/lint.mk
 bench-limits: js cli
 	go build -o build/limits ./test/limits
 	build/limits $(LIMITS)
+
+# Builds for the other systems that are supported. It runs nothing.
+.PHONY: build-platforms
+build-platforms:
+	set -e; for platform in windows/amd64 darwin/arm64 linux/arm64; do GOOS=$${platform%/*} GOARCH=$${platform#*/} go build ./...; done
