@@ -20,6 +20,9 @@ const (
 	classes
 )
 
+// fewestBins is the least room that a histogram gets, however wide the dataset is.
+const fewestBins = 512
+
 // facts is what values turned out to be.
 type facts struct {
 	kind  int      // the [column.Kind] of the declared input, or -1 if there is none
@@ -47,7 +50,7 @@ func (c *Column) newFacts() *facts {
 			f.named[len(f.named)-1] = token.String()
 		}
 	}
-	f.setLimit(max(c.text.Limit, KeptValues))
+	f.setLimit(max(c.text.Limit, fewestBins))
 	if c.forgotten != nil {
 		f.traits = c.forgotten.traits
 	}
