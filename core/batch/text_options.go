@@ -52,12 +52,14 @@ type TextOptions struct {
 	Earlier EarlierText
 }
 
-// EarlierText is what the decoder of one part of a CSV file must know of the text before that part.
+// EarlierText is what the decoder of one part of a file must know of the text before that part.
 type EarlierText struct {
 	Header string // The header as it is written, if there is one.
 	// These say how far the first rows' numbers of cells differ from the header's, which later rows then may too.
 	FewestCells, FewestFilledCells, ExtraCell int
 	EmptyLine                                 int // The first of the empty rows that directly precede the part, or 0.
+
+	FirstKeys []string // The keys of the first row of a JSON file, which settle whether it has a label.
 }
 
 // SkippingEmptyRows returns the options for a job that has no result for each row, such as a fit.
@@ -76,7 +78,10 @@ func (o TextOptions) JSON() RawJSON {
 		separator = "spaces"
 	}
 	var earlier json.Value
-	if e := o.Earlier; e != (EarlierText{}) {
+	e := o.Earlier
+	if len(e.FirstKeys) > 0 {
+		earlier = json.Members("firstKeys", e.FirstKeys)
+	} else if e.FewestCells > 0 {
 		earlier = json.Members("header", e.Header, "fewest", e.FewestCells, "fewestFilled", e.FewestFilledCells, "extra", e.ExtraCell, "emptyLine", e.EmptyLine)
 	}
 	return RawJSON(json.Members(

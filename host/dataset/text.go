@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core"
+	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 )
 
@@ -149,10 +150,31 @@ func (t *textReader) take(end int, comma bool) *Block {
 		}
 		block.Data = slices.Concat([]byte(opener), block.Data[:end-len(closer)], []byte(closer))
 	}
+	if !t.started && t.decode.Format == core.JSONLines {
+		t.decode.Earlier.FirstKeys = firstKeys(block)
+	}
 	t.pending = t.pending[end:]
 	t.inArray = comma
 	t.started = true
 	return block
+}
+
+// firstKeys returns the keys of a block's first row. If that is damaged, reading the block will say so.
+func firstKeys(block *Block) []string {
+	var lister keyLister
+	_ = block.Feed(&lister)
+	return lister.keys
+}
+
+// keyLister is a consumer that stops at the first selection.
+type keyLister struct {
+	batch.Consumer
+	keys []string
+}
+
+func (l *keyLister) Select(names []string, _ bool) ([]string, error) {
+	l.keys = slices.Clone(names)
+	return nil, io.EOF
 }
 
 // endless is the error for text in which no row ends. The decoder knows best why.

@@ -219,6 +219,8 @@ func TestTextThatIsLikelyMeantOtherwiseIsNoted(t *testing.T) {
 		"has both":            cycle("East", "West", "EAST"),
 		"O’Neil":              cycle("O'Neil", "Bo", "O’Neil"),
 		"separate characters": cycle("Zoe\u0308", "Bo"),
+		"no-break spaces":     cycle("New\u00a0York", "Bath"),
+		"as separate":         cycle("Zoe\u0308|Bo", "Bo"),
 		"not like the rest":   func(i int) string { return fmt.Sprintf([]string{"%d", "(%d)"}[i%2], i) },
 	} {
 		if result, err := draft(t, csv("c", cell), infer.Options{}); err != nil || !strings.Contains(result.Get("notes").String(), want) {

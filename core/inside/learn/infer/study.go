@@ -77,6 +77,9 @@ func (c *source) study(d *draft, o Options) error {
 	case c.Type == profile.Time:
 		c.kind = column.Timestamp
 		c.decide(asDate, "dates from %s to %s", c.AppendValue(nil, c.Times.Min())[:10], c.AppendValue(nil, c.Times.Max())[:10])
+		if c.Style.DateOrder != "" {
+			c.why += ", written in the order " + c.Style.DateOrder
+		}
 	case c.isAmbiguousDate():
 		c.Style.DateOrder = o.DateOrder
 		c.kind = column.Timestamp

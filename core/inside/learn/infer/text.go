@@ -39,7 +39,7 @@ func (c *source) studyText(d *draft) {
 	if c.Traits&profile.LeadingZero == 0 && mostly < c.Count && areMany {
 		d.note(c.Name, `%q is taken as text, because %d of its %d values are not like the rest%s; if they are gaps, list them under "missing" and change the type`,
 			c.Name, c.Count-mostly, c.Count, c.oddValue())
-	} else if c.role == asCategory && !c.binary {
+	} else if (c.role == asCategory || c.role == asSet) && !c.binary {
 		c.noteSpellings(d)
 	}
 }
@@ -50,9 +50,10 @@ func (c *source) noteSpellings(d *draft) {
 	var firsts []string
 	twins := ""
 	decomposed := ""
+	unbroken := ""
 	amounts := 0
 	cleaner := text.NewCleaner(text.Unicode, text.Unicode, false)
-	values := c.Values().Top(1, mostListed).Values
+	values := c.categories.Top(1, mostListed).Values
 	for i := range values.Rows {
 		value := string(values.Bytes(i))
 		_, notNumber := literal.Float([]byte(strings.Trim(value, "$€£¥% ")), c.Style)
@@ -61,9 +62,13 @@ func (c *source) noteSpellings(d *draft) {
 		}
 		var folded []byte
 		for _, r := range strings.Trim(value, " .") {
-			if r == '’' {
+			switch {
+			case r == '’':
 				r = '\''
-			} else if 0x300 <= r && r < 0x370 {
+			case r == '\u00a0':
+				r = ' '
+				unbroken = value
+			case 0x300 <= r && r < 0x370:
 				decomposed = value
 			}
 			folded = utf8.AppendRune(folded, r)
@@ -74,11 +79,14 @@ func (c *source) noteSpellings(d *draft) {
 			twins = fault.Sprintf("%q and %q", firsts[n], value)
 		}
 	}
-	if 2*amounts > values.Rows {
+	switch {
+	case 2*amounts > values.Rows:
 		d.note(c.Name, "%q is taken as text, because its numbers have a unit, as in %q; save them without it", c.Name, c.commonest())
-	} else if twins != "" {
+	case twins != "":
 		d.note(c.Name, "%q has both %s, which count as two values; the op clean_text can make them one", c.Name, twins)
-	} else if decomposed != "" {
+	case unbroken != "":
+		d.note(c.Name, "%q has no-break spaces, as in %q, which typed text does not match", c.Name, unbroken)
+	case decomposed != "":
 		d.note(c.Name, `%q has accents as separate characters, as in %q, which typed text does not match; the op clean_text can strip them`, c.Name, decomposed)
 	}
 }

@@ -66,13 +66,18 @@ func (p *Profile) Select(names []string, keyed bool) ([]string, error) {
 	}
 	p.selected = nil
 	var seen hashtable.Strings
+	var chosen []string
 	for _, name := range names {
+		if name == batch.KeysColumn {
+			continue
+		}
+		chosen = append(chosen, name)
 		if _, added := seen.Add([]byte(name)); !added {
 			return nil, fault.New(fault.Data, "two columns are named %q", name).WithHint("Rename one of them.")
 		}
 		p.selected = append(p.selected, p.column(name))
 	}
-	return slices.Clone(names), nil
+	return chosen, nil
 }
 
 // Watch stands in for Select where a pipeline finds its own inputs, and gives the profile chunks of those columns.

@@ -45,7 +45,9 @@ func (r *Run) replan(batchNames []string, keyed bool) error {
 	if err != nil {
 		return err
 	}
-	if r.began && r.recorder.Seen() > 0 && r.req.Mode != Observe {
+	// A later part of a file offers batch.KeysColumn, since the rows before it have settled the outputs.
+	isSettled := r.began && r.recorder.Seen() > 0 || r.program != nil && slices.Contains(batchNames, batch.KeysColumn)
+	if isSettled && r.req.Mode != Observe {
 		changesOutputs := len(pl.outputs) != len(r.outputs) || pl.outputSteps != r.outputSteps
 		if changesOutputs && r.lateInput == nil {
 			r.lateInput = r.firstNewInput(pl)

@@ -3,11 +3,13 @@
 package decode
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/internal/json"
 )
@@ -43,8 +45,37 @@ type Decoder struct {
 // New returns a decoder that hands what it reads to c.
 func New(o Options, c batch.Consumer) *Decoder {
 	d := &Decoder{options: o.withDefaults(), consumer: c}
+	if len(o.Earlier.FirstKeys) > 0 {
+		d.consumer = laterPart{c, d}
+	}
 	d.Reset()
 	return d
+}
+
+// laterPart has a consumer select from a later part of a JSON file as it would if it had read the file from the start.
+type laterPart struct {
+	batch.Consumer
+	decoder *Decoder
+}
+
+// Select first offers the keys of the file's first row alone. It then adds the others, and [batch.KeysColumn] as the sign that rows came before.
+func (p laterPart) Select(names []string, keyed bool) ([]string, error) {
+	all := slices.Clone(p.decoder.options.Earlier.FirstKeys)
+	if !p.decoder.started {
+		if _, err := p.Consumer.Select(all, keyed); err != nil {
+			return nil, err
+		}
+	}
+	var first hashtable.Strings
+	for _, key := range all {
+		first.Add([]byte(key))
+	}
+	for _, name := range names {
+		if first.Find([]byte(name)) < 0 {
+			all = append(all, name)
+		}
+	}
+	return p.Consumer.Select(append(all, batch.KeysColumn), keyed)
 }
 
 // Reset makes the decoder ready for another file. If that is CSV and starts with

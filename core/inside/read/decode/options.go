@@ -108,6 +108,7 @@ func parseEarlier(v json.Value) batch.EarlierText {
 		FewestFilledCells: wholeNumber(v.Get("fewestFilled")),
 		ExtraCell:         wholeNumber(v.Get("extra")),
 		EmptyLine:         wholeNumber(v.Get("emptyLine")),
+		FirstKeys:         v.Get("firstKeys").Texts(),
 	}
 }
 
