@@ -4,9 +4,9 @@ import { load } from "../../js/dist/index.js";
 
 // The module is compiled first, so that the figures are the model's.
 await load({ skewless: 1, inputs: { x: { type: "float32" } }, outputs: ["x"] });
+const file = readFileSync(process.argv[2]);
 const before = process.memoryUsage.rss();
 const start = performance.now();
-const file = readFileSync(process.argv[2]);
 const pipeline = await load(file);
 pipeline.transform([{ x0: 0 }]);
 const ms = Math.round(performance.now() - start);

@@ -2,7 +2,6 @@ package forest
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -36,8 +35,8 @@ type Forest struct {
 	*Trees
 	Options
 
-	// limits has, for each test, the highest number that goes left, or NaN if none does.
-	limits []float64
+	// limits has, for each group and each of its thresholds, the highest number that goes left, or NaN if none does.
+	limits [][]float64
 	// zeroBuckets and oneBuckets have, for each group, the bucket of those two numbers, which fill one-hot vectors.
 	zeroBuckets, oneBuckets []int32
 	// zeroRegisters are the registers of a row of zeros.
@@ -66,22 +65,13 @@ type State struct {
 
 // New returns a forest of those trees. The options have a base for each output.
 func New(trees *Trees, options Options) *Forest {
-	f := &Forest{Trees: trees, Options: options, limits: trees.thresholds}
-	if options.Strict {
-		f.limits = slices.Clone(trees.thresholds)
-		for i, x := range f.limits {
-			f.limits[i] = math.Nextafter(x, math.Inf(-1))
-			if math.IsInf(x, -1) {
-				f.limits[i] = column.NaN64()
-			}
-		}
-	}
-
+	f := &Forest{Trees: trees, Options: options}
 	var p placer
 	f.zeroRegisters = make([]int32, len(trees.registers))
 	for i := range trees.groups {
 		g := &trees.groups[i]
-		buckets := p.bucketsOf(f, g, []float64{0, 1})
+		f.limits = append(f.limits, limitsOf(g.thresholds, options.Strict))
+		buckets := p.bucketsOf(f, int32(i), []float64{0, 1})
 		f.zeroBuckets = append(f.zeroBuckets, buckets[0])
 		f.oneBuckets = append(f.oneBuckets, buckets[1])
 		f.setRegisters(f.zeroRegisters, g, buckets[0])
@@ -101,6 +91,21 @@ func New(trees *Trees, options Options) *Forest {
 	f.leastLaneRows = trees.leastLaneRows()
 	f.mostRowMasks = trees.mostMasks()
 	return f
+}
+
+// limitsOf lets one comparison serve for both: a number is below a threshold if it is at most the float before that.
+func limitsOf(thresholds []float64, isStrict bool) []float64 {
+	if !isStrict {
+		return thresholds
+	}
+	limits := make([]float64, len(thresholds))
+	for i, x := range thresholds {
+		limits[i] = math.Nextafter(x, math.Inf(-1))
+		if math.IsInf(x, -1) {
+			limits[i] = column.NaN64()
+		}
+	}
+	return limits
 }
 
 // Float is a type that scores are summed in.

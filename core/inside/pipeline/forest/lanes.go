@@ -67,7 +67,7 @@ func scoreByLanes[F Float](f *Forest, state *State, scores []F, places []placeme
 	if state.lanes == nil {
 		state.lanes = &laneState{
 			inBucket: make([]rowSet, f.buckets),
-			right:    make([]rowSet, len(f.thresholds)),
+			right:    make([]rowSet, f.testCount()),
 			from:     make([]rowSet, f.mostLeaves+1),
 			sums:     make([]float64, f.Outputs*laneRows),
 		}

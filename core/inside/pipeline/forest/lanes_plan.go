@@ -33,7 +33,7 @@ type laneStep struct {
 // mostLaneOutputs bounds the memory of a block's sums.
 const mostLaneOutputs = 1 << 12
 
-// leastLaneRows weighs the cost of a block, which is about the same for any number of rows, against that of a walk.
+// leastLaneRows weighs the cost of a block, which is about the same for any number of rows, against that of one row.
 func (t *Trees) leastLaneRows() int {
 	if t.mostLeaves > math.MaxUint16 || t.Outputs > mostLaneOutputs {
 		return math.MaxInt
@@ -41,7 +41,11 @@ func (t *Trees) leastLaneRows() int {
 	// These were measured, in steps of a walk.
 	const perSplit, perBucket = 1, 2
 	block := float64(perSplit*len(t.splits) + perBucket*t.buckets)
-	return 4 + int(block/(t.meanSteps+1))
+	row := t.meanSteps + 1
+	if t.mostMasks() >= 0 {
+		row /= 3
+	}
+	return 4 + int(block/row)
 }
 
 func (f *Forest) planLanes() {

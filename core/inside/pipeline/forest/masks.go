@@ -25,15 +25,15 @@ const masksAtOnce = 4
 
 // leafMasks is the table. Each tree's bits start at a whole byte.
 type leafMasks struct {
-	words int
-	// table has that many words for each bucket.
-	table []uint64
+	size int
+	// table has that many pairs for each bucket.
+	table []pair
 	// starts has the first byte of each tree, and leaves has the leaf of each bit.
 	starts []int32
 	leaves []node
 }
 
-// maskWords is about the words of one mask, and never fewer. One is spare, so that any byte can start a word.
+// maskWords is about the words of one mask.
 func (t *Trees) maskWords() int { return (len(t.splits)/8+len(t.trees))/8 + 2 }
 
 // mostMasks returns how many masks of a row cost no more than its walk, or -1 if the table would be too large.
@@ -53,7 +53,7 @@ type ruling struct {
 
 func (f *Forest) makeMasks() {
 	m := new(leafMasks)
-	rulings := make([][]ruling, len(f.thresholds))
+	rulings := make([][]ruling, f.testCount())
 	for _, t := range f.trees {
 		m.starts = append(m.starts, int32(len(m.leaves)/8))
 		m.addLeaves(f, t.root, rulings)
@@ -61,10 +61,10 @@ func (f *Forest) makeMasks() {
 			m.leaves = append(m.leaves, 0)
 		}
 	}
-	m.words = len(m.leaves)/64 + 2
-	m.table = make([]uint64, f.buckets*m.words)
+	m.size = (len(m.leaves)+64)/128 + 1 // A word may start at the last byte.
+	m.table = make([]pair, f.buckets*m.size)
 	for i := range m.table {
-		m.table[i] = math.MaxUint64
+		m.table[i] = pair{math.MaxUint64, math.MaxUint64}
 	}
 
 	registers := make([]int32, len(f.registers))
@@ -72,7 +72,7 @@ func (f *Forest) makeMasks() {
 		g := &f.groups[i]
 		for bucket := range g.buckets {
 			f.setRegisters(registers, g, bucket)
-			mask := m.of(g.firstBucket + bucket)
+			mask := column.Cast[uint64](m.of(g.firstBucket + bucket))
 			for test := range g.tests {
 				s := f.splitOf(g, test)
 				if s.side(registers) != s.side(f.zeroRegisters) {
@@ -119,7 +119,7 @@ func ruleOut(mask []uint64, rulings []ruling) {
 	}
 }
 
-func (m *leafMasks) of(bucket int32) []uint64 { return m.table[int(bucket)*m.words:][:m.words] }
+func (m *leafMasks) of(bucket int32) []pair { return m.table[int(bucket)*m.size:][:m.size] }
 
 // byMasks fills in the leaves that a row reaches, unless a walk would be quicker.
 func (w *walker) byMasks(f *Forest, places []placement) bool {
@@ -147,7 +147,7 @@ func (w *walker) byMasks(f *Forest, places []placement) bool {
 
 	f.masksOnce.Do(f.makeMasks)
 	m := f.masks
-	left := column.Resize(&w.leavesLeft, m.words)
+	left := column.Resize(&w.leavesLeft, m.size)
 	before := m.of(buckets[0])
 	for ; len(buckets) > 0; buckets = buckets[masksAtOnce:] {
 		intersect(left, before, m.of(buckets[0]), m.of(buckets[1]), m.of(buckets[2]), m.of(buckets[3]))
@@ -155,17 +155,6 @@ func (w *walker) byMasks(f *Forest, places []placement) bool {
 	}
 	firstLeaves(column.Resize(&w.reached, len(m.starts)), column.Cast[byte](left), m.starts, m.leaves)
 	return true
-}
-
-func intersect(dst, a, b, c, d, e []uint64) {
-	a = a[:len(dst)]
-	b = b[:len(dst)]
-	c = c[:len(dst)]
-	d = d[:len(dst)]
-	e = e[:len(dst)]
-	for i := range dst {
-		dst[i] = a[i] & b[i] & c[i] & d[i] & e[i]
-	}
 }
 
 // firstLeaves finds the first leaf of each tree that is left. A tree's last leaf is never ruled out.

@@ -50,7 +50,7 @@ func (p *placer) placeDense(f *Forest, g int, part *column.Column, at, rows int)
 		gather(numbers, part.F64[at:], part.Width)
 	}
 	places := p.extend(rows)
-	for row, bucket := range p.bucketsOf(f, &f.groups[g], numbers)[:len(places)] {
+	for row, bucket := range p.bucketsOf(f, int32(g), numbers)[:len(places)] {
 		places[row] = placement{int32(row), int32(g), bucket}
 	}
 }
@@ -103,7 +103,7 @@ func (p *placer) placeSparse(f *Forest, part *column.Column, offset, first, rows
 			if !allOnes {
 				numbers := column.Resize(&p.numbers, 1)
 				numbers[0] = part.Float(start + i)
-				bucket = p.bucketsOf(f, &f.groups[g], numbers)[0]
+				bucket = p.bucketsOf(f, g, numbers)[0]
 			}
 			p.places = append(p.places, placement{int32(row), g, bucket})
 		}
@@ -111,11 +111,12 @@ func (p *placer) placeSparse(f *Forest, part *column.Column, offset, first, rows
 }
 
 // bucketsOf returns the bucket of each number, and may change the numbers.
-func (p *placer) bucketsOf(f *Forest, g *group, numbers []float64) []int32 {
+func (p *placer) bucketsOf(f *Forest, group int32, numbers []float64) []int32 {
+	g := &f.groups[group]
 	f.clean(numbers, f.ZeroIsMissing && g.categories == nil)
 	buckets := column.Resize(&p.buckets, len(numbers))
 	if g.categories == nil {
-		search(buckets, numbers, f.limits[g.firstTest:][:g.tests])
+		search(buckets, numbers, f.limits[group])
 	} else {
 		f.findCategories(buckets, numbers, g)
 	}

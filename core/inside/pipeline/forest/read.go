@@ -24,12 +24,11 @@ func Read(n spec.Node) *Trees {
 	for _, item := range groups {
 		tests += len(item.Get("missing").Text())
 	}
-	t.thresholds = make([]float64, 0, tests)
 	t.missingGoesRight = make([]bool, 0, tests)
 	groupOfTest := make([]int32, 0, tests)
 	for i, item := range groups {
 		t.readGroup(item)
-		for len(groupOfTest) < len(t.thresholds) {
+		for len(groupOfTest) < t.testCount() {
 			groupOfTest = append(groupOfTest, int32(i))
 		}
 	}
@@ -52,7 +51,7 @@ func (t *Trees) readGroup(n spec.Node) {
 	f := n.Fields().Allow("slot", "thresholds", "sets", "missing")
 	g := group{
 		slot:          int(f.Get("slot").Integer(int64(max(0, t.HighestSlot())), math.MaxInt32)),
-		firstTest:     int32(len(t.thresholds)),
+		firstTest:     int32(t.testCount()),
 		firstBucket:   int32(t.buckets),
 		firstRegister: int32(len(t.registers)),
 	}
@@ -91,7 +90,7 @@ func (t *Trees) readThresholds(g *group, n spec.Node) {
 	}
 	g.tests = int32(len(thresholds))
 	g.buckets = g.tests + 2
-	t.thresholds = append(t.thresholds, thresholds...)
+	g.thresholds = thresholds
 	r := register{group: int32(len(t.groups)), firstTest: g.firstTest}
 	t.registers = append(t.registers, r, r)
 }
@@ -107,7 +106,6 @@ func (t *Trees) readSets(g *group, n spec.Node) {
 			}
 			g.setsWith[number] = append(g.setsWith[number], g.tests)
 		}
-		t.thresholds = append(t.thresholds, 0)
 		t.registers = append(t.registers, register{group: int32(len(t.groups)), firstTest: g.firstTest + g.tests})
 		g.tests++
 	}
@@ -128,65 +126,77 @@ func packedNodes(n spec.Node) []byte {
 	return packed
 }
 
-// opening is a place for a child that has yet to be read.
+// nodeReader turns packed nodes into splits.
+type nodeReader struct {
+	*Trees
+	place       spec.Node
+	packed      []byte
+	groupOfTest []int32
+	valueRows   int
+
+	// index counts the nodes that have been read, and open has the places for the children that are yet to come.
+	index int
+	open  []opening
+}
+
 type opening struct {
 	parent, side, depth int32
 }
 
 func (t *Trees) readNodes(n spec.Node, groupOfTest []int32, valueRows int) {
-	packed := packedNodes(n)
-	count := 0
-	for _, b := range packed {
-		count += int(^b >> 7)
+	r := nodeReader{Trees: t, place: n, packed: packedNodes(n), groupOfTest: groupOfTest, valueRows: valueRows}
+	n.Expect(len(r.packed) > 0, "at least one tree")
+	nodes := 0
+	for _, b := range r.packed {
+		nodes += int(^b >> 7) // This counts the bytes that end a varint.
 	}
-	t.splits = make([]split, 0, count/2)
+	t.splits = make([]split, 0, nodes/2)
+	for len(r.packed) > 0 {
+		r.readTree()
+	}
+}
 
-	var open []opening
-	var leaves, leafDepths int
-	for index := 0; len(packed) > 0; index++ {
-		code, size := binary.Uvarint(packed)
-		if size <= 0 {
-			n.Fail("node %d is damaged", index)
-		}
-		packed = packed[size:]
-
-		number := code / 2
-		current := node(len(t.splits))
-		switch {
-		case code%2 == 1 && number < uint64(len(groupOfTest)):
-			g := &t.groups[groupOfTest[number]]
-			t.splits = append(t.splits, t.splitOf(g, int32(number)-g.firstTest))
-		case code%2 == 0 && number < uint64(valueRows):
-			current = ^node(number)
-		default:
-			n.Fail("node %d names a test or a value that is not there: there are %d tests and %d values", index, len(groupOfTest), valueRows)
-		}
-
-		var place opening
-		if len(open) == 0 {
-			t.trees = append(t.trees, tree{root: current})
-			leaves = 0
-			leafDepths = 0
-		} else {
-			place = open[len(open)-1]
-			open = open[:len(open)-1]
-			t.splits[place.parent].next[place.side] = current
-		}
-		if !current.isLeaf() {
-			open = append(open, opening{int32(current), 1, place.depth + 1}, opening{int32(current), 0, place.depth + 1})
-			continue
-		}
-		leaves++
-		leafDepths += int(place.depth)
-		if len(open) == 0 {
-			t.mostLeaves = max(t.mostLeaves, leaves)
-			t.meanSteps += float64(leafDepths) / float64(leaves)
+func (r *nodeReader) readTree() {
+	root := r.readNode(0)
+	r.trees = append(r.trees, tree{root: root})
+	leaves := int(bit(root.isLeaf()))
+	leafDepths := 0
+	for len(r.open) > 0 {
+		place := r.open[len(r.open)-1]
+		r.open = r.open[:len(r.open)-1]
+		child := r.readNode(place.depth)
+		r.splits[place.parent].next[place.side] = child
+		if child.isLeaf() {
+			leaves++
+			leafDepths += int(place.depth)
 		}
 	}
-	n.Expect(len(t.trees) > 0, "at least one tree")
-	if len(open) > 0 {
-		n.Fail("the last tree is cut short")
+	r.mostLeaves = max(r.mostLeaves, leaves)
+	r.meanSteps += float64(leafDepths) / float64(leaves)
+}
+
+// readNode reads a leaf, or adds a split and opens the places of its children.
+func (r *nodeReader) readNode(depth int32) node {
+	code, size := binary.Uvarint(r.packed)
+	number := code / 2
+	switch {
+	case len(r.packed) == 0:
+		r.place.Fail("the last tree is cut short")
+	case size <= 0:
+		r.place.Fail("node %d is damaged", r.index)
+	case code%2 == 0 && number >= uint64(r.valueRows) || code%2 == 1 && number >= uint64(len(r.groupOfTest)):
+		r.place.Fail("node %d names a test or a value that is not there: there are %d tests and %d values", r.index, len(r.groupOfTest), r.valueRows)
 	}
+	r.packed = r.packed[size:]
+	r.index++
+	if code%2 == 0 {
+		return ^node(number)
+	}
+	own := int32(len(r.splits))
+	g := &r.groups[r.groupOfTest[number]]
+	r.splits = append(r.splits, r.splitOf(g, int32(number)-g.firstTest))
+	r.open = append(r.open, opening{own, 1, depth + 1}, opening{own, 0, depth + 1})
+	return node(own)
 }
 
 func (t *Trees) readOutputs(n spec.Node) {

@@ -20,8 +20,7 @@ type Trees struct {
 	slots      hashtable.Ints
 	firstGroup []int32
 
-	// These have an entry for each test.
-	thresholds       []float64
+	// missingGoesRight has an entry for each test.
 	missingGoesRight []bool
 
 	registers []register
@@ -52,6 +51,7 @@ type group struct {
 	firstBucket, buckets int32
 	firstRegister        int32
 
+	thresholds []float64
 	// categories is nil for thresholds. It numbers the categories as their buckets.
 	categories *hashtable.Ints
 	// setsWith lists, for each category, the group's tests whose set has it.
@@ -99,6 +99,8 @@ type tree struct {
 	output int32
 }
 
+func (t *Trees) testCount() int { return len(t.missingGoesRight) }
+
 // HighestSlot returns the last slot that a split reads, or -1 if there is none.
 func (t *Trees) HighestSlot() int {
 	if len(t.groups) == 0 {
@@ -109,6 +111,9 @@ func (t *Trees) HighestSlot() int {
 
 // HasShares reports whether the trees know how their training rows divided, which reasons need.
 func (t *Trees) HasShares() bool { return len(t.leftShares) == len(t.splits) }
+
+// pair is the bits that fill a vector register of WebAssembly.
+type pair = [2]uint64
 
 // bit compiles to no branch.
 func bit(condition bool) int32 {

@@ -15,7 +15,7 @@ type walker struct {
 	// These serve masks.go.
 	walks      int
 	buckets    []int32
-	leavesLeft []uint64
+	leavesLeft []pair
 }
 
 // cursor is a tree in which the row has yet to reach a leaf.
