@@ -33,9 +33,7 @@ func (q *ExportRequest) answer(c *call) (SessionReply, error) {
 	if err != nil {
 		return SessionReply{}, err
 	}
-	j := &csvJob{runJob: runJob{run}, pipeline: p, style: CSVStyle{Separator: ','}}
-	j.buffers = []*[]byte{&j.text}
-	return c.openFor(p, j), nil
+	return c.openFor(p, &csvJob{runJob: runJob{run}, pipeline: p, style: CSVStyle{Separator: ','}}), nil
 }
 
 // csvJob is a transform whose results are turned into text after each chunk.
@@ -50,6 +48,14 @@ type csvJob struct {
 
 func (j *csvJob) Formats() []output.Format { return nil }
 func (j *csvJob) Buffers() []*[]byte       { return j.buffers }
+
+// Select makes the buffer, from which a session knows to send the layout.
+func (j *csvJob) Select(names []string, keyed bool) ([]string, error) {
+	if j.buffers == nil {
+		j.buffers = []*[]byte{&j.text}
+	}
+	return j.Run.Select(names, keyed)
+}
 
 func (j *csvJob) Begin(rows int) error {
 	j.hasHeader = j.hasEnded

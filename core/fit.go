@@ -187,7 +187,7 @@ func (r *passReader) Consume(chunk *batch.Chunk) error {
 
 // finish ends a batch. Invalid rows are no error yet: they fail the pass at its end.
 func (r *passReader) finish() (report *Report, refused bool, err error) {
-	report, err = r.Fit.End()
+	report, err = r.End()
 	if report == nil {
 		return &Report{Rows: r.rows}, false, err
 	}

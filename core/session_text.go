@@ -84,7 +84,8 @@ func (s *Session) beginText(step Step) {
 // so that the host can take their results. The size is about that of the whole text, or 0 if the text cannot be given again.
 // The error is a [*Failure].
 func (s *Session) FeedText(step Step, piece []byte, size int) (used int, state TextState, err error) {
-	const enoughText, enoughResults = 256 << 10, 64 << 10
+	const enoughText = 256 << 10
+	const enoughResults = 64 << 10
 	defer guard(&err)
 	if s.decoder == nil {
 		return 0, TextMore, fault.New(fault.Usage, "this session does not read text")

@@ -191,7 +191,9 @@ func TestTimesWithoutAZoneAreReadInTheInputs(t *testing.T) {
 			row := host.Record(recordOf(t, &arrow.TimestampType{Unit: arrow.Second, TimeZone: zone}, []string{fmt.Sprint(noon)}))
 			inBatch := orPanic(p.TransformBatch(t.Context(), row))
 			inContext := orPanic(p.TransformBatch(t.Context(), host.JSON([]byte(`{"n": 1}`)), host.Context(row)))
-			if a, b := inBatch.Get("v").Int64s[0], inContext.Get("v").Int64s[0]; a != want*1e6 || b != want*1e6 {
+			a := inBatch.Get("v").Int64s[0]
+			b := inContext.Get("v").Int64s[0]
+			if a != want*1e6 || b != want*1e6 {
 				t.Errorf("with the zone %q: %d in a batch and %d in a context, expected %d seconds", zone, a, b, want)
 			}
 		}

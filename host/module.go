@@ -35,7 +35,8 @@ func compile(ctx context.Context, s *settings) (_ *compiledModule, err error) {
 	code := s.module
 	if code == nil {
 		// A supplied module stays out of this cache, so that its code is freed when it is replaced.
-		code, config = wasm.Module, config.WithCompilationCache(processCache())
+		code = wasm.Module
+		config = config.WithCompilationCache(processCache())
 	}
 	if s.cacheDir != "" {
 		m.cache, err = wazero.NewCompilationCacheWithDir(s.cacheDir)

@@ -53,7 +53,8 @@ func identity(schema *arrow.Schema) *host.Pipeline {
 		if field.Type.ID() == arrow.FLOAT32 {
 			kind = "float32"
 		}
-		inputs[field.Name], names = map[string]string{"type": kind}, append(names, field.Name)
+		inputs[field.Name] = map[string]string{"type": kind}
+		names = append(names, field.Name)
 	}
 	spec := timing.Must(json.Marshal(map[string]any{"skewless": 1, "inputs": inputs, "outputs": names}))
 	return timing.Must(host.Load(ctx, spec, host.Native()))

@@ -31,7 +31,8 @@ func tensors(rows int) (l host.TensorLists, buffers [][]byte) {
 	n := int64(rows)
 	for range 8 {
 		values := make([]float32, rows)
-		l.DenseFloat, buffers = append(l.DenseFloat, host.FloatTensor{Shape: []int64{n, 1}, Values: values}), append(buffers, raw.Cast[byte](values))
+		l.DenseFloat = append(l.DenseFloat, host.FloatTensor{Shape: []int64{n, 1}, Values: values})
+		buffers = append(buffers, raw.Cast[byte](values))
 	}
 	for i := range 8 {
 		var pairs []int64
@@ -46,12 +47,16 @@ func tensors(rows int) (l host.TensorLists, buffers [][]byte) {
 		buffers = append(buffers, raw.Cast[byte](pairs), raw.Cast[byte](shape.Values))
 		if i < 4 {
 			values := host.FloatTensor{Shape: []int64{count}, Values: make([]float32, count)}
-			l.SparseFloatIndices, l.SparseFloatShapes = append(l.SparseFloatIndices, indices), append(l.SparseFloatShapes, shape)
-			l.SparseFloatValues, buffers = append(l.SparseFloatValues, values), append(buffers, raw.Cast[byte](values.Values))
+			l.SparseFloatIndices = append(l.SparseFloatIndices, indices)
+			l.SparseFloatShapes = append(l.SparseFloatShapes, shape)
+			l.SparseFloatValues = append(l.SparseFloatValues, values)
+			buffers = append(buffers, raw.Cast[byte](values.Values))
 		} else {
 			values := host.IntTensor{Shape: []int64{count}, Values: make([]int64, count)}
-			l.SparseIntIndices, l.SparseIntShapes = append(l.SparseIntIndices, indices), append(l.SparseIntShapes, shape)
-			l.SparseIntValues, buffers = append(l.SparseIntValues, values), append(buffers, raw.Cast[byte](values.Values))
+			l.SparseIntIndices = append(l.SparseIntIndices, indices)
+			l.SparseIntShapes = append(l.SparseIntShapes, shape)
+			l.SparseIntValues = append(l.SparseIntValues, values)
+			buffers = append(buffers, raw.Cast[byte](values.Values))
 		}
 	}
 	for _, buffer := range buffers { // untouched pages would all be one page of zeros, and too quick to read

@@ -145,7 +145,8 @@ func (p *DataSpecPart) Splice(index, count int, columns ...DataSpecColumn) error
 		end += max(c.Size, 0)
 		ends[i] = end
 	}
-	p.columns, p.ends = append(p.columns[:first], tail...), append(p.ends[:first], ends...)
+	p.columns = append(p.columns[:first], tail...)
+	p.ends = append(p.ends[:first], ends...)
 	return nil
 }
 

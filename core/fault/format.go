@@ -3,7 +3,8 @@ package fault
 import (
 	"strconv"
 	"unicode/utf8"
-	"unsafe"
+
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Sprintf stands in for package fmt, which would add a quarter to the module's size.
@@ -24,11 +25,8 @@ func Sprintf(format string, args ...any) string {
 		out = append(out, render(args[0], format[i] == 'q')...)
 		args = args[1:]
 	}
-	return stringOf(out)
+	return raw.View(out)
 }
-
-// stringOf takes text that nothing else holds.
-func stringOf(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 func render(arg any, quoted bool) string {
 	text := "?"
@@ -102,7 +100,8 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 // Quote puts users' text in a message: cut to a readable length, with anything
 // that a terminal would obey, or that is not UTF-8, spelled as an escape.
 func Quote(text string) string {
-	const longest, hex = 80, "0123456789abcdef"
+	const longest = 80
+	const hex = "0123456789abcdef"
 	out := append(make([]byte, 0, min(len(text), longest)+8), '"')
 	for at, shown := 0, 0; at < len(text); shown++ {
 		if shown == longest {
@@ -111,7 +110,7 @@ func Quote(text string) string {
 		}
 		if c := text[at]; c-' ' < 0x7f-' ' && c != '"' && c != '\\' {
 			out = append(out, c)
-			at = at + 1
+			at++
 			continue
 		}
 		r, size := utf8.DecodeRuneInString(text[at:])
@@ -131,7 +130,7 @@ func Quote(text string) string {
 		}
 		at += size
 	}
-	return stringOf(append(out, '"'))
+	return raw.View(append(out, '"'))
 }
 
 // steersTerminal reports control characters and the marks that reorder text.

@@ -32,7 +32,8 @@ var npyTypes = map[arrow.Type]string{
 func npyType(field arrow.Field) (dtype, shape string, err error) {
 	t := field.Type
 	if list, ok := t.(*arrow.FixedSizeListType); ok {
-		t, shape = list.Elem(), fmt.Sprint(" ", list.Len())
+		t = list.Elem()
+		shape = fmt.Sprint(" ", list.Len())
 	}
 	dtype = npyTypes[t.ID()]
 	if dtype == "" {
@@ -114,7 +115,8 @@ func valueMemory(values arrow.Array) (data []byte, size int) {
 }
 
 func (e *npyEncoder) header(rows int64) []byte {
-	const start, size = "\x93NUMPY\x01\x00", 128
+	const start = "\x93NUMPY\x01\x00"
+	const size = 128
 	dtype, shape, _ := npyType(e.field) // checked by encode
 	text := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%d,%s), }", dtype, rows, shape)
 	header := binary.LittleEndian.AppendUint16([]byte(start), uint16(size-len(start)-2))

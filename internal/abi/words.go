@@ -17,7 +17,6 @@ func upperSnake(name string) string {
 }
 
 func lowerFirst(text string) string { return strings.ToLower(text[:1]) + text[1:] }
-func upperFirst(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 // prose returns a comment as one line, with its links to Go names as code.
 func prose(comment *ast.CommentGroup) string {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Of makes a value from nil, a bool, string, int, int32, int64, uint64, float32,
@@ -17,7 +17,7 @@ import (
 func Of(x any) Value { return Raw(appendAny(nil, x)) }
 
 // Raw takes text that the caller has written as JSON, and will not change.
-func Raw(text []byte) Value { return Value{raw: unsafe.String(unsafe.SliceData(text), len(text))} }
+func Raw(text []byte) Value { return Value{raw: raw.View(text)} }
 
 // List makes an array of anything that [Of] takes.
 func List(items ...any) Value { return Raw(appendList(nil, items)) }

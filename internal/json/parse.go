@@ -41,7 +41,7 @@ func Position(text string, offset int) (line, column int) {
 	for i, r := range text[:min(offset, len(text))] {
 		switch {
 		case r == '\n' || r == '\r' && (i+1 == len(text) || text[i+1] != '\n'):
-			line = line + 1
+			line++
 			column = 1
 		case r != '\ufeff':
 			column++

@@ -4,7 +4,8 @@ import (
 	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
-	"unsafe"
+
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // NumberLength returns the length of the JSON number that starts text, or 0.
@@ -73,9 +74,10 @@ func StringLength(text string) (n int, expected string) {
 // skipPlain skips the inside of a string, eight bytes at a time, up to a byte that is a quote,
 // a backslash, a control character or not ASCII, or up to the last few.
 func skipPlain(text string, at int) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	const ones = 0x0101010101010101
+	const tops = 0x8080808080808080
 	for ; at+8 <= len(text); at += 8 {
-		w := *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
+		w := raw.Word(text, at)
 		if found := (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ') | w) & tops; found != 0 {
 			return at + bits.TrailingZeros64(found)>>3
 		}
@@ -108,7 +110,8 @@ func AppendUnescaped(dst []byte, text string) []byte {
 
 // escape decodes the escape that starts text; its size is 0 if there is none.
 func escape(text string) (r rune, size int) {
-	const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
+	const letters = `"\/bfnrt`
+	const meanings = "\"\\/\b\f\n\r\t"
 	if len(text) < 2 || text[0] != '\\' {
 		return 0, 0
 	}

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"unsafe"
 
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Kind is the type of a [Value].
@@ -61,7 +61,7 @@ func (v Value) Offset() int {
 	if v.source == nil {
 		return 0
 	}
-	return int(uintptr(unsafe.Pointer(unsafe.StringData(v.raw))) - uintptr(unsafe.Pointer(unsafe.StringData(v.source.text))))
+	return raw.OffsetIn(v.source.text, v.raw)
 }
 
 // True reports whether the value is true.

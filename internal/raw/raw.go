@@ -30,6 +30,16 @@ func ViewBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text)
 // Address returns where a slice starts. The caller keeps the slice alive for as long as the number is used.
 func Address[T any](s []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(s))) }
 
+// OffsetIn returns where a part starts in the text that it was sliced from.
+func OffsetIn(text, part string) int {
+	return int(uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(text))))
+}
+
+// Word returns the eight bytes at a place in a text, in the processor's order. The text must have them: nothing is checked.
+func Word(text string, at int) uint64 {
+	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
+}
+
 // Resize sets the length of *s to n and returns it. Its elements are left over from earlier use, so write each before reading it.
 func Resize[T any](s *[]T, n int) []T {
 	if cap(*s) < n {

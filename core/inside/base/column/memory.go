@@ -35,7 +35,7 @@ func View(bytes []byte) string { return unsafe.String(unsafe.SliceData(bytes), l
 // ViewBytes returns a string's bytes without a copy. They must not be changed.
 func ViewBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
-// Equal compares bytes eight at a time. The runtime's comparison, in WebAssembly, takes one at a time.
+// Equal compares bytes eight at a time, and reads none outside the slices. The runtime's comparison, in WebAssembly, takes one at a time.
 func Equal(a, b []byte) bool {
 	if len(a) != len(b) || len(a) < 8 || runtime.GOARCH != "wasm" {
 		return string(a) == string(b)

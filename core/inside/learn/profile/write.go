@@ -12,7 +12,8 @@ import (
 // Write writes [Profile.JSON], indented. It holds the summaries and the states of only a few columns
 // at a time, since those of a wide dataset take more memory than the profile does. Run may run its tasks at once.
 func (p *Profile) Write(w io.Writer, compact bool, run func(tasks []func() error) error) error {
-	const columnsAtOnce, ending = 256, "\"\n}\n"
+	const columnsAtOnce = 256
+	const ending = "\"\n}\n"
 	columns := p.Ordered()
 	figures := make([]json.Value, len(columns))
 	err := run(tasksFor(columns, func(i int, c *Column) { figures[i] = c.Summarize(p.Rows).JSON() }))

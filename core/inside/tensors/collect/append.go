@@ -39,7 +39,12 @@ func (c *Collector) Begin(key Key, features json.Value) (*Append, error) {
 		c.models.put([]byte(key.Model), m)
 	}
 	a := &c.pending
-	a.c, a.key, a.id, a.model, a.known, a.used = c, key, a.id+1, m, len(m.features), c.used
+	a.c = c
+	a.key = key
+	a.id++
+	a.model = m
+	a.known = len(m.features)
+	a.used = c.used
 	a.FirstRow = 0
 	a.recorder.Reset()
 	if err := a.choose(features); err != nil {
@@ -86,7 +91,8 @@ func (a *Append) choose(definitions json.Value) error {
 
 func (a *Append) add(f *feature) {
 	f.appendID = a.id
-	a.features, a.before = append(a.features, f), append(a.before, *f)
+	a.features = append(a.features, f)
+	a.before = append(a.before, *f)
 }
 
 // Commit keeps the batch that was begun, and returns its number of rows.

@@ -9,7 +9,8 @@ type buffer struct {
 }
 
 // A buffer's blocks grow with it, up to the full size.
-const smallestBlock, fullBlock = 64, 128 << 10
+const smallestBlock = 64
+const fullBlock = 128 << 10
 
 // spareBlocks are blocks of the full size that were cut off, for any buffer to take.
 // They spare a collector that is filled and cleared in turn from allocating and zeroing.
@@ -23,7 +24,8 @@ func (b *buffer) grow(n int, spare *spareBlocks) []byte {
 		top := len(*spare) - 1
 		if size == fullBlock && top >= 0 {
 			b.blocks = append(b.blocks, (*spare)[top])
-			(*spare)[top], *spare = nil, (*spare)[:top]
+			(*spare)[top] = nil
+			*spare = (*spare)[:top]
 		} else {
 			b.blocks = append(b.blocks, make([]byte, 0, size))
 		}
@@ -49,7 +51,7 @@ func (b *buffer) cut(size int, spare *spareBlocks) {
 		}
 		b.blocks[last] = nil
 		b.blocks = b.blocks[:last]
-		b.size = b.size - len(block)
+		b.size -= len(block)
 	}
 }
 

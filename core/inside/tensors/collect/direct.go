@@ -65,7 +65,8 @@ func (a *Append) copyDirectly(f *feature, from *batch.Source, rows int) bool {
 	copy(out, text)
 	switch {
 	case isSet:
-		s.items, s.longest = s.items+n, max(s.longest, longestRow(from.Splits[:rows+1]))
+		s.items += n
+		s.longest = max(s.longest, longestRow(from.Splits[:rows+1]))
 	case t.Kind == column.Float32:
 		for _, i := range nulls {
 			column.Cast[float32](out)[i] = column.NaN32()
@@ -73,11 +74,12 @@ func (a *Append) copyDirectly(f *feature, from *batch.Source, rows int) bool {
 	case t.Kind == column.Int64 && len(nulls) > 0:
 		marks := column.Cast[int32](s.nulls.grow(4*len(nulls), spare))
 		for k, i := range nulls {
-			column.Cast[int64](out)[i], marks[k] = 0, int32(s.rows)+i
+			column.Cast[int64](out)[i] = 0
+			marks[k] = int32(s.rows) + i
 		}
 	}
-	s.rows = s.rows + rows
-	a.c.used = a.c.used + bytes
+	s.rows += rows
+	a.c.used += bytes
 	return true
 }
 
@@ -131,7 +133,8 @@ func rebase(out []byte, offsets []int32, base int, shortest int32) bool {
 	faults := offsets[0] | rebaseBlocks(unsafe.Pointer(unsafe.SliceData(out)), unsafe.Pointer(&offsets[0]), blocks, shift, shortest)
 	for i := blocks * blockOffsets; i < len(ends); i++ {
 		end := offsets[i+1]
-		ends[i], faults = end+shift, faults|end|(end-offsets[i]-shortest)
+		ends[i] = end + shift
+		faults |= end | (end - offsets[i] - shortest)
 	}
 	return faults >= 0
 }

@@ -9,7 +9,8 @@ type flatbuffer []byte
 const fieldSize = 8
 
 // absent leaves a field out; later stands for an object that is yet to be written.
-const absent, later = -1, 0
+const absent = -1
+const later = 0
 
 func (b *flatbuffer) add(n, size int) {
 	for i := range size {

@@ -90,7 +90,8 @@ func (b *flatbuffer) field(from int, name string, t column.Type, semantic string
 	if semantic == "" {
 		metadata = absent
 	}
-	const nullable, dictionary = 1, absent
+	const nullable = 1
+	const dictionary = absent
 	at := b.table(from, later, nullable, kind, later, dictionary, later, metadata)
 	b.text(at, name)
 	b.table(at+3*fieldSize, parameters...)

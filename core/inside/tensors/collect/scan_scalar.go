@@ -5,6 +5,7 @@ package collect
 import "unsafe"
 
 // rebaseBlocks does [rebase] for whole blocks, two offsets to a word. Its result is negative if there is a fault.
+// Nothing is checked: to must have room for the blocks, and from must hold them and one offset more.
 func rebaseBlocks(to, from unsafe.Pointer, blocks int, shift, least int32) (faults int32) {
 	const both = 1<<32 | 1
 	all := uint64(0)

@@ -51,8 +51,8 @@ func (a *Append) store(f *feature, col *column.Column) error {
 	kind := f.storedKind()
 	spare := &a.c.spare
 	if !f.settled {
-		s.rows = s.rows + col.Rows
-		s.blank = s.blank + col.Rows
+		s.rows += col.Rows
+		s.blank += col.Rows
 		return a.reserve(col.Rows * blankSize)
 	}
 	n := col.Len()
@@ -64,7 +64,7 @@ func (a *Append) store(f *feature, col *column.Column) error {
 	}
 	switch {
 	case col.Layout == column.List:
-		n = n - missing
+		n -= missing
 		rowBytes = 4 * col.Rows
 	case kind != column.String:
 		rowBytes = 4 * missing
@@ -122,7 +122,8 @@ func (s *store) addSplits(col *column.Column, missing int, spare *spareBlocks) *
 		col = withoutMissing(col)
 	}
 	rebase(s.splits.grow(4*col.Rows, spare), col.Splits, s.items, 0)
-	s.items, s.longest = s.items+col.Len(), max(s.longest, longestRow(col.Splits[:col.Rows+1]))
+	s.items += col.Len()
+	s.longest = max(s.longest, longestRow(col.Splits[:col.Rows+1]))
 	return col
 }
 
@@ -153,7 +154,8 @@ func (s *store) addStrings(col *column.Column, size int, spare *spareBlocks) []b
 	for i, at := 0, uint64(0); i < len(spans); {
 		start := spans[i] & 0xffffffff
 		n, end := followRun(ends[i:], spans[i:], start, base+at-start)
-		i, at = i+n, at+uint64(copy(text[at:], col.Text[start:end]))
+		i += n
+		at += uint64(copy(text[at:], col.Text[start:end]))
 	}
 	return text
 }

@@ -15,8 +15,11 @@ var ListNames = [...]string{
 
 // The places of the lists. A sparse kind's values and shapes follow its indices.
 const (
-	denseFloat, sparseFloat, sparseInt = 0, 1, 4
-	valuesList, shapesList             = 1, 2
+	denseFloat  = 0
+	sparseFloat = 1
+	sparseInt   = 4
+	valuesList  = 1
+	shapesList  = 2
 )
 
 // Outline is all that a check reads of each list. It leaves out the features' values,
