@@ -108,7 +108,9 @@ def pandas_column(array: Any) -> Column:
     if type(array) is np.ndarray:
         return _numpy_column(array)
     if hasattr(array, "_pa_array"):
-        return column_of(array.__arrow_array__())
+        arrow = arrow_of(array.__arrow_array__())
+        # Before version 15, pyarrow exports no chunked array.
+        return array.tolist() if arrow is None else arrow
     dtype = array.dtype
     if hasattr(array, "_mask"):  # a nullable number or boolean
         return _masked_column(array._data, array._mask)

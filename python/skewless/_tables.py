@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any
 
 from skewless._arrays import column_of, zone_of
 from skewless._errors import DataError
 from skewless._library import bridge
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
 
 
 class Table:
@@ -19,23 +16,22 @@ class Table:
     arrow: bridge.Arrow | None = None
 
     def __init__(
-        self, names: list[str], arrays: Sequence[Any] | NDArray[Any], rows: int, convert: Callable[[Any], Any]
+        self, names: list[str], array_at: Callable[[int], Any], rows: int, convert: Callable[[Any], Any]
     ) -> None:
         self.key: Hashable = tuple(names)
         self.rows = rows
         self._names = names
-        self._arrays = arrays
+        self._array_at = array_at
         self._convert = convert
 
     def names(self) -> list[str]:
         return self._names
 
     def zones(self) -> list[str]:
-        return [zone_of(array) for array in self._arrays]
+        return [zone_of(self._array_at(index)) for index in range(len(self._names))]
 
     def columns(self, indexes: list[int]) -> list[Any]:
-        convert, arrays = self._convert, self._arrays
-        return [convert(arrays[index]) for index in indexes]
+        return list(map(self._convert, map(self._array_at, indexes)))
 
 
 class ArrowTable(Table):
@@ -70,7 +66,7 @@ class WiderTable(Table):
         if extra.rows != table.rows:
             raise DataError(f"the batch has {table.rows} rows, but {next(iter(added))!r} has {extra.rows}")
         places = [(table, index) for index in kept] + [(extra, index) for index in range(len(added))]
-        super().__init__([names[index] for index in kept] + list(added), places, table.rows, _column_at)
+        super().__init__([names[index] for index in kept] + list(added), places.__getitem__, table.rows, _column_at)
         self.arrow = table.arrow
         self._zones = [zones[index] for index in kept] + extra.zones()
 
@@ -90,7 +86,7 @@ def columns(by_name: Mapping[str, Any]) -> Table:
     for name, length in lengths.items():
         if length != lengths[first]:
             raise DataError(f"the column {name!r} has {length} rows, but {first!r} has {lengths[first]}")
-    return Table(names_of(by_name), list(by_name.values()), lengths.get(first, 0), column_of)
+    return Table(names_of(by_name), list(by_name.values()).__getitem__, lengths.get(first, 0), column_of)
 
 
 def _length(name: str, values: Any) -> int:
