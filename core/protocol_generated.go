@@ -179,15 +179,15 @@ func (c *call) dispatchRest(method string, arguments json.Value) (json.Value, er
 		readArguments(arguments, "fit", &q.Fit)
 		reply, err := q.answer(c)
 		return encodeSessionReply(&reply), err
+	case "marks":
+		var q MarksRequest
+		readArguments(arguments, "pipeline first count", &q.Pipeline, &q.First, &q.Count)
+		reply, err := q.answer(c)
+		return encodeSessionReply(&reply), err
 	case "mergeStatistics":
 		var q MergeStatisticsRequest
 		readArguments(arguments, "statistics", &q.Statistics)
 		return noReply, q.answer(c)
-	case "rehearse":
-		var q RehearseRequest
-		readArguments(arguments, "pipeline", &q.Pipeline)
-		reply, err := q.answer(c)
-		return encodeSessionReply(&reply), err
 	case "resetCollector":
 		var q ResetCollectorRequest
 		readArguments(arguments, "collector model split", &q.Collector, &q.Model, &q.Split)
@@ -198,7 +198,7 @@ func (c *call) dispatchRest(method string, arguments json.Value) (json.Value, er
 		return q.answer(c)
 	case "sheet":
 		var q SheetRequest
-		readArguments(arguments, "rows expected", &q.Rows, &q.Expected)
+		readArguments(arguments, "first count expected", &q.First, &q.Count, &q.Expected)
 		reply, err := q.answer(c)
 		return encodeSessionReply(&reply), err
 	case "slot":
@@ -220,10 +220,6 @@ func (c *call) dispatchRest(method string, arguments json.Value) (json.Value, er
 		readArguments(arguments, "pipeline", &q.Pipeline)
 		reply, err := q.answer(c)
 		return encodeSessionReply(&reply), err
-	case "tensorLayouts":
-		var q TensorLayoutsRequest
-		readArguments(arguments, "pipeline outputs supplied context layouts skipInvalid allowMissing allowInfinite warnings wideIds", &q.Pipeline, &q.Outputs, &q.Supplied, &q.Context, &q.Layouts, &q.SkipInvalid, &q.AllowMissing, &q.AllowInfinite, &q.Warnings, &q.WideIDs)
-		return q.answer(c)
 	case "trace":
 		var q TraceRequest
 		readArguments(arguments, "pipeline", &q.Pipeline)
@@ -433,18 +429,18 @@ func (v *LoadRequest) encode() json.Value {
 	return object("method limits?", &method, encodeLimits(&v.Limits))
 }
 
+func (*MarksRequest) repliesWith(SessionReply) {}
+
+func (v *MarksRequest) encode() json.Value {
+	method := "marks"
+	return object("method pipeline first count", &method, &v.Pipeline, &v.First, &v.Count)
+}
+
 func (*MergeStatisticsRequest) repliesWith(NoReply) {}
 
 func (v *MergeStatisticsRequest) encode() json.Value {
 	method := "mergeStatistics"
 	return object("method statistics", &method, &v.Statistics)
-}
-
-func (*RehearseRequest) repliesWith(SessionReply) {}
-
-func (v *RehearseRequest) encode() json.Value {
-	method := "rehearse"
-	return object("method pipeline", &method, &v.Pipeline)
 }
 
 func (*ReleaseRequest) repliesWith(NoReply) {}
@@ -493,7 +489,7 @@ func (*SheetRequest) repliesWith(SessionReply) {}
 
 func (v *SheetRequest) encode() json.Value {
 	method := "sheet"
-	return object("method rows? expected?", &method, &v.Rows, &v.Expected)
+	return object("method first? count? expected?", &method, &v.First, &v.Count, &v.Expected)
 }
 
 func (*SlotRequest) repliesWith(SlotReply) {}
@@ -522,13 +518,6 @@ func (*SurveyRequest) repliesWith(SessionReply) {}
 func (v *SurveyRequest) encode() json.Value {
 	method := "survey"
 	return object("method pipeline", &method, &v.Pipeline)
-}
-
-func (*TensorLayoutsRequest) repliesWith(Layouts) {}
-
-func (v *TensorLayoutsRequest) encode() json.Value {
-	method := "tensorLayouts"
-	return object("method pipeline outputs? supplied? context? layouts? skipInvalid? allowMissing? allowInfinite? warnings? wideIds?", &method, &v.Pipeline, &v.Outputs, &v.Supplied, &v.Context, encodeLayouts(&v.Layouts), &v.SkipInvalid, &v.AllowMissing, &v.AllowInfinite, &v.Warnings, &v.WideIDs)
 }
 
 func (*TraceRequest) repliesWith(SessionReply) {}

@@ -1,11 +1,8 @@
 package core
 
 import (
-	"math"
-
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/learn/preview"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -31,30 +28,31 @@ func (q *TraceRequest) answer(c *call) (SessionReply, error) {
 	return c.openFor(p, viewJob{preview.NewTrace(p.graph)}), nil
 }
 
-// RehearseRequest opens a session for the preview page, which replies with the report of a transform and keeps no outputs.
-type RehearseRequest struct {
+// MarksRequest opens a session for the preview page, which replies with every rule that some consecutive rows break.
+type MarksRequest struct {
 	Pipeline Handle `json:"pipeline"`
+	First    int    `json:"first"`
+	Count    int    `json:"count"`
 }
 
-func (q *RehearseRequest) answer(c *call) (SessionReply, error) {
+func (q *MarksRequest) answer(c *call) (SessionReply, error) {
 	p := c.pipeline(q.Pipeline)
-	unbounded := *p.graph
-	unbounded.Limits.OutputBytes = math.MaxInt
-	run, err := unbounded.NewRun(graph.Request{Mode: graph.Transform, SkipInvalid: true})
+	marks, err := preview.NewMarks(p.graph, q.First, q.Count)
 	if err != nil {
 		return SessionReply{}, err
 	}
-	return c.openFor(p, viewJob{preview.NewRehearsal(run)}), nil
+	return c.openFor(p, viewJob{marks}), nil
 }
 
-// SheetRequest opens a session for the preview page, which replies with some rows as text.
+// SheetRequest opens a session for the preview page, which replies with some consecutive rows as text.
 type SheetRequest struct {
-	Rows     []int    `json:"rows,omitzero"`
+	First    int      `json:"first,omitzero"`
+	Count    int      `json:"count,omitzero"`
 	Expected []string `json:"expected,omitzero"` // The names by which the header is recognised.
 }
 
 func (q *SheetRequest) answer(c *call) (SessionReply, error) {
-	return c.open(viewJob{preview.NewSheet(q.Rows)}, q.Expected, batch.DefaultLimits), nil
+	return c.open(viewJob{preview.NewSheet(q.First, q.Count)}, q.Expected, batch.DefaultLimits), nil
 }
 
 type view interface {

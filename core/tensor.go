@@ -2,9 +2,7 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
 	"github.com/skewless/skewless/core/inside/tensors/tensor"
-	"github.com/skewless/skewless/internal/json"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -53,20 +51,4 @@ func readOutline(payload []byte) *tensor.Outline {
 	var outline tensor.Outline
 	outline.ReadWords(raw.Cast[int64](payload))
 	return &outline
-}
-
-// TensorLayoutsRequest gives the layouts in which outputs are tensors.
-type TensorLayoutsRequest struct {
-	Pipeline Handle `json:"pipeline"`
-	CallOptions
-}
-
-func (q *TensorLayoutsRequest) answer(c *call) (encoded[Layouts], error) {
-	request := q.request(graph.Transform)
-	all := tensorLayouts(c.pipeline(q.Pipeline).graph, &request)
-	var b json.Builder
-	for _, l := range all[:len(all)-len(q.Layouts)] {
-		b.Add(l.Output, l.Layout)
-	}
-	return b.Object(), nil
 }

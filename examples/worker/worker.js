@@ -1,5 +1,5 @@
 // Scores subscribers for churn. A request's body is a JSON object, an array of them, or JSON Lines.
-import { load } from "skewless";
+import { load } from "skewless/serve";
 import model from "./model.json" with { type: "json" };
 import spec from "./pipeline.json" with { type: "json" };
 

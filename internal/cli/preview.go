@@ -25,41 +25,25 @@ import (
 
 func init() { commands = append(commands, previewCommand) }
 
-// mostPreviewBytes is about the most data that a browser's tab can hold.
-const mostPreviewBytes = 1 << 30
-
 func previewCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "preview [PIPELINE] [DATA]",
+		Use:   "preview [PIPELINE] [DATA [DATA]]",
 		Short: "Explore a pipeline and its data in a browser",
 		Long: `Preview serves a page on this machine alone, and prints its address. The page draws each column
 and feature, and follows edits to the pipeline. With data and no pipeline it infers one, and with
-neither it opens on an example. It changes no file: download the pipeline from the page.`,
+neither it opens on an example. A second data file is compared with the first, for drift.
+It changes no file: download the pipeline from the page.`,
 		Example: `  skewless preview
   skewless preview train.csv
+  skewless preview train.csv today.parquet
   skewless preview pipeline.json test.parquet --port 8080`,
-		Args: cobra.MaximumNArgs(2),
+		Args: cobra.MaximumNArgs(3),
 	}
 	port := cmd.Flags().Uint16("port", 0, "listen on this `PORT`; by default any that is free")
 	flags := addDataFlags(cmd)
 	_ = cmd.Flags().MarkHidden("threads") // the flag exists, and the browser does the work
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		var pipeline, data *demo.File
-		if len(args) == 2 || len(args) == 1 && looksLikePipeline(args[0]) {
-			pipeline = &demo.File{Name: filepath.Base(args[0])}
-			pipeline.Contents, err = readPipeline(args[0], flags.limits.Limits)
-			if err != nil {
-				return err
-			}
-			args = args[1:]
-		}
-		if len(args) > 0 {
-			data, err = readForPage(cmd.Context(), flags, args[0])
-			if err != nil {
-				return err
-			}
-		}
-		handler, path, err := demo.Handler(pipeline, data)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		handler, path, err := pageOf(cmd.Context(), flags, args)
 		if err != nil {
 			return err
 		}
@@ -81,9 +65,49 @@ neither it opens on an example. It changes no file: download the pipeline from t
 	return cmd
 }
 
-var pipelineStart = regexp.MustCompile(`(?s)^\x{feff}?\s*\{.*"skewless"\s*:`)
+// pageOf reads the files that the arguments name, and returns the page that opens them and its path.
+func pageOf(ctx context.Context, flags *dataFlags, args []string) (http.Handler, string, error) {
+	var pipeline *demo.File
+	if len(args) == 3 || len(args) > 0 && looksLikePipeline(args[0]) {
+		text, err := readPipeline(args[0], flags.limits.Limits)
+		if err != nil {
+			return nil, "", err
+		}
+		pipeline = &demo.File{Name: filepath.Base(args[0]), Contents: text}
+		args = args[1:]
+	}
+	var data []*demo.File
+	for _, path := range args {
+		file, err := readForPage(ctx, flags, path, dataset.Options{})
+		if err != nil {
+			return nil, "", err
+		}
+		data = append(data, file)
+	}
+	page, path, err := demo.Handler(pipeline, data...)
+	if err != nil {
+		return nil, "", err
+	}
+	convert := func(ctx context.Context, parquet io.Reader) ([]byte, error) {
+		// The flags are about the files that were named, and not about this one.
+		plain := addDataFlags(&cobra.Command{})
+		plain.limits = flags.limits
+		file, err := readForPage(ctx, plain, "-", dataset.Options{Stdin: parquet})
+		if failure, ok := errors.AsType[*host.Error](err); ok {
+			failure.File = ""
+		}
+		if err != nil {
+			return nil, err
+		}
+		return file.Contents, nil
+	}
+	return demo.Converting(page, convert), path, nil
+}
 
-// looksLikePipeline tells a lone argument's kind. A pipe can be read only once, and is taken for data.
+// pipelineStart finds the key "skewless" or, in a pipeline that has forgotten it, the definition of an input or a feature.
+var pipelineStart = regexp.MustCompile(`(?s)^\x{feff}?\s*\{.*("skewless"\s*:|"(inputs|features)"\s*:\s*\{\s*"[^"]*"\s*:\s*\{[^{}]*"(type|op)"\s*:)`)
+
+// looksLikePipeline tells the first argument's kind. A pipe can be read only once, and is taken for data.
 func looksLikePipeline(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -98,8 +122,8 @@ func looksLikePipeline(path string) bool {
 }
 
 // readForPage turns a data file into what the page reads: UTF-8 text, or an Arrow stream.
-func readForPage(ctx context.Context, flags *dataFlags, path string) (*demo.File, error) {
-	r, err := flags.open([]string{path}, dataset.Options{})
+func readForPage(ctx context.Context, flags *dataFlags, path string, options dataset.Options) (*demo.File, error) {
+	r, err := flags.open([]string{path}, options)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +132,7 @@ func readForPage(ctx context.Context, flags *dataFlags, path string) (*demo.File
 		return nil, &host.Error{Code: host.CodeUsage, File: path, Message: message, Hint: hint}
 	}
 	if len(r.Files()) > 1 {
-		return refuse("the page shows one data file", "Name one of these files.")
+		return refuse("the page takes one file for each argument", "Name one of these files.")
 	}
 	file := &demo.File{Name: filepath.Base(path)}
 	var contents bytes.Buffer
@@ -121,7 +145,7 @@ func readForPage(ctx context.Context, flags *dataFlags, path string) (*demo.File
 			return file, nil
 		case err != nil:
 			return nil, err
-		case contents.Len() > mostPreviewBytes:
+		case contents.Len() > demo.MostBytes:
 			return refuse("this is more than 1 GiB of data, which a browser cannot hold", "Preview a part of it.")
 		case block.Record != nil:
 			if records == nil {

@@ -171,7 +171,7 @@ func FuzzFeed(f *testing.F) {
 func FuzzCall(f *testing.F) {
 	seeds := map[string]string{
 		`"limits": {"columns": 9}`: "load statistics fit checkSpec",
-		`"pipeline": 1`:            "describe survey trace rehearse verify export",
+		`"pipeline": 1`:            "describe survey trace marks verify export",
 		`"pipeline": 1, "outputs": ["x"], "context": [], "supplied": ["id"], "layouts": {"x": "coo"}`: "explain transform validate",
 		`"session": 5, "names": ["n"]`:               "select wants",
 		`"session": 5, "options": {"format": "csv"}`: "decode",
@@ -180,7 +180,7 @@ func FuzzCall(f *testing.F) {
 		`"report": {"violations": [{"examples": []}]}`: "renumber",
 		`"statistics": 3`:                    "gather clearStatistics mergeStatistics saveStatistics drift infer",
 		`"fit": 4`:                           "learn advance",
-		`"rows": [1]`:                        "sheet",
+		`"count": 1`:                         "sheet",
 		`"batchSize": -1`:                    "checkTensors",
 		`"index": 0, "name": "a", "size": 2`: "dataSpec",
 		`"spec": 1`:                          "slot",

@@ -134,24 +134,21 @@ test("Vercel's edge runtime, from a plain bundle", () => inEdgeVM());
 
 test("Vercel's edge runtime, where only the platform may compile", async () => {
   // The platform turns an import that ends in "?module" into a global that it has compiled.
-  let path;
+  const paths = [];
   const bind = (bundler) => {
-    bundler.onResolve({ filter: /\.wasm\?module$/ }, (args) => {
-      path = join(args.resolveDir, args.path.replace("?module", ""));
-      return { path, namespace: "binding" };
-    });
-    bundler.onLoad({ filter: /./, namespace: "binding" }, () => ({ contents: "export default globalThis.binding" }));
+    bundler.onResolve({ filter: /\.wasm\?module$/ }, (args) => ({ path: join(args.resolveDir, args.path.replace("?module", "")), namespace: "binding" }));
+    bundler.onLoad({ filter: /./, namespace: "binding" }, ({ path }) => ({ contents: `export default globalThis.bindings[${paths.push(path) - 1}]` }));
   };
-  const extend = (context) => Object.assign(context, { binding: new WebAssembly.Module(readFileSync(path)) });
+  const extend = (context) => Object.assign(context, { bindings: paths.map((path) => new WebAssembly.Module(readFileSync(path))) });
   await inEdgeVM(
     { conditions: ["edge-light"], plugins: [{ name: "bindings", setup: bind }] },
     { extend, codeGeneration: { strings: false, wasm: false } },
   );
 });
 
-test("Vite's build, which keeps the module as a file", async () => {
+test("Vite's build, which keeps the modules as files", async () => {
   await vite.build({ root: project, base: "./", logLevel: "error" });
-  assert.equal(readdirSync(at("dist/assets")).filter((name) => name.endsWith(".wasm")).length, 1);
+  assert.equal(readdirSync(at("dist/assets")).filter((name) => name.endsWith(".wasm")).length, 2);
   const scripts = readdirSync(at("dist/assets")).filter((name) => name.endsWith(".js"));
   assert.ok(scripts.every((name) => readFileSync(at("dist/assets", name)).length < 200_000));
   await inChromium("main.json", `${origin}/dist/index.html`);
@@ -189,7 +186,8 @@ test("webpack", async () => {
 
 test("TypeScript finds the types from a module and from CommonJS", async () => {
   const program =
-    'import { load, type Report } from "skewless";\nexport const report: Promise<Report> = load("{}").then((pipeline) => pipeline.validate([]));\n';
+    'import type { Report } from "skewless";\nimport { load } from "skewless/serve";\n' +
+    'export const report: Promise<Report> = load("{}").then((pipeline) => pipeline.validate([]));\n';
   for (const name of ["typed.mts", "typed.cts"]) writeFileSync(at(name), program);
   await exec(project, join(root, "node_modules/.bin/tsc"), "--noEmit", "--strict", "--module", "node16", "typed.mts", "typed.cts");
 });
@@ -206,6 +204,7 @@ test("the package installs from a git URL, with no Go", async (t) => {
     "js/tsconfig.json",
     "js/src",
     "wasm/skewless.wasm",
+    "wasm/skewless-serve.wasm",
   ]) {
     cpSync(join(root, name), join(repository, name), { recursive: true });
   }

@@ -1,11 +1,6 @@
 export { diff } from "./diff.js";
-export { type ErrorCode, SkewlessError } from "./errors.js";
 export * from "./foundations.js";
-export type { WasmSource } from "./module.js";
-export type { TransformOptions, ValidateOptions } from "./options.js";
-export { type BatchOf, type LoadOptions, load, Pipeline } from "./pipeline.js";
-export type { Spec } from "./spec.js";
-export { type StreamBatch, type StreamOptions, type StreamSource, transformStream } from "./stream.js";
+export * from "./serve.js";
 export {
   type Draft,
   type FitOptions,
@@ -19,4 +14,3 @@ export {
   type StatisticsSource,
   type TrainingData,
 } from "./training.js";
-export type * from "./types.js";

@@ -124,8 +124,8 @@ export interface Methods {
   lackingZones: { request: LackingZonesRequest; reply: LackingZonesReply };
   learn: { request: LearnRequest; reply: SessionReply };
   load: { request: LoadRequest; reply: LoadReply };
+  marks: { request: MarksRequest; reply: SessionReply };
   mergeStatistics: { request: MergeStatisticsRequest; reply: object };
-  rehearse: { request: RehearseRequest; reply: SessionReply };
   release: { request: ReleaseRequest; reply: object };
   renumber: { request: RenumberRequest; reply: Report };
   resetCollector: { request: ResetCollectorRequest; reply: object };
@@ -137,7 +137,6 @@ export interface Methods {
   statistics: { request: StatisticsRequest; reply: StatisticsReply };
   storeZones: { request: StoreZonesRequest; reply: object };
   survey: { request: SurveyRequest; reply: SessionReply };
-  tensorLayouts: { request: TensorLayoutsRequest; reply: Layouts };
   trace: { request: TraceRequest; reply: SessionReply };
   transform: { request: TransformRequest; reply: SessionReply };
   validate: { request: ValidateRequest; reply: SessionReply };
@@ -365,14 +364,16 @@ export interface LoadRequest {
   limits?: Limits | undefined;
 }
 
+/** MarksRequest opens a session for the preview page, which replies with every rule that some consecutive rows break. */
+export interface MarksRequest {
+  pipeline: number;
+  first: number;
+  count: number;
+}
+
 /** MergeStatisticsRequest adds the statistics in the payload: saved ones, or a pipeline file that carries some. */
 export interface MergeStatisticsRequest {
   statistics: number;
-}
-
-/** RehearseRequest opens a session for the preview page, which replies with the report of a transform and keeps no outputs. */
-export interface RehearseRequest {
-  pipeline: number;
 }
 
 /** ReleaseRequest frees objects. Handles that stand for nothing are passed over. */
@@ -417,9 +418,10 @@ export interface SelectRequest {
   zones?: string[] | undefined;
 }
 
-/** SheetRequest opens a session for the preview page, which replies with some rows as text. */
+/** SheetRequest opens a session for the preview page, which replies with some consecutive rows as text. */
 export interface SheetRequest {
-  rows?: number[] | undefined;
+  first?: number | undefined;
+  count?: number | undefined;
   /** The names by which the header is recognised. */
   expected?: string[] | undefined;
 }
@@ -447,29 +449,6 @@ export interface StoreZonesRequest {
 /** SurveyRequest opens a session for the preview page, which replies with the figures of every input and feature. */
 export interface SurveyRequest {
   pipeline: number;
-}
-
-/** TensorLayoutsRequest gives the layouts in which outputs are tensors. */
-export interface TensorLayoutsRequest {
-  pipeline: number;
-  /** `outputs` names outputs, features or inputs. Only what they need is read and computed. */
-  outputs?: string[] | undefined;
-  /** `supplied` names features that the batch holds already computed. */
-  supplied?: string[] | undefined;
-  /** `context` names the columns that are given once for the whole batch. */
-  context?: string[] | undefined;
-  /** `layouts` asks for outputs in other layouts than their own. */
-  layouts?: Layouts | undefined;
-  /** `skipInvalid` leaves out the rows that break a rule. Without it they fail a transform. */
-  skipInvalid?: boolean | undefined;
-  /** `allowMissing` lets missing numbers reach the outputs. */
-  allowMissing?: boolean | undefined;
-  /** `allowInfinite` lets infinities reach the outputs. */
-  allowInfinite?: boolean | undefined;
-  /** `warnings` has a transform check the rules that are warnings too, and report them. */
-  warnings?: boolean | undefined;
-  /** `wideIds` makes every id an int64. */
-  wideIds?: boolean | undefined;
 }
 
 /** TraceRequest opens a session for the preview page, which replies with one row's value at every input and feature. */

@@ -7,8 +7,28 @@ const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumSignifica
 
 export const whole = (n: number) => WHOLE.format(n);
 export const count = (n: number, thing: string) => `${whole(n)} ${thing}${n === 1 ? "" : "s"}`;
-export const percent = (part: number, of: number) => PERCENT.format(of === 0 ? 0 : part / of);
 export const day = (microseconds: number) => new Date(microseconds / 1000).toJSON()?.slice(0, 10) ?? "";
+
+/** A share, to about two digits. Only all of something reads as 100%. */
+export function percent(part: number, of: number): string {
+  const share = of === 0 ? 0 : part / of;
+  if (share < 0.99 || part >= of) return PERCENT.format(share);
+  const decimals = Math.min(Math.ceil(-Math.log10(1 - share) - 1e-9) - 1, 8);
+  return `${Math.floor(share * 100 * 10 ** decimals + 1e-6) / 10 ** decimals}%`;
+}
+
+/** Spells the ticks of an axis, with the fewest digits that keep each one true to its place. */
+export function tickTexts(ticks: number[]): string[] {
+  const step = Math.abs((ticks[1] ?? Infinity) - (ticks[0] ?? 0));
+  const digits = [3, 4, 5, 6, 7, 8, 9, 12].find((n) => ticks.every((tick) => Math.abs(Number(tick.toPrecision(n)) - tick) <= step / 20));
+  return ticks.map((tick) => (digits === 3 ? short(tick) : String(Number(tick.toPrecision(digits ?? 15)))));
+}
+
+/** Lists a few names in words. */
+export function listed(names: readonly string[], most = 4): string {
+  const shown = names.length > most ? [...names.slice(0, most - 1), `${whole(names.length - most + 1)} more`] : names;
+  return new Intl.ListFormat("en").format(shown);
+}
 
 /** About three digits. */
 export function short(x: number): string {

@@ -1,7 +1,5 @@
 import type { Description } from "../../../js/src/index.js";
-
-export type Input = Description["inputs"][number];
-export type Feature = Description["features"][number];
+import type { Feature, Input } from "./model.js";
 
 /** Sorts features under the one input that they come from, each after its parents. The rest combine several. */
 export function lanesOf({ inputs, features }: Description): { lanes: { input: Input; features: Feature[] }[]; combined: Feature[] } {

@@ -1,59 +1,64 @@
 // The row that is followed through the pipeline: one of the file's, or what the form has made of it.
-import { computed, effect, signal } from "@preact/signals";
-import type { Sheet, Trace } from "./model.js";
-import { analysis, data, view } from "./state.js";
-import { ask, coalesced } from "./workers.js";
+import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
+import type { Scope } from "./model.js";
+import { Result } from "./result.js";
+import { analysis, sample } from "./results.js";
+import { view } from "./state.js";
+import { data } from "./work.js";
+import { ask } from "./workers.js";
+
+/** What has been typed in the form, by each input's column. */
+export type Edits = ReadonlyMap<string, string>;
+const NO_EDITS: Edits = new Map();
 
 export const picked = signal(0);
-/** The text of the row's cells, by column. */
-export const cells = signal(new Map<string, string>());
-export const edited = signal(false);
-export const trace = signal<Trace | undefined>(undefined);
-let decimalComma = false;
+export const edits = signal(NO_EDITS);
 
-const inputColumns = computed(() => JSON.stringify(analysis.value?.description.inputs.map(({ column }) => column) ?? []));
-
-/** Returns rows of the sample, or those past it that the report cites. */
-export async function fetchRows(rows: number[]): Promise<Sheet | undefined> {
-  const expected = JSON.parse(inputColumns.value);
-  if ((rows[0] ?? 0) < (data.value?.sample.rows ?? 0)) return (await ask("sheet", rows, expected)).value;
-  const cited = analysis.value?.cited;
-  return cited && { ...cited, rows: cited.rows.filter(({ row }) => rows.includes(row)) };
-}
-
-export async function pick(row: number): Promise<void> {
+export function pick(row: number): void {
   picked.value = row;
-  const sheet = await fetchRows([row]);
-  if (picked.value !== row) return;
-  decimalComma = sheet?.decimalComma ?? false;
-  edited.value = false;
-  cells.value = new Map(sheet?.columns.map((column, j) => [column, sheet.rows[0]?.cells[j] ?? ""]));
+  edits.value = NO_EDITS;
 }
-
-export function setCell(column: string, text: string): void {
-  edited.value = true;
-  cells.value = new Map(cells.value).set(column, text);
-}
-
-const follow = coalesced(async () => {
-  const current = analysis.value;
-  if (!current) return;
-  const given = current.description.inputs.filter(({ column, training }) => !training || cells.value.get(column));
-  const row = new Map(given.map(({ column }) => [column, cells.value.get(column) ?? ""]));
-  trace.value = (await ask("trace", current.fitted, [...row], decimalComma)).value;
-});
 
 effect(() => {
   void data.value;
-  queueMicrotask(() => pick(0));
+  pick(0);
 });
 
-effect(() => {
-  void inputColumns.value; // a header is respelt to match the inputs
-  queueMicrotask(() => edited.value || pick(picked.value));
-});
+/** The inputs' columns settle how a header is spelt. They are joined, so that an equal list is the same key. */
+export const expectedColumns = computed(() => JSON.stringify(analysis.value?.description.inputs.map(({ column }) => column) ?? []));
 
-effect(() => {
-  void [analysis.value, cells.value];
-  if (view.value === "Row" || view.value === "Graph") queueMicrotask(follow);
+/** Returns the scope that has the rows before that one. */
+export const scopeUpTo = (end: number): Scope => (sample.value?.whole || end <= (sample.value?.rows ?? 0) ? "sample" : "all");
+
+function follow(index: ReadonlySignal<number>, typed: ReadonlySignal<Edits>, when: () => boolean) {
+  const sheet = new Result({
+    from: () => (data.value && sample.value && analysis.value && index.value >= 0 ? [data.value, index.value, expectedColumns.value] : undefined),
+    when,
+    compute: (stop, [file, row, columns]) => ask(stop, "sheet", scopeUpTo(row + 1), file, row, 1, JSON.parse(columns)),
+  });
+  const trace = new Result({
+    from: () => {
+      const hasRow = data.value === undefined || sheet.value?.rows.length === 1;
+      return analysis.value && hasRow ? [analysis.value.fitted, sheet.value, typed.value] : undefined;
+    },
+    when,
+    compute: (stop, [fitted, given, cells]) => ask(stop, "trace", "sample", fitted, given, [...cells]),
+  });
+  return { sheet, trace };
+}
+
+export const followed = follow(picked, edits, () => view.value === "Row" || view.value === "Graph" || view.value === "Use");
+
+/** The snippets fall back on this row if the one that is followed is invalid. */
+export const firstValid = follow(
+  computed(() => analysis.value?.firstValid ?? -1),
+  signal(NO_EDITS),
+  () => view.value === "Use",
+);
+
+/** The followed row's trace. While a newer one of the same row is computed, the last stays, so that typing does not make it blink. */
+export const trace = computed(() => {
+  const last = followed.trace.last.value;
+  const isSameRow = last?.key[1] === followed.sheet.value && (data.value === undefined || followed.sheet.value !== undefined);
+  return isSameRow ? last?.outcome : undefined;
 });

@@ -1,65 +1,96 @@
-// Code that serves the pipeline. Names and values are written as string literals, so they stay text.
+// Code that serves the pipeline. Names and values are written as literals, so they stay text.
 import type { Description } from "../../../js/src/index.js";
+import type { Output, Trace } from "./model.js";
 
-type Cells = ReadonlyMap<string, string>;
+/** A row, as each column's name and its value in JSON. */
+type Request = [column: string, json: string][];
 
-function cellOf(input: Description["inputs"][number], text = ""): unknown {
-  if (text === "") return null;
-  const isScalarText = input.type === "string" && input.width === 1;
-  try {
-    // Text that would lose digits as a number is left as text, which the core reads exactly.
-    return isScalarText || (/\d{16}/.test(text) && !/^\s*[[{]/.test(text)) ? text : JSON.parse(text);
-  } catch {
-    return text;
-  }
+/** The core has spelled each value as it read it, so a number of a German file or a list in one cell means the same in code. */
+export function requestOf({ inputs }: Description, trace: Trace | undefined): Request {
+  const values = new Map(trace?.nodes.map(({ name, json }) => [name, json]));
+  return [...new Map(inputs.filter(({ training }) => !training).map(({ name, column }) => [column, values.get(name) ?? "null"]))];
 }
 
-const rowOf = ({ inputs }: Description, cells: Cells) =>
-  new Map(inputs.filter(({ training }) => !training).map((input) => [input.column, cellOf(input, cells.get(input.column))]));
-const outputOf = ({ outputs }: Description) => outputs.find(({ training }) => !training)?.name ?? "x";
+/** The output that a service would answer with. */
+function answerOf({ outputs }: Description): Output | undefined {
+  const served = outputs.filter(({ training }) => !training);
+  return served.find(({ name }) => name === "probabilities") ?? served.find(({ name }) => name === "prediction") ?? served[0];
+}
 
 const isWord = (name: string) => /^[A-Za-z]\w*$/.test(name);
 const key = (name: string) => (isWord(name) ? name : `[${JSON.stringify(name)}]`);
 const member = (name: string) => (isWord(name) ? `.${name}` : key(name));
 
-export const SNIPPETS = {
-  JavaScript: (description: Description, cells: Cells) => `import { load } from "skewless";
+/** Code for the values of the answer, as an array that JSON can hold. */
+function valuesOf(description: Description): string {
+  const { name = "x", layout = "dense", type = "" } = answerOf(description) ?? {};
+  const field = layout === "dense" || layout === "padded" ? "data" : "values";
+  const isBig = type.endsWith("int64") || type === "timestamp";
+  return `Array.from(features${member(name)}.${field}${isBig ? ", String" : ""})`;
+}
+
+/** In an object's literal, a key "__proto__" would set its prototype. */
+const literal = (json: string) => (json.includes('"__proto__"') ? `JSON.parse(${JSON.stringify(json)})` : json);
+
+const JS_START = `// Install the package: run "npm ci && npm pack" in a checkout of skewless, and then here
+//   npm install path/to/skewless-0.1.0.tgz
+import { load } from "skewless";
 import spec from "./pipeline.json" with { type: "json" };
 
-const pipeline = await load(spec);
+const pipeline = await load(spec);`;
+
+function javaScript(description: Description, request: Request): string {
+  return `// Save this as main.mjs beside pipeline.json, and run "node main.mjs".
+${JS_START}
 const features = pipeline.transform([
   {
-${[...rowOf(description, cells)].map(([column, value]) => `    ${key(column)}: ${JSON.stringify(value)},`).join("\n")}
+${request.map(([column, json]) => `    ${key(column)}: ${literal(json)},`).join("\n")}
   },
 ]);
-console.log(features${member(outputOf(description))});
-`,
+console.log(JSON.stringify(${valuesOf(description)}));
+`;
+}
 
-  Worker: (description: Description) => {
-    const output = description.outputs.find(({ name }) => name === outputOf(description));
-    return `import { load } from "skewless";
-import spec from "./pipeline.json" with { type: "json" };
-
-const pipeline = await load(spec);
+function worker(description: Description): string {
+  return `// Save this as worker.js beside pipeline.json, run "npx wrangler dev worker.js", and POST rows to it as JSON.
+${JS_START}
 
 export default {
   async fetch(request) {
-    const rows = { jsonl: await request.text() };
     try {
-      const features = pipeline.transform(rows);
-      const values = features${member(outputOf(description))}.${output?.layout === "dense" ? "data" : "values"};
-      return Response.json(Array.from(values${output?.type?.endsWith("int64") || output?.type === "timestamp" ? ", String" : ""}));
+      const features = pipeline.transform({ jsonl: await request.arrayBuffer() });
+      return Response.json(${valuesOf(description)});
     } catch (error) {
       if (error.code === "invalid") return Response.json(error.report, { status: 422 });
-      if (error.code === "data") return new Response(error.message, { status: 400 });
+      if (error.code === "data" || error.code === "limit") return new Response(error.message, { status: 400 });
       throw error;
     }
   },
 };
 `;
-  },
+}
 
-  Go: (description: Description, cells: Cells) => `package main
+const GO_FIELDS: Record<string, string> = {
+  float32: "Float32s",
+  float64: "Float64s",
+  int32: "Int32s",
+  int64: "Int64s",
+  timestamp: "Int64s",
+  uint64: "Uint64s",
+  bool: "Bools",
+  string: "Strings",
+};
+
+function go(description: Description, request: Request): string {
+  const { name = "x", type = "float32" } = answerOf(description) ?? {};
+  const members = request.map(([column, json]) => `\t${JSON.stringify(column)}: ${json}`).join(",\n");
+  const escaped = (text: string) => text.replaceAll("`", "\\u0060").replaceAll("\ufeff", "\\ufeff");
+  return `// Save this as main.go beside pipeline.json. With a checkout of skewless at path/to/skewless, run:
+//
+//	go mod init example
+//	go mod edit -replace github.com/skewless/skewless=path/to/skewless
+//	go mod tidy && go run .
+package main
 
 import (
 	"context"
@@ -73,9 +104,9 @@ import (
 //go:embed pipeline.json
 var spec []byte
 
-const row = \`${JSON.stringify(Object.fromEntries(rowOf(description, cells)))
-    .replaceAll("`", "\\u0060")
-    .replaceAll("\ufeff", "\\ufeff")}\`
+const row = \`{
+${escaped(members)}
+}\`
 
 func main() {
 	ctx := context.Background()
@@ -89,7 +120,9 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%+v\\n", features.Get(${JSON.stringify(outputOf(description))}))
+	fmt.Println(features.Get(${escaped(JSON.stringify(name))}).${GO_FIELDS[type]})
 }
-`,
-};
+`;
+}
+
+export const SNIPPETS = { JavaScript: javaScript, Worker: worker, Go: go };

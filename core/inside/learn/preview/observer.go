@@ -1,10 +1,8 @@
-// Package preview shows what a pipeline does to some data: the distribution of each node, the
-// path of one row, and the cells as they were given. Each is a [batch.Consumer].
+// Package preview shows what a pipeline does to some data: the distribution of each node, a model's
+// score, the path of one row, and the cells as they were given, with the rules that they break. Each is a [batch.Consumer].
 package preview
 
 import (
-	"slices"
-
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/column"
 	"github.com/skewless/skewless/core/inside/pipeline/graph"
@@ -22,10 +20,11 @@ type observer struct {
 func (o *observer) Select(names []string, keyed bool) (reads []string, err error) {
 	if o.run == nil {
 		request := graph.Request{Mode: graph.Observe, Outputs: []string{}, SkipInvalid: true}
-		fed := make([]int8, len(o.pipeline.Nodes))
+		data := feeder{has: o.pipeline.Has(names), keyed: keyed, known: make([]answer, len(o.pipeline.Nodes))}
 		for _, n := range o.pipeline.Nodes {
-			if !n.IsRule && n.Unfitted == nil && o.chooses(n) && isFed(n, names, keyed, fed) {
-				o.nodes, request.Outputs = append(o.nodes, n), append(request.Outputs, n.Name)
+			if !n.IsRule && n.Unfitted == nil && o.chooses(n) && data.feeds(n) {
+				o.nodes = append(o.nodes, n)
+				request.Outputs = append(request.Outputs, n.Name)
 			}
 		}
 		o.run, err = o.pipeline.NewRun(request)
@@ -36,20 +35,35 @@ func (o *observer) Select(names []string, keyed bool) (reads []string, err error
 	return o.run.Select(names, keyed)
 }
 
-// isFed reports whether the data has what a node needs. Known holds 1 or -1 for the nodes already asked about.
-func isFed(n *graph.Node, names []string, keyed bool, known []int8) bool {
-	if known[n.Order-1] == 0 {
+type answer uint8
+
+const (
+	unasked answer = iota
+	yes
+	no
+)
+
+// feeder tells which nodes a batch has the columns for.
+type feeder struct {
+	has   func(column string) bool
+	keyed bool
+	known []answer // by each node's order
+}
+
+func (f *feeder) feeds(n *graph.Node) bool {
+	known := &f.known[n.Order-1]
+	if *known == unasked {
 		in := n.Input
-		fed := in == nil || slices.Contains(names, in.Column) || !in.Training && (keyed || in.Default != nil)
+		fed := in == nil || f.has(in.Column) || !in.Training && (f.keyed || in.Default != nil)
 		for _, parent := range n.Parents {
-			fed = fed && isFed(parent, names, keyed, known)
+			fed = fed && f.feeds(parent)
 		}
-		known[n.Order-1] = -1
+		*known = no
 		if fed {
-			known[n.Order-1] = 1
+			*known = yes
 		}
 	}
-	return known[n.Order-1] > 0
+	return *known == yes
 }
 
 // Wants implements [batch.Consumer].

@@ -1,26 +1,28 @@
 package preview
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/read/literal"
 	"github.com/skewless/skewless/internal/json"
 )
 
-// Sheet keeps some rows of a batch as text, in every column that it has.
+// Sheet keeps some consecutive rows of a batch as text, in every column that it has.
 type Sheet struct {
-	wanted   []int
-	seen     int
-	names    hashtable.Strings
-	selected []int // the place among the names of each column of a chunk
-	rows     []json.Value
-	scratch  batch.Cells
-
-	decimalComma bool
+	first, end int
+	seen       int
+	names      hashtable.Strings
+	selected   []int // the place among the names of each column of a chunk
+	rows       []json.Value
+	scratch    batch.Cells
+	separator  byte
 }
 
-// NewSheet returns a sheet of the rows at those indexes, which must rise.
-func NewSheet(rows []int) *Sheet { return &Sheet{wanted: rows} }
+// NewSheet returns a sheet of that many rows, from the first on.
+func NewSheet(first, count int) *Sheet { return &Sheet{first: first, end: first + count} }
 
 // Select implements [batch.Consumer].
 func (s *Sheet) Select(names []string, _ bool) ([]string, error) {
@@ -40,38 +42,44 @@ func (s *Sheet) ChunkRows() int { return batch.ChunkRows }
 
 // Consume implements [batch.Consumer].
 func (s *Sheet) Consume(chunk *batch.Chunk) error {
-	for ; len(s.wanted) > 0 && s.wanted[0] < s.seen+chunk.Rows; s.wanted = s.wanted[1:] {
-		if row := s.wanted[0] - s.seen; row >= 0 {
-			s.keep(chunk, row)
-		}
+	for row := max(s.first-s.seen, 0); row < min(s.end-s.seen, chunk.Rows); row++ {
+		s.keep(chunk, row)
 	}
-	s.seen = s.seen + chunk.Rows
-	s.decimalComma = chunk.DecimalComma
+	s.seen += chunk.Rows
+	s.separator = chunk.Separator
 	return nil
 }
 
 func (s *Sheet) keep(chunk *batch.Chunk, row int) {
-	texts := make([]json.Value, s.names.Len())
-	for j := range texts {
-		texts[j] = json.Of(nil)
-	}
+	texts := slices.Repeat([]json.Value{json.Of(nil)}, s.names.Len())
+	typed := slices.Clone(texts)
 	for j, at := range s.selected {
 		cells := chunk.Column(j, &s.scratch)
-		switch value := valueOf(&cells, cells.At(row)); value.Kind() {
-		case json.String, json.Null:
+		cell := cells.At(row)
+		if cell.Tag == batch.Absent {
+			continue
+		}
+		value := valueOf(&cells, cell, len(chunk.Sources) > 0 && chunk.Sources[j].Local)
+		typed[at] = json.Of(value.String())
+		texts[at] = typed[at]
+		if value.Kind() == json.String || value.Kind() == json.Null {
 			texts[at] = value
-		default:
-			texts[at] = json.Of(value.String())
 		}
 	}
-	entry := json.Members("row", s.seen+row, "cells", texts)
+	entry := json.Members("row", s.seen+row, "cells", texts, "json", json.If(chunk.Separator == 0, typed))
 	if len(chunk.Lines) > 0 {
 		entry = entry.With("line", chunk.Lines[row])
+	}
+	for _, m := range chunk.Malformed {
+		if m.Row == row {
+			entry = entry.With("malformed", json.Members("text", m.Text, "found", m.Found, "expected", m.Expected))
+		}
 	}
 	s.rows = append(s.rows, entry)
 }
 
-func valueOf(cells *batch.Cells, cell batch.Cell) json.Value {
+// valueOf returns a cell as JSON. Times are local if their column states no zone.
+func valueOf(cells *batch.Cells, cell batch.Cell, isLocal bool) json.Value {
 	start, end := cell.Range()
 	switch cell.Tag {
 	case batch.Absent, batch.Null:
@@ -79,17 +87,21 @@ func valueOf(cells *batch.Cells, cell batch.Cell) json.Value {
 	case batch.String, batch.Field:
 		return json.Of(string(cells.Bytes(cell)))
 	case batch.Time:
-		return json.Of(string(literal.AppendTime(nil, int64(cell.Bits))))
+		text := string(literal.AppendTime(nil, int64(cell.Bits)))
+		if isLocal {
+			text = strings.TrimSuffix(text, "Z")
+		}
+		return json.Of(text)
 	case batch.List:
 		var items []json.Value
 		for i := start; i < end; i++ {
-			items = append(items, valueOf(cells, cells.Item(i)))
+			items = append(items, valueOf(cells, cells.Item(i), isLocal))
 		}
 		return json.Of(items)
 	case batch.Object:
 		var members json.Builder
 		for i := start; i+1 < end; i += 2 {
-			members.Add(string(cells.Bytes(cells.Item(i))), valueOf(cells, cells.Item(i+1)))
+			members.Add(string(cells.Bytes(cells.Item(i))), valueOf(cells, cells.Item(i+1), isLocal))
 		}
 		return members.Object()
 	}
@@ -101,11 +113,11 @@ func valueOf(cells *batch.Cells, cell batch.Cell) json.Value {
 }
 
 // JSON returns the columns' names and the rows kept. A cell is text, or null if it is absent;
-// a list or an object is its JSON text.
+// a list or an object is its JSON text. Unless the batch is CSV, a row also has each cell as JSON.
 func (s *Sheet) JSON() json.Value {
 	names := make([]string, s.names.Len())
 	for i := range names {
 		names[i] = string(s.names.Bytes(i))
 	}
-	return json.Members("columns", names, "rows", s.rows, "total", s.seen, "decimalComma", s.decimalComma)
+	return json.Members("columns", names, "rows", s.rows, "total", s.seen, "separator", json.If(s.separator != 0, string(rune(s.separator))))
 }

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	widest   = 256 // of the vectors that are surveyed
+	widest   = 256 // Wider vectors are not surveyed.
 	mostBars = 24
 	// distinct is how many values of a node are told apart, which is plenty for a picture.
 	distinct = 1 << 14
@@ -26,6 +26,7 @@ type Survey struct {
 	observer
 	tallies       []tally
 	rows, skipped int
+	score         *score // nil without a model and a label
 }
 
 type tally struct {
@@ -33,21 +34,31 @@ type tally struct {
 
 	numbers accumulators.Numbers
 	counts  accumulators.Counts
-	slots   []int64       // of a sparse vector: the rows in which each is not zero
-	source  int           // the index of the node whose values this one gives ids to, or -1
-	valid   column.Column // scratch
+	slots   []int64 // of a sparse vector: the rows in which each is not zero
+	source  int     // the index of the node whose values this one gives ids to, or -1
+
+	valid, slot column.Column // scratch
 }
 
 // New returns a survey of a pipeline.
 func New(p *graph.Pipeline) *Survey {
-	return &Survey{observer: observer{pipeline: p, chooses: func(n *graph.Node) bool { return !n.Op.Joins && n.Type.Width <= widest }}}
+	probabilities := p.Node("probabilities")
+	chooses := func(n *graph.Node) bool {
+		// A model's reasons cost far more than its predictions, and are shown for one row alone.
+		return n == probabilities || !n.Op.Joins && n.Type.Width <= widest && n.Name != "reasons"
+	}
+	return &Survey{observer: observer{pipeline: p, chooses: chooses}}
 }
 
 func (s *Survey) start() {
 	s.tallies = make([]tally, len(s.nodes))
+	s.score = newScore(s.pipeline, s.nodes)
 	for i, n := range s.nodes {
 		t := &s.tallies[i]
-		t.numbers.KeepQuantiles, t.numbers.Limit, t.counts.Limit, t.source = true, distinct, distinct, -1
+		t.numbers.KeepQuantiles = true
+		t.numbers.Limit = distinct
+		t.counts.Limit = distinct
+		t.source = -1
 		if n.Type.Layout == column.Sparse {
 			t.slots = make([]int64, n.Type.Width)
 		}
@@ -69,8 +80,8 @@ func (s *Survey) Consume(chunk *batch.Chunk) error {
 	s.rows += chunk.Rows
 	for _, bad := range invalid {
 		if bad {
-			s.rows = s.rows - 1
-			s.skipped = s.skipped + 1
+			s.rows--
+			s.skipped++
 		}
 	}
 	columns := make([]*column.Column, len(s.nodes))
@@ -79,10 +90,16 @@ func (s *Survey) Consume(chunk *batch.Chunk) error {
 	}
 	for i, c := range columns {
 		t := &s.tallies[i]
+		if c.Width == 2 && s.nodes[i].Name == "probabilities" {
+			c = t.secondSlot(c)
+		}
 		t.add(c)
 		if t.source >= 0 {
 			t.countDropped(c, columns[t.source])
 		}
+	}
+	if s.score != nil {
+		s.score.add(columns)
 	}
 	return nil
 }
@@ -99,6 +116,16 @@ func (t *tally) validRows(c *column.Column, invalid []bool) *column.Column {
 		}
 	}
 	return &t.valid
+}
+
+// secondSlot returns the probabilities of a binary model's second class. Those of both would make a histogram that mirrors itself.
+func (t *tally) secondSlot(c *column.Column) *column.Column {
+	t.slot.Type = column.ScalarOf(column.Float64)
+	t.slot.Rows = c.Rows
+	for row := range column.Resize(&t.slot.F64, c.Rows) {
+		t.slot.F64[row] = numberAt(c, 2*row+1)
+	}
+	return &t.slot
 }
 
 func isCategory(t column.Type) bool { return t.ID || t.Kind == column.String || t.Kind == column.Bool }
@@ -132,8 +159,8 @@ func (t *tally) add(c *column.Column) {
 func (t *tally) countDropped(ids, source *column.Column) {
 	for i, id := range ids.I64 {
 		if id < 0 && !isMissing(source, i) {
-			t.missing = t.missing - 1
-			t.unknown = t.unknown + 1
+			t.missing--
+			t.unknown++
 		}
 	}
 }
@@ -155,7 +182,11 @@ func (s *Survey) JSON() json.Value {
 		}
 		nodes = append(nodes, figures.With("name", n.Name).With("count", t.values).With("missing", t.missing))
 	}
-	return json.Members("rows", s.rows, "skipped", s.skipped, "nodes", nodes)
+	reply := json.Members("rows", s.rows, "skipped", s.skipped, "nodes", nodes)
+	if s.score != nil {
+		reply = reply.With("score", s.score.json(s.nodes))
+	}
+	return reply
 }
 
 func (t *tally) histogram(n *graph.Node) json.Value {

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/skewless/skewless/core/batch"
@@ -84,20 +85,36 @@ func TestTraceNamesTheSlotsOfOneRow(t *testing.T) {
 	expect(t, node(trace, "x").Get("values"), `[{"text":"2","slot":0,"name":"n"},{"text":"1","slot":2,"name":"hot=b"}]`)
 }
 
-func TestRehearsalFindsAMissingNumberInADenseOutput(t *testing.T) {
-	run, err := load(t).NewRun(graph.Request{SkipInvalid: true})
+func TestTraceSpellsEachInputAsARequestWould(t *testing.T) {
+	p, err := graph.Load(`{"skewless": 1, "inputs": {"n": {"type": "float64", "decimal": ","}, "ids": {"type": "int64", "list": true, "separator": "|"}}}`, limit.Default)
 	if err != nil {
 		t.Fatal(err)
 	}
-	report := look(t, NewRehearsal(run), decode.CSV, rows)
-	expect(t, report.Get("invalidRows"), "2")
-	expect(t, report.Get("violations").Items()[1].Get("rule"), `"missing"`)
+	trace := look(t, NewTrace(p), decode.CSV, "n;ids\n1.250;10|9007199254740993\n")
+	expect(t, json.List(node(trace, "n").Get("json"), node(trace, "ids").Get("json")), `["1250","[10,\"9007199254740993\"]"]`)
+}
+
+func TestMarksHaveEveryBadCellOfTheirRowsAlone(t *testing.T) {
+	marks, err := NewMarks(load(t), 2990, 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := look(t, marks, decode.CSV, "n,c\n"+strings.Repeat("1,a\n-1,a\n", 3000)).Items()
+	if len(found) != 10 {
+		t.Fatalf("there are %d marks, expected 10", len(found))
+	}
+	expect(t, json.List(found[0].Get("row"), found[9].Get("row"), found[9].Get("rule")), `[2991,3009,"min"]`)
 }
 
 func TestSheetKeepsTheRowsAskedForAsText(t *testing.T) {
-	sheet := look(t, NewSheet([]int{0, 2, 9}), decode.JSONLines, `{"a": 9007199254740993}
-{"a": 2}
+	sheet := look(t, NewSheet(1, 9), decode.JSONLines, `{"a": 2}
+{"a": 9007199254740993}
 {"b": [1, "x", {"k": null}], "a": "<img>"}`)
 	expect(t, sheet.Get("columns"), `["a","b"]`)
-	expect(t, sheet.Get("rows"), `[{"row":0,"cells":["9007199254740993"],"line":1},{"row":2,"cells":["<img>","[1,\"x\",{\"k\":null}]"],"line":3}]`)
+	kept := sheet.Get("rows").Items()
+	expect(t, kept[0], `{"row":1,"cells":["9007199254740993"],"json":["9007199254740993"],"line":2}`)
+	expect(t, kept[1].Get("cells"), `["<img>","[1,\"x\",{\"k\":null}]"]`)
+
+	malformed := look(t, NewSheet(1, 1), decode.CSV, "a,b\n1,2\n3,4,5\n6,7\n").Get("rows").Items()[0].Get("malformed")
+	expect(t, json.List(malformed.Get("text"), malformed.Get("found")), `["3,4,5","3 cells"]`)
 }

@@ -64,7 +64,24 @@ func (t *Trace) valuesOf(n *graph.Node, c *column.Column) json.Value {
 		}
 		values = append(values, entry)
 	}
-	return json.Members("name", n.Name, "values", values, "total", total, "width", json.If(slots != nil, c.Width))
+	node := json.Members("name", n.Name, "values", values, "total", total, "width", json.If(slots != nil, c.Width))
+	if n.Input != nil && n.Input.Part == 0 {
+		node = node.With("json", requestValue(c).String())
+	}
+	return node
+}
+
+// requestValue spells an input's value in the row as a JSON request would, whatever the spelling of the file that it came from.
+func requestValue(c *column.Column) json.Value {
+	start, end := c.Row(0)
+	if c.Layout == column.Scalar {
+		return spec.ValueOf(c, start)
+	}
+	items := []json.Value{}
+	for i := start; i < end; i++ {
+		items = append(items, spec.ValueOf(c, i))
+	}
+	return json.Of(items)
 }
 
 // outputOf returns the name of the first output that is a node, which may name its slots, or else the node's own.

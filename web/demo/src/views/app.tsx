@@ -1,80 +1,36 @@
 import { signal } from "@preact/signals";
+import { infer } from "../editing.js";
+import { openFiles, readAgain } from "../files.js";
 import { count, whole } from "../format.js";
-import { analyzeAll, compare, inferAgain, openFiles } from "../session.js";
-import { analysis, choices, columns, data, drift, notice, pipelineName, problem, profile, VIEWS, view } from "../state.js";
+import { analysis, analyzeAll, drift, inference, isLarge, isOld, isProvisional, problem, profile, sample } from "../results.js";
+import { notice, rejected, VIEWS, view } from "../state.js";
+import { amend, data, work } from "../work.js";
 import { tasks } from "../workers.js";
-import { Controls } from "./controls.js";
+import { Compare } from "./compare.js";
 import { Data } from "./data.js";
 import { Drift } from "./drift.js";
-import { Editor } from "./editor.js";
 import { Features } from "./features.js";
 import { Graph } from "./graph.js";
-import { Notice } from "./notice.js";
+import { Header, Introduction } from "./header.js";
+import { citesReading, Note, Notices, ReadingForm } from "./messages.js";
+import { Pipeline } from "./pipeline.js";
 import { Row } from "./row.js";
 import { Use } from "./use.js";
 import { FileButton, filesOf, Tabs } from "./widgets.js";
 
-const MODES = ["Text", "Controls"] as const;
-const mode = signal<(typeof MODES)[number]>("Text");
 const dragging = signal(false);
-
-function Pipeline() {
-  const relabel = (name: string) => {
-    choices.value = { ...choices.value, label: name || undefined };
-  };
-  return (
-    <section class="pipeline" aria-label="Pipeline">
-      <div class="toolbar">
-        <Tabs label="Edit the pipeline with" names={MODES} current={mode} />
-        {data.value && (
-          <div class="picker">
-            <label>
-              Label{" "}
-              <select value={choices.value.label ?? ""} onChange={({ currentTarget }) => relabel(currentTarget.value)}>
-                <option value="">none</option>
-                {columns.value?.columns.map(({ name }) => (
-                  <option key={name} value={name}>
-                    {name}
-                  </option>
-                ))}
-              </select>
-            </label>
-            <button
-              type="button"
-              title="Replace the pipeline with one drafted from the data. Undo in the editor brings it back."
-              onClick={inferAgain}
-            >
-              Infer
-            </button>
-          </div>
-        )}
-      </div>
-      <div role="tabpanel" aria-label="Text" hidden={mode.value !== "Text"}>
-        <Editor />
-      </div>
-      {mode.value === "Controls" && (
-        <div role="tabpanel" aria-label="Controls">
-          <Controls />
-        </div>
-      )}
-      {problem.value && (
-        <p class="message error" role="alert">
-          {problem.value.message}
-        </p>
-      )}
-    </section>
-  );
-}
 
 /** Which rows the figures are of, and the work that is under way. */
 function Status() {
-  const current = analysis.value;
+  const shown = analysis.value;
   const [task] = tasks.value;
-  const total = profile.value?.rows ?? data.value?.sample.expectedRows ?? 0;
-  const rows = current?.report?.rows;
+  const total = profile.value === sample.value ? sample.value?.expectedRows : profile.value?.rows;
+  const rows = shown?.report?.rows;
+  const isPartial = isLarge.value && (shown ? !shown.complete : isProvisional.value && !inference.value);
   return (
     <div class="status">
-      {rows !== undefined && <span role="status">{current?.complete ? `All ${count(rows, "row")}` : `First ${count(rows, "row")}`}</span>}
+      {isOld.value && problem.value && <span class="badge warning">Of an earlier version</span>}
+      {rows !== undefined && <span role="status">{`${shown?.complete ? "All" : "First"} ${count(rows, "row")}`}</span>}
       {task && (
         <>
           <progress aria-label={task.stage} max={total} value={task.rows} />
@@ -84,7 +40,7 @@ function Status() {
           </button>
         </>
       )}
-      {!task && current?.complete === false && (
+      {!task && isPartial && (
         <button type="button" onClick={analyzeAll}>
           Use all rows
         </button>
@@ -95,73 +51,103 @@ function Status() {
 
 function badgeOf(name: string) {
   const violations = analysis.value?.report?.violations ?? [];
-  const n = { Data: violations.length, Drift: drift.value?.report.drifted.length }[name];
+  const n = { Data: violations.length, Drift: drift.value?.drifted.length }[name];
   const isError = name === "Data" && violations.some(({ severity }) => severity === "error");
   return n ? <span class={isError ? "badge error" : "badge warning"}>{n}</span> : undefined;
 }
 
+/** What stands between the work and its results, and stays in sight until it is settled. */
+function Obstacles() {
+  const { awaited, draft, written, text } = work.value;
+  const file = data.value;
+  const found = inference.value;
+  const question = draft === "wanted" ? found?.problem : undefined;
+  const unread = [sample.outcome.value?.problem, question, problem.value].find((cause) => cause && citesReading(cause.message));
+  const isOutdone = written && draft === "sample" && found?.scope === "all" && found.value && found.value.text !== text;
+  return (
+    <>
+      {awaited && (
+        <p class="message info notice">
+          <span>Your pipeline is as you left it. Your data was not stored, so open {awaited.name} again.</span>
+          <FileButton label={`Reopen ${awaited.name}`} onFiles={openFiles} />
+        </p>
+      )}
+      {question && <Note message={question.message} />}
+      {file && unread && (
+        <div class="message warning notice">
+          <ReadingForm key={file.id} file={file} onRead={readAgain} />
+        </div>
+      )}
+      {isOutdone && (
+        <p class="message warning notice">
+          <span>This pipeline began as a draft from the first {count(sample.value?.rows ?? 0, "row")}. All the rows may call for another.</span>
+          <button type="button" onClick={() => infer()}>
+            Infer from all rows
+          </button>
+          <button type="button" class="link" onClick={() => amend({ draft: undefined })}>
+            Dismiss
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+function emptyText(): string {
+  if (work.value.draft === "wanted" && inference.value?.problem) return "No pipeline has been drafted yet. Settle the above, or write one yourself.";
+  if (problem.value) return "The preview appears once the pipeline has no errors.";
+  if (work.value.draft === "wanted" && isLarge.value && tasks.value.length === 0) return "The draft needs all the rows.";
+  const isWaiting = data.value || work.value.text !== "" || !(notice.value || rejected.value || work.value.awaited);
+  return isWaiting ? "Loading…" : "Open a data file or a pipeline.";
+}
+
 function Results() {
-  const current = analysis.value;
   if (view.value === "Drift") return <Drift />;
-  if (!current)
-    return (
-      <p class="empty">{problem.value || notice.value ? "The preview appears once there is a pipeline without errors." : "Loading…"}</p>
-    );
-  if (view.value === "Use") return <Use analysis={current} usable={!problem.value} />;
-  const View = { Features, Graph, Row, Data }[view.value];
-  return <View analysis={current} />;
+  if (view.value === "Compare") return <Compare />;
+  const shown = analysis.value;
+  if (!shown) return <p class="empty">{emptyText()}</p>;
+  const View = { Features, Graph, Row, Data, Use }[view.value];
+  return <View analysis={shown} />;
+}
+
+function Panel() {
+  const isStale = isOld.value && view.value !== "Drift" && view.value !== "Compare";
+  return (
+    <div role="tabpanel" key={view.value} aria-label={view.value} aria-busy={isStale && !problem.value} class={isStale ? "stale" : ""}>
+      <Results />
+    </div>
+  );
+}
+
+function DropHint() {
+  const hints: Record<string, string> = { Drift: "Drop a file to compare", Compare: "Drop a pipeline to compare" };
+  return dragging.value ? <div class="dropping">{hints[view.value] ?? "Drop data, a pipeline, or both"}</div> : null;
+}
+
+function drag(event: DragEvent): void {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  event.stopPropagation(); // The editor would take the file as text.
+  dragging.value = event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null);
+  if (event.type === "drop") void openFiles(filesOf(event.dataTransfer.files), view.value);
 }
 
 export function App() {
-  const compares = view.value === "Drift" && data.value !== undefined;
-  const invalid = analysis.value?.report?.invalidRows ?? 0;
-  const drag = (event: DragEvent) => {
-    if (!event.dataTransfer?.types.includes("Files")) return;
-    event.preventDefault();
-    event.stopPropagation(); // or the editor would take the file as text
-    dragging.value = event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null);
-    const files = filesOf(event.dataTransfer.files);
-    if (event.type === "drop") void (compares && files[0] ? compare(files[0]) : openFiles(files));
-  };
   return (
     <div class="app" onDragOverCapture={drag} onDragLeaveCapture={drag} onDropCapture={drag}>
-      <header class="top">
-        <h1>
-          skewless <span>preview</span>
-        </h1>
-        <p class="files">
-          <strong>{data.value?.file.name ?? "No data"}</strong>
-          {data.value?.isExample && ", a generated example"}
-          {pipelineName.value && ` with ${pipelineName.value}`}
-        </p>
-        <p class="legend">Drop CSV, JSON Lines, Arrow or a pipeline. Nothing leaves this browser.</p>
-        <FileButton label="Open files" onFiles={openFiles} />
-      </header>
+      <Header />
+      <Introduction />
       <Pipeline />
       <main>
         <div class="toolbar">
           <Tabs label="Show" names={VIEWS} current={view} extra={badgeOf} />
           <Status />
         </div>
-        {notice.value && <Notice message={notice.value} onDismiss={() => (notice.value = undefined)} />}
-        <div
-          role="tabpanel"
-          key={view.value}
-          aria-label={view.value}
-          class={problem.value && analysis.value && view.value !== "Drift" ? "stale" : ""}
-        >
-          {invalid > 0 && view.value === "Features" && (
-            <p class="message error">
-              {count(invalid, "row")} would be refused.{" "}
-              <button type="button" class="link" onClick={() => (view.value = "Data")}>
-                See why
-              </button>
-            </p>
-          )}
-          <Results />
-        </div>
+        <Notices />
+        <Obstacles />
+        <Panel />
       </main>
-      {dragging.value && <div class="dropping">{compares ? "Drop a file to compare" : "Drop data, a pipeline, or both"}</div>}
+      <DropHint />
     </div>
   );
 }

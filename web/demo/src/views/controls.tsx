@@ -1,10 +1,14 @@
-import { useSignal } from "@preact/signals";
-import type { JSONPath } from "jsonc-parser";
-import { useEffect, useId, useMemo } from "preact/hooks";
+import { signal, useSignal } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
 import type { JSONSchema } from "vscode-json-languageservice";
-import { inline, nodeAt, set, setListed, sourceOf } from "../edits.js";
+import { freshName, goingWith, remove, spec } from "../editing.js";
+import { listed } from "../format.js";
+import { type Definition, inline, nameIn, sourceAt, withListed, withoutListed, withValue } from "../pipeline-text.js";
 import { keysOf } from "../schema.js";
-import { analysis, selected, text } from "../state.js";
+import { selected } from "../state.js";
+import { text, write } from "../work.js";
+import { Check, Parameters } from "./fields.js";
+import { once } from "./widgets.js";
 
 /** The operators that one press can add, with parameters to start from. Any other can be typed. */
 const RECIPES: Record<string, object> = {
@@ -19,126 +23,25 @@ const RECIPES: Record<string, object> = {
   one_hot: {},
 };
 
-const parsed = (json: string) => {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-};
+const recipe = (op: string, input: unknown) => inline({ op, input, ...RECIPES[op] });
 
-/** A control for one key. What is typed is taken as JSON if it is that, and else as a string. */
-function Field({ path, schema, learned }: { path: JSONPath; schema: JSONSchema; learned: string }) {
-  const json = sourceOf(text.value, nodeAt(text.value, path));
-  const typed = useSignal<string | undefined>(undefined);
-  const id = useId();
-  const value = parsed(json);
-  const fallback = learned || (schema.default === undefined ? "" : String(schema.default));
-  const isText = schema.type === "string";
-  const key = String(path.at(-1));
-  if (schema.type === "boolean") {
-    const change = (checked: boolean) => set(path, checked === Boolean(schema.default) ? undefined : String(checked));
-    return <Check label={key} about={schema.description} checked={value ?? schema.default ?? false} onChange={change} />;
-  }
-  const type = (entry: string) => {
-    typed.value = entry;
-    if (/^\s*[[{]/.test(entry) && !isText && parsed(entry) === undefined) return; // a list that is not yet closed
-    set(path, entry === "" ? undefined : isText || parsed(entry) === undefined ? JSON.stringify(entry) : entry);
+/** Each feature's definition under each op that it has had, so that switching back brings its parameters back. */
+const earlier = new Map<string, string>();
+
+function Operator({ name, definition }: { name: string; definition: Definition }) {
+  const path = ["features", name];
+  const keyOf = (op: unknown) => JSON.stringify([name, definition.input, op]);
+  const change = (op: string) => {
+    earlier.set(keyOf(definition.op), sourceAt(text.value, path));
+    write(`the change of ${name}'s op`, withValue(text.value, path, earlier.get(keyOf(op)) ?? recipe(op, definition.input)), true);
   };
-  return (
-    <label class="field" for={id}>
-      <span>{key}</span>
-      {schema.enum ? (
-        <select
-          id={id}
-          value={value ?? ""}
-          onChange={({ currentTarget }) => set(path, currentTarget.value ? JSON.stringify(currentTarget.value) : undefined)}
-        >
-          <option value="">{fallback && `${fallback} (default)`}</option>
-          {schema.enum.map((choice) => (
-            <option key={choice}>{choice}</option>
-          ))}
-        </select>
-      ) : (
-        <input
-          id={id}
-          value={typed.value ?? (isText ? (value ?? "") : json.replace(/\s*\n\s*/g, " "))}
-          placeholder={fallback}
-          spellcheck={false}
-          onInput={({ currentTarget }) => type(currentTarget.value)}
-          onBlur={() => (typed.value = undefined)}
-        />
-      )}
-      {schema.description && <small>{schema.description}</small>}
-    </label>
-  );
-}
-
-function Check(props: { label: string; about?: string | undefined; checked: boolean; onChange(checked: boolean): void }) {
+  // The feature's own first op stays in the menu, even if no recipe has it.
+  const others = [...earlier.keys()].map((key) => JSON.parse(key)).filter(([feature]) => feature === name);
   return (
     <label class="field">
-      <span>{props.label}</span>
-      <input type="checkbox" checked={props.checked} onChange={({ currentTarget }) => props.onChange(currentTarget.checked)} />
-      {props.about && <small>{props.about}</small>}
-    </label>
-  );
-}
-
-function Fields({ path, keys }: { path: JSONPath; keys: [string, JSONSchema | boolean][] }) {
-  const fitted = analysis.value?.fitted ?? "";
-  const schemas = keys.flatMap(([key, schema]) =>
-    typeof schema === "object" && key !== "op" ? [{ key, schema, at: [...path, key] }] : [],
-  );
-  return (
-    <>
-      {schemas.map(
-        ({ key, schema, at }) =>
-          schema.properties === undefined && (
-            <Field key={key} path={at} schema={schema} learned={sourceOf(fitted, nodeAt(fitted, at)).slice(0, 200)} />
-          ),
-      )}
-      {schemas.map(
-        ({ key, schema, at }) =>
-          Object.keys(schema.properties ?? {}).length > 0 && (
-            <fieldset key={key}>
-              <legend>{key}</legend>
-              <Fields path={at} keys={Object.entries(schema.properties ?? {})} />
-            </fieldset>
-          ),
-      )}
-    </>
-  );
-}
-
-/** Shows the keys that most pipelines need and those that are set, and folds the others away. */
-function Parameters({ path, keys }: { path: JSONPath; keys: [string, JSONSchema][] }) {
-  // The split is made once, so that a field does not move while it is typed in.
-  const isPlain = useMemo(() => {
-    const leading = keys
-      .map(([key]) => key)
-      .filter((key) => !["op", "description"].includes(key))
-      .slice(0, path[0] === "inputs" ? 1 : 2);
-    const present = nodeAt(text.value, path)?.children?.map(({ children }) => children?.[0]?.value) ?? [];
-    const plain = new Set([...leading, ...present, "op", "fit", "required", "default", "min", "max", "std", "offset"]);
-    return ([key]: [string, JSONSchema]) => plain.has(key);
-  }, [keys]);
-  return (
-    <>
-      <Fields path={path} keys={keys.filter(isPlain)} />
-      <details>
-        <summary>More parameters</summary>
-        <Fields path={path} keys={keys.filter((key) => !isPlain(key))} />
-      </details>
-    </>
-  );
-}
-
-function OperatorMenu({ label, value, onPick }: { label: string; value: string; onPick(op: string): void }) {
-  return (
-    <label class="field">
-      <span>{label}</span>
-      <select value={value} onChange={({ currentTarget }) => onPick(currentTarget.value)}>
-        {[...new Set([value, ...Object.keys(RECIPES)])].map((op) => (
+      <span>op</span>
+      <select value={definition.op} onChange={({ currentTarget }) => change(currentTarget.value)}>
+        {[...new Set([...Object.keys(RECIPES), ...others.map(([, , op]) => op), definition.op])].map((op) => (
           <option key={op}>{op}</option>
         ))}
       </select>
@@ -146,69 +49,103 @@ function OperatorMenu({ label, value, onPick }: { label: string; value: string; 
   );
 }
 
-export function Controls() {
-  const spec = parsed(text.value);
-  const [inputs, features] = [Object.keys(spec?.inputs ?? {}), Object.keys(spec?.features ?? {})];
-  const names = [...inputs, ...features];
-  const name = names.find((candidate) => candidate === selected.value) ?? features[0] ?? inputs[0] ?? "";
-  const section = features.includes(name) ? "features" : "inputs";
-  const definition = spec?.[section]?.[name];
-  const keys = useSignal<[string, JSONSchema][]>([]);
-  useEffect(() => {
-    keysOf(section, { op: definition?.op, type: definition?.type }).then((found) => (keys.value = found));
-  }, [section, definition?.op, definition?.type, keys]);
-  if (!definition) return <p class="empty">The controls need a pipeline that is valid JSON and has an input.</p>;
+const opToAdd = signal("standardize");
 
-  const recipe = (op: string, input: string) => inline({ op, input, ...RECIPES[op] });
-  const add = (op: string) => {
-    let fresh = `${name}_${op}`;
-    for (let n = 2; names.includes(fresh); n++) fresh = `${name}_${op}_${n}`;
-    set(["features", fresh], recipe(op, name));
+function Uses({ name }: { name: string }) {
+  const concats = Object.entries(spec.value?.features ?? {}).filter(([other, feature]) => other !== name && feature?.op === "concat");
+  const lists = [
+    ...concats.map(([other, { inputs }]) => ({ label: `part of ${other}`, path: ["features", other, "inputs"], items: inputs })),
+    { label: "an output", path: ["outputs"], items: spec.value?.outputs },
+  ];
+  const setListed = (path: string[], isListed: boolean) => {
+    write(`the change in where ${name} is used`, isListed ? withListed(text.value, path, name) : withoutListed(text.value, path, new Set([name])));
+  };
+  const add = () => {
+    const fresh = freshName(`${name}_${opToAdd.value}`);
+    write(`adding ${fresh}`, withValue(text.value, ["features", fresh], recipe(opToAdd.value, name)));
     selected.value = fresh;
   };
-  const lists: [string, JSONPath, unknown][] = features
-    .filter((other) => other !== name && spec.features[other]?.op === "concat")
-    .map((other) => [`part of ${other}`, ["features", other, "inputs"], spec.features[other].inputs]);
-  lists.push(["an output", ["outputs"], spec.outputs]);
-  const remove = () => {
-    for (const [, path, list] of lists) if (Array.isArray(list) && list.includes(name)) setListed(path, name, false);
-    set([section, name], undefined);
-  };
   return (
-    <div class="controls">
-      <label class="field">
-        <strong>Edit</strong>
-        <select value={name} onChange={({ currentTarget }) => (selected.value = currentTarget.value)}>
-          {Object.entries({ Inputs: inputs, Features: features }).map(([group, members]) => (
-            <optgroup key={group} label={group}>
-              {members.map((member) => (
-                <option key={member} value={member}>
-                  {member}
-                </option>
-              ))}
-            </optgroup>
-          ))}
-        </select>
-      </label>
-      {typeof definition.input === "string" && (
-        <OperatorMenu label="op" value={definition.op} onPick={(op) => set([section, name], recipe(op, definition.input))} />
-      )}
-      <Parameters key={name} path={[section, name]} keys={keys.value} />
-      <fieldset>
-        <legend>use</legend>
-        {lists.map(([label, path, list]) => (
-          <Check
-            key={label}
-            label={label}
-            checked={Array.isArray(list) && list.includes(name)}
-            onChange={(checked) => setListed(path, name, checked)}
-          />
-        ))}
-        <OperatorMenu label="add a feature" value="" onPick={add} />
-      </fieldset>
-      <button type="button" onClick={remove}>
+    <fieldset>
+      <legend>use</legend>
+      {lists.map(({ label, path, items }) => (
+        <Check key={label} label={label} checked={Array.isArray(items) && items.map(nameIn).includes(name)} onChange={(checked) => setListed(path, checked)} />
+      ))}
+      <div class="field">
+        <span>add a feature</span>
+        <div class="picker">
+          <select aria-label="add a feature" value={opToAdd.value} onChange={({ currentTarget }) => (opToAdd.value = currentTarget.value)}>
+            {Object.keys(RECIPES).map((op) => (
+              <option key={op}>{op}</option>
+            ))}
+          </select>
+          <button type="button" onClick={once(add)}>
+            Add
+          </button>
+        </div>
+      </div>
+    </fieldset>
+  );
+}
+
+function Node({ name, section, definition }: { name: string; section: "inputs" | "features"; definition: Definition }) {
+  const keys = useSignal<[string, JSONSchema][]>([]);
+  const { op, type } = definition;
+  useEffect(() => {
+    keysOf(section, { op, type }).then((found) => (keys.value = found));
+  }, [section, op, type, keys]);
+  const dependents = goingWith(name);
+  return (
+    <>
+      {typeof definition.input === "string" && <Operator name={name} definition={definition} />}
+      <Parameters path={[section, name]} keys={keys.value} />
+      <Uses name={name} />
+      <button type="button" onClick={once(() => remove(name))}>
         Remove {name}
       </button>
+      {dependents.length > 0 && <small>That also removes what is made from it: {listed(dependents)}.</small>}
+    </>
+  );
+}
+
+/** The menu changes only with the names, which an edit of a parameter leaves alone. */
+function NodeMenu({ name, groups }: { name: string; groups: Record<string, string[]> }) {
+  const options = useMemo(
+    () =>
+      Object.entries(groups).map(([group, members]) => (
+        <optgroup key={group} label={group}>
+          {members.map((member) => (
+            <option key={member} value={member}>
+              {member}
+            </option>
+          ))}
+        </optgroup>
+      )),
+    [JSON.stringify(groups)],
+  );
+  return (
+    <label class="field">
+      <strong>Edit</strong>
+      <select value={name} data-resume onChange={({ currentTarget }) => (selected.value = currentTarget.value)}>
+        {name === "" && <option value="">Choose an input or a feature</option>}
+        {options}
+      </select>
+    </label>
+  );
+}
+
+export function Controls() {
+  const inputs = Object.keys(spec.value?.inputs ?? {});
+  const features = Object.keys(spec.value?.features ?? {});
+  if (inputs.length === 0) return <p class="empty">The controls need a pipeline that is valid JSON and has an input.</p>;
+  // After a removal nothing takes the removed node's place, so a second press can remove no other.
+  const wanted = selected.value ?? features[0] ?? inputs[0] ?? "";
+  const section = features.includes(wanted) ? "features" : "inputs";
+  const definition = section === "features" || inputs.includes(wanted) ? spec.value?.[section]?.[wanted] : undefined;
+  return (
+    <div class="controls">
+      <NodeMenu name={definition ? wanted : ""} groups={{ Inputs: inputs, Features: features }} />
+      {definition && <Node key={wanted} name={wanted} section={section} definition={definition} />}
     </div>
   );
 }

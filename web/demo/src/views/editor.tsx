@@ -2,22 +2,24 @@ import { type CompletionContext, type CompletionResult, snippet } from "@codemir
 import { json, jsonLanguage } from "@codemirror/lang-json";
 import { HighlightStyle, syntaxHighlighting, syntaxTree } from "@codemirror/language";
 import { type Diagnostic, lintGutter, setDiagnostics } from "@codemirror/lint";
-import type { EditorState } from "@codemirror/state";
+import { EditorState, Transaction } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { effect } from "@preact/signals";
 import { basicSetup } from "codemirror";
-import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { useEffect, useRef } from "preact/hooks";
 import type { Problem } from "../model.js";
+import { nodeAt } from "../pipeline-text.js";
+import { analysis, isOld, problem } from "../results.js";
 import { suggestionsAt } from "../schema.js";
-import { problem, selected, text } from "../state.js";
+import { selected } from "../state.js";
+import { text, write } from "../work.js";
 
 const theme = EditorView.theme({
   "&": { height: "100%", fontSize: "12.5px", color: "var(--ink)" },
   "&.cm-focused": { outline: "none" },
   ".cm-scroller": { fontFamily: "var(--mono)", lineHeight: "1.6" },
-  ".cm-line": { paddingLeft: "calc(6px + 8ch)", textIndent: "-8ch" }, // a wrapped line hangs under its start
+  ".cm-line": { paddingLeft: "calc(6px + 8ch)", textIndent: "-8ch" }, // A wrapped line hangs under its start.
   ".cm-gutters": { background: "var(--panel)", color: "var(--faint)", border: "none" },
   ".cm-activeLine, .cm-activeLineGutter": { background: "var(--wash)" },
   ".cm-cursor": { borderLeftColor: "var(--ink)" },
@@ -67,9 +69,39 @@ function diagnostic(state: EditorState, { line = 1, column = 1, message }: Probl
   return { from, to: Math.min(syntaxTree(state).resolveInner(from, 1).to, end), severity: "error", message };
 }
 
+const keyAt = (source: string, path: string[]) => nodeAt(source, path)?.parent?.children?.[0];
+
+/** Places an error in the text: where the core says, or else at each input whose column the data lacks. */
+function diagnostics(state: EditorState, found: Problem | undefined): Diagnostic[] {
+  if (found?.code === "spec" && found.line !== undefined) return [diagnostic(state, found)];
+  const report = found?.report ?? (isOld.peek() ? undefined : analysis.peek()?.report);
+  const source = state.doc.toString();
+  return (report?.violations ?? []).flatMap(({ rule, order, message, hint = "" }) => {
+    const name = rule === "column" ? nodeAt(source, ["inputs"])?.children?.[order - 1]?.children?.[0] : undefined;
+    const place = name && (nodeAt(source, ["inputs", name.value, "column"]) ?? name);
+    const whole = message.includes(hint) ? message : `${message}. ${hint}`;
+    return place ? [{ from: place.offset, to: place.offset + place.length, severity: "error" as const, message: whole }] : [];
+  });
+}
+
+/** Gives the editor another text by changing only what differs, so that the cursor goes there and the rest stays in place. */
+function replaceText(editor: EditorView, given: string): void {
+  const before = editor.state.doc.toString();
+  const after = given.replace(/\r\n?/g, "\n");
+  if (before === after) return;
+  const shorter = Math.min(before.length, after.length);
+  let from = 0;
+  while (from < shorter && before[from] === after[from]) from++;
+  let shared = 0;
+  while (from + shared < shorter && before[before.length - 1 - shared] === after[after.length - 1 - shared]) shared++;
+  const end = after.length - shared;
+  const changes = { from, to: before.length - shared, insert: after.slice(from, end) };
+  editor.dispatch({ changes, userEvent: "replace", ...(editor.hasFocus && { selection: { anchor: end }, scrollIntoView: true }) });
+}
+
 function reveal(editor: EditorView, name: string): void {
-  const tree = parseTree(editor.state.doc.toString());
-  const key = tree && (findNodeAtLocation(tree, ["features", name]) ?? findNodeAtLocation(tree, ["inputs", name]))?.parent?.children?.[0];
+  const source = editor.state.doc.toString();
+  const key = keyAt(source, ["features", name]) ?? keyAt(source, ["inputs", name]);
   if (!key) return;
   editor.dispatch({ selection: { anchor: key.offset + 1, head: key.offset + key.length - 1 } });
   // Only the editor scrolls: on a phone it is below the card that was pressed.
@@ -86,6 +118,8 @@ export function Editor() {
       parent: root,
       extensions: [
         basicSetup,
+        // The page has one history, so the editor's own stays empty.
+        EditorState.transactionExtender.of(() => ({ annotations: Transaction.addToHistory.of(false) })),
         json(),
         jsonLanguage.data.of({ autocomplete: complete }),
         lintGutter(),
@@ -95,18 +129,14 @@ export function Editor() {
         EditorView.domEventHandlers({ beforeinput: typeOver }),
         EditorView.contentAttributes.of({ "aria-label": "Pipeline file" }),
         EditorView.updateListener.of(({ docChanged, state, transactions }) => {
-          if (docChanged && !transactions.some((change) => change.isUserEvent("replace"))) text.value = state.doc.toString();
+          if (docChanged && !transactions.some((change) => change.isUserEvent("replace"))) write("typing", state.doc.toString(), true);
         }),
       ],
     });
+    effect(() => replaceText(editor, text.value));
     effect(() => {
-      if (text.value !== editor.state.doc.toString())
-        editor.dispatch({ changes: { from: 0, to: editor.state.doc.length, insert: text.value }, userEvent: "replace" });
-    });
-    effect(() => {
-      const found = problem.value;
-      const inText = found?.text === text.value && found.code === "spec" && found.line !== undefined;
-      queueMicrotask(() => editor.dispatch(setDiagnostics(editor.state, inText ? [diagnostic(editor.state, found)] : [])));
+      void [problem.value, analysis.value];
+      queueMicrotask(() => editor.dispatch(setDiagnostics(editor.state, diagnostics(editor.state, problem.peek()))));
     });
     effect(() => {
       if (selected.value !== undefined) reveal(editor, selected.value);

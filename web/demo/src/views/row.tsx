@@ -1,16 +1,23 @@
-import type { Description, NodeInfo } from "../../../../js/src/index.js";
+import type { NodeInfo, Violation } from "../../../../js/src/index.js";
 import { count, typeOf, valuesText, valueText, whole } from "../format.js";
-import { type Feature, type Input, lanesOf } from "../lanes.js";
-import type { Analysis, TracedNode, TracedValue } from "../model.js";
-import { cells, edited, pick, picked, setCell, trace } from "../row.js";
-import { data } from "../state.js";
+import { lanesOf } from "../lanes.js";
+import type { Analysis, Feature, Input, Output, TracedNode, TracedValue } from "../model.js";
+import { columnFinder, culpritsOf } from "../names.js";
+import { parsed } from "../pipeline-text.js";
+import { edits, followed, pick, picked, trace } from "../row.js";
+import { data } from "../work.js";
+import { reworded } from "./messages.js";
+import { MODEL_OUTPUTS, Prediction } from "./model.js";
+import { Action } from "./widgets.js";
 
 /** Up to this width, an output's slots that are 0 are listed too. */
 const MOST_SLOTS = 40;
 
 export function RowPicker() {
-  const last = (data.value?.sample.rows ?? 0) - 1;
-  if (last < 0) return <p class="legend">The Row tab's form gives the values.</p>;
+  if (!data.value) return <p class="legend">The Row tab's form gives the values.</p>;
+  const follow = (field: HTMLInputElement) => {
+    if (field.value !== "" && field.validity.valid) pick(field.valueAsNumber);
+  };
   return (
     <div class="picker">
       <label>
@@ -18,23 +25,79 @@ export function RowPicker() {
         <input
           type="number"
           min={0}
-          max={last}
-          value={picked.value}
-          onInput={({ currentTarget: field }) => field.value && field.validity.valid && pick(field.valueAsNumber)}
+          max={2 ** 30}
+          data-resume
+          defaultValue={picked.value}
+          key={data.value.id}
+          onInput={({ currentTarget }) => follow(currentTarget)}
+          onBlur={({ currentTarget }) => (currentTarget.value = String(picked.value))}
         />
       </label>
-      {edited.value && (
-        <button type="button" onClick={() => pick(picked.value)}>
-          Undo edits
-        </button>
-      )}
+      <Action idle={edits.value.size === 0} title="Bring back the values that the file has" onPress={() => pick(picked.value)}>
+        Reset the row
+      </Action>
     </div>
   );
 }
 
-function Entry({ input, at, analysis }: { input: Input; at: number; analysis: Analysis }) {
-  const broken = trace.value?.report.violations.filter(({ column }) => column === input.column || column === input.name) ?? [];
-  const common = input.list ? [] : (analysis.figures.find(({ name }) => name === input.name)?.frequent ?? []);
+/** Returns why the followed row gives no outputs, in the core's words. It is empty for a valid row. */
+export function refusalsOf(analysis: Analysis): string[] {
+  const sheet = followed.sheet.outcome.value;
+  if (sheet?.problem) return [sheet.problem.message];
+  const [row] = sheet?.value.rows ?? [];
+  if (sheet && !row) return [`There is no row ${whole(picked.value)}. The file has ${count(sheet.value.total, "row")}, counted from 0.`];
+  const { text, found, expected } = row?.malformed ?? {};
+  if (found && edits.value.size === 0) return [`Line ${row?.line} has ${found}, expected ${reworded(expected ?? "")}:\n${text}`];
+  if (trace.value?.problem) return [trace.value.problem.message];
+  return errorsOfRow().map(({ column, message }) => {
+    const sources = culpritsOf(column, analysis.description.inputs, analysis.plan).filter((input) => input.column !== column);
+    const cause = sources.length === 1 ? ` It is made from ${JSON.stringify(sources[0]?.column)}.` : "";
+    return reworded(message.replace(/^(row 0|line \d+): /, "").replace(/[^.?]$/, "$&.")) + cause;
+  });
+}
+
+/** The rules that the followed row breaks. A malformed row has no cells to blame. */
+function violationsOfRow(): Violation[] {
+  const isMalformed = followed.sheet.value?.rows[0]?.malformed !== undefined && edits.value.size === 0;
+  return isMalformed ? [] : (trace.value?.value?.report.violations ?? []);
+}
+
+export const errorsOfRow = () => violationsOfRow().filter(({ severity }) => severity === "error");
+
+export function Refusals({ messages }: { messages: string[] }) {
+  return (
+    <>
+      {messages.map((message) => (
+        <p key={message} class="message error">
+          {message}
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** Returns a function that gives the text of each input's field: what was typed, or else the file's cell. */
+function fieldTexts(traced: ReadonlyMap<string, TracedNode>): (input: Input) => string {
+  const { columns = [], rows = [] } = followed.sheet.value ?? {};
+  const cells = new Map(columns.map((column, j) => [column, rows[0]?.cells[j]]));
+  const find = columnFinder(columns);
+  return ({ name, column }) => {
+    const typed = edits.value.get(column);
+    if (typed !== undefined || !data.value) return typed ?? "";
+    if (cells.has(column) || !/\.|\[\]/.test(column)) return cells.get(find(column) ?? column) ?? "";
+    // The file has the object that holds this path. The core has found the value in it.
+    const json = traced.get(name)?.json ?? "null";
+    const value = parsed(json);
+    return typeof value === "string" || value === null ? (value ?? "") : json;
+  };
+}
+
+function Entry(props: { input: Input; at: number; text: string; broken: Violation[]; common: unknown[] }) {
+  const { input, at, text, broken, common } = props;
+  const absent = input.required ? "required" : "missing";
+  const type = (typed: string) => {
+    edits.value = new Map(edits.value).set(input.column, typed);
+  };
   return (
     <div class="entry">
       <label>
@@ -42,29 +105,29 @@ function Entry({ input, at, analysis }: { input: Input; at: number; analysis: An
           <strong>{input.column}</strong> <small>{typeOf(input)}</small>
         </span>
         <input
-          value={cells.value.get(input.column) ?? ""}
-          placeholder={input.default === undefined ? (input.required ? "required" : "missing") : `default ${JSON.stringify(input.default)}`}
+          value={text}
+          placeholder={input.default === undefined ? absent : `default ${JSON.stringify(input.default)}`}
           list={`values-${at}`}
           spellcheck={false}
           aria-invalid={broken.some(({ severity }) => severity === "error")}
-          onInput={({ currentTarget }) => setCell(input.column, currentTarget.value)}
+          onInput={({ currentTarget }) => type(currentTarget.value)}
         />
       </label>
       <datalist id={`values-${at}`}>
-        {common.map(({ value }) => (
+        {common.map((value) => (
           <option key={value} value={String(value)} />
         ))}
       </datalist>
-      {broken.map(({ rule, severity, examples }) => (
-        <small key={rule + severity} class={severity}>
-          Expected {examples[0]?.expected}
+      {broken.map(({ column, rule, severity, examples: [example] }) => (
+        <small key={column + rule + severity} class={severity}>
+          {column === input.column || column === input.name ? `Expected ${example?.expected}` : `This makes ${column} ${example?.found}`}
         </small>
       ))}
     </div>
   );
 }
 
-function Slots({ output, node }: { output: Description["outputs"][number]; node: TracedNode }) {
+function Slots({ output, node }: { output: Output; node: TracedNode }) {
   const bySlot = new Map(node.values.map((value) => [value.slot, value]));
   const listsZeros = node.width !== undefined && node.width <= MOST_SLOTS;
   const rows: TracedValue[] = listsZeros
@@ -100,10 +163,18 @@ function Slots({ output, node }: { output: Description["outputs"][number]; node:
 }
 
 export function Row({ analysis }: { analysis: Analysis }) {
-  const { description } = analysis;
+  const { description, plan } = analysis;
   const { lanes, combined } = lanesOf(description);
-  const traced = new Map(trace.value?.nodes.map((node) => [node.name, node]));
-  const errors = trace.value?.report.violations.filter(({ severity }) => severity === "error") ?? [];
+  const refusals = refusalsOf(analysis);
+  const hasValues = refusals.length === 0 || errorsOfRow().length > 0;
+  const traced = new Map((hasValues ? trace.value?.value?.nodes : [])?.map((node) => [node.name, node]));
+  const textOfField = fieldTexts(traced);
+  const figures = new Map(analysis.figures.map((node) => [node.name, node]));
+  const blamed = violationsOfRow().map((violation) => ({ violation, inputs: culpritsOf(violation.column, description.inputs, plan) }));
+  // A violation of a feature that is made from many inputs is the fault of no one field.
+  const brokenBy = (input: Input) => blamed.filter(({ inputs }) => inputs.length < 4 && inputs.includes(input)).map(({ violation }) => violation);
+  const commonOf = (input: Input) => (input.list ? [] : (figures.get(input.name)?.frequent?.map(({ value }) => value) ?? []));
+  const isOfModel = (name: string) => name === "reasons" || description.outputs.some((out) => out.from === name && MODEL_OUTPUTS.includes(out.name));
   const textOf = ({ name, list }: NodeInfo) => (traced.has(name) ? valuesText(traced.get(name) as TracedNode, list) : "–");
   /** A step that does not take the value before it names what it takes. */
   const opOf = ({ op, inputs }: Feature, before: string | undefined) => (inputs.join() === before ? op : `${op} of ${inputs.join(", ")}`);
@@ -129,19 +200,18 @@ export function Row({ analysis }: { analysis: Analysis }) {
         <form aria-label="One row" onSubmit={(event) => event.preventDefault()}>
           {lanes.map(({ input, features }, at) => (
             <div class="flow" key={input.name}>
-              <Entry input={input} at={at} analysis={analysis} />
+              <Entry input={input} at={at} text={textOfField(input)} broken={brokenBy(input)} common={commonOf(input)} />
               {steps(features, input.name)}
             </div>
           ))}
-          {steps(combined.filter(({ op }) => op !== "concat"))}
+          {steps(combined.filter(({ name, op }) => op !== "concat" && !isOfModel(name)))}
         </form>
-        <div aria-live="polite">
-          {errors.map(({ message }) => (
-            <p key={message} class="message error">
-              {message.replace(/^(row 0|line 2): /, "")}
-            </p>
-          ))}
-          {errors.length === 0 &&
+        <div>
+          <div aria-live="polite">
+            <Refusals messages={refusals} />
+            {refusals.length === 0 && <Prediction description={description} traced={traced} />}
+          </div>
+          {refusals.length === 0 &&
             description.outputs.map(
               (output) =>
                 traced.has(output.from) && <Slots key={output.name} output={output} node={traced.get(output.from) as TracedNode} />,

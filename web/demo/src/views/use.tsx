@@ -1,45 +1,65 @@
 import { useSignal } from "@preact/signals";
+import { downloadFeatures, downloadPipeline } from "../downloads.js";
+import { whole } from "../format.js";
 import type { Analysis } from "../model.js";
-import { cells } from "../row.js";
-import { downloadFeatures, downloadPipeline } from "../session.js";
-import { SNIPPETS } from "../snippets.js";
-import { data } from "../state.js";
-import { Tabs } from "./widgets.js";
+import { problem } from "../results.js";
+import { edits, firstValid, followed, picked } from "../row.js";
+import { requestOf, SNIPPETS } from "../snippets.js";
+import { data } from "../work.js";
+import { Action, Tabs } from "./widgets.js";
 
 const LANGUAGES = Object.keys(SNIPPETS) as (keyof typeof SNIPPETS)[];
 
-export function Use({ analysis, usable }: { analysis: Analysis; usable: boolean }) {
+/** Returns the row for the code: the one that is followed if it is valid, and else the file's first valid one. */
+function exampleRow(analysis: Analysis) {
+  const own = followed.trace.value;
+  const isOwnValid = own?.report.ok && !followed.sheet.value?.rows[0]?.malformed;
+  if (isOwnValid) return { trace: own, about: edits.value.size > 0 || !data.value ? "the row of the Row tab" : `row ${whole(picked.value)}` };
+  if (analysis.firstValid < 0) return { trace: undefined, about: "a row for you to fill in" };
+  const isSettled = own !== undefined || followed.trace.outcome.value?.problem || followed.sheet.value?.rows.length === 0;
+  return isSettled && firstValid.trace.value ? { trace: firstValid.trace.value, about: `row ${whole(analysis.firstValid)}` } : undefined;
+}
+
+export function Use({ analysis }: { analysis: Analysis }) {
   const language = useSignal<keyof typeof SNIPPETS>("JavaScript");
   const copied = useSignal("");
-  const code = SNIPPETS[language.value](analysis.description, cells.value);
+  const { description, learned } = analysis;
+  const row = exampleRow(analysis);
+  const code = row && SNIPPETS[language.value](description, requestOf(description, row.trace));
   const copy = async () => {
-    await navigator.clipboard.writeText(code);
-    copied.value = code;
+    await navigator.clipboard.writeText(code ?? "");
+    copied.value = code ?? "";
   };
+  const isBroken = problem.value !== undefined;
   return (
     <>
+      {!description.fitted && <p class="message warning">The pipeline has yet to learn its parameters. Open data to fit it before you serve it.</p>}
       <div class="downloads">
         <div>
-          <button type="button" class="primary" disabled={!usable} onClick={downloadPipeline}>
+          <Action class="primary" idle={isBroken} onPress={downloadPipeline}>
             Download pipeline.json
-          </button>
-          <p class="legend">The pipeline with all that it has learned from every row. It is the only file that serving needs.</p>
+          </Action>
+          <p class="legend">
+            {learned && `The pipeline with all that it learns from every row of ${data.value?.name}. `}It is the only file that serving needs.
+          </p>
         </div>
         <div>
-          <button type="button" disabled={!usable || !data.value} onClick={downloadFeatures}>
+          <Action idle={isBroken || !data.value} onPress={downloadFeatures}>
             Download features.csv
-          </button>
+          </Action>
           <p class="legend">The outputs of every valid row, with a named column for each slot.</p>
         </div>
       </div>
       <div class="snippet">
         <div class="toolbar">
           <Tabs label="Language" names={LANGUAGES} current={language} />
-          <button type="button" onClick={copy}>
+          <span class="legend">{language.value !== "Worker" && row && `It transforms ${row.about}.`}</span>
+          <Action idle={!code} onPress={copy}>
             {copied.value === code ? "Copied" : "Copy"}
-          </button>
+          </Action>
         </div>
-        <pre>{code}</pre>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it. */}
+        {code && <pre tabIndex={0}>{code}</pre>}
       </div>
     </>
   );

@@ -1,14 +1,14 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { dataFile } from "../files.js";
 import type { DataFile } from "../model.js";
 
-export const filesOf = (list: FileList | null | undefined): DataFile[] =>
-  Array.from(list ?? [], (file) => ({ name: file.name, contents: file }));
+export const filesOf = (list: FileList | null | undefined): DataFile[] => Array.from(list ?? [], (file) => dataFile(file.name, file));
 
 export function FileButton({ label, onFiles }: { label: string; onFiles(files: DataFile[]): void }) {
   const choose = (field: HTMLInputElement) => {
     onFiles(filesOf(field.files));
-    field.value = ""; // so that the same file can be chosen again
+    field.value = ""; // This lets the same file be chosen again.
   };
   return (
     <label class="button">
@@ -16,6 +16,19 @@ export function FileButton({ label, onFiles }: { label: string; onFiles(files: D
       <input type="file" multiple class="unseen" onChange={({ currentTarget }) => choose(currentTarget)} />
     </label>
   );
+}
+
+/** A button that keeps the focus when it has nothing to do. A disabled one would drop it. */
+export function Action(props: { idle?: boolean; class?: string; title?: string | undefined; onPress(): void; children: ComponentChildren }) {
+  const { idle = false, onPress, ...rest } = props;
+  return <button type="button" aria-disabled={idle} onClick={() => idle || onPress()} {...rest} />;
+}
+
+/** The second click of a double click lands on whatever the first has put under the pointer, so it is not taken. */
+export function once(act: () => void) {
+  return (event: MouseEvent) => {
+    if (event.detail <= 1) act();
+  };
 }
 
 /** A list of tabs that the arrow keys move along. */

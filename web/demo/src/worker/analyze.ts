@@ -1,26 +1,46 @@
-import { type Batch, fit } from "../../../../js/src/index.js";
-import type { Analysis, Figures, Progress } from "../model.js";
-import { check, sheet, startStage, view, withPipeline } from "./core.js";
+import type { Batch } from "../../../../js/src/index.js";
+import { fitIn } from "../../../../js/src/training.js";
+import { withZones } from "../../../../js/src/zones.js";
+import { decoder, encoder } from "../../../../js/src/instance.js";
+import type { Analysis } from "../model.js";
+import { modelNodesOf, outlineOf, withoutNodes } from "../pipeline-text.js";
+import { instance, pipelineOf, problemOf, startStage, view } from "./core.js";
 
-/** Fits what the pipeline has yet to learn, then checks the rows and surveys every node. */
-export async function analyze(text: string, batch: Batch | undefined, progress?: Progress): Promise<Analysis> {
-  const learns = batch !== undefined && (await withPipeline(text, (pipeline) => !pipeline.describe().fitted));
-  startStage("Fitting", progress);
-  const { text: fitted, notes } = learns ? await fit(text, batch, { onInvalid: "skip" }) : { text, notes: [] };
-  return withPipeline(fitted, async (pipeline) => {
-    const description = pipeline.describe();
-    const plan = pipeline.explain(description.outputs.length > 0 ? {} : { outputs: [] });
-    const analysis = { fitted, learned: learns, notes, description, plan, figures: [] };
-    if (batch === undefined) return analysis;
+/** Fits what a pipeline has yet to learn, leaving out invalid rows. One that has nothing to learn keeps its text. */
+export async function learn(text: string, batch: Batch | undefined): Promise<Pick<Analysis, "fitted" | "learned" | "notes">> {
+  const on = await instance();
+  const spec = withZones(on, encoder.encode(text));
+  const unchanged = { fitted: decoder.decode(spec), learned: false, notes: [] };
+  if (batch === undefined || (await pipelineOf(unchanged.fitted)).describe().fitted) return unchanged;
+  startStage("Fitting");
+  const { text: fitted, notes } = await fitIn(on, spec, batch, { skipInvalid: true });
+  return { fitted, learned: true, notes };
+}
 
-    startStage("Checking", progress);
-    const report = check(pipeline, batch);
-    startStage("Drawing", progress);
-    const figures = view<{ nodes: Figures[] }>(pipeline, "survey", batch).nodes;
-    const rows = [...new Set(report.violations.flatMap(({ examples }) => examples.map(({ row }) => row)))].sort((a, b) => a - b);
-    if (rows.length === 0) return { ...analysis, report, figures };
-    startStage("Finding cells", progress);
-    const columns = description.inputs.map(({ column }) => column);
-    return { ...analysis, report, figures, cited: await sheet(batch, rows, columns) };
-  });
+/** Fits the pipeline, then checks the rows and surveys every node. */
+async function analyzeWhole(text: string, batch: Batch | undefined): Promise<Analysis> {
+  const { fitted, learned, notes } = await learn(text, batch);
+  const pipeline = await pipelineOf(fitted);
+  const description = pipeline.describe();
+  const plan = pipeline.explain(description.outputs.length > 0 ? {} : { outputs: [] });
+  const analysis = { fitted, learned, notes, description, plan, firstValid: -1, figures: [] };
+  if (batch === undefined) return analysis;
+
+  startStage("Checking");
+  const { valid, ...report } = pipeline.validate(batch);
+  startStage("Drawing");
+  const { nodes, score } = view<{ nodes: Analysis["figures"]; score?: Analysis["score"] }>(pipeline, "survey", batch);
+  return { ...analysis, report, firstValid: valid.indexOf(1), figures: nodes, score };
+}
+
+/** A model is tied to the slots that it was trained on. Where an edit has changed those, the features are still shown, without it. */
+export async function analyze(text: string, batch: Batch | undefined): Promise<Analysis> {
+  try {
+    return await analyzeWhole(text, batch);
+  } catch (error) {
+    const modelProblem = problemOf(error);
+    const modelNodes = modelNodesOf(outlineOf(text));
+    if (!modelNodes.some((name) => `${modelProblem.path}.`.startsWith(`features.${name}.`))) throw error;
+    return { ...(await analyzeWhole(withoutNodes(text, modelNodes), batch)), modelProblem };
+  }
 }

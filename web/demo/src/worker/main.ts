@@ -1,91 +1,92 @@
-// One worker keeps the sample and answers each edit. Others are started for whole files, and cancelled by ending them.
+// The jobs that the page gives its workers. Each is told whether it is on a file's sample or on all of it.
 import { expose } from "comlink";
-import { dsvFormat } from "d3-dsv";
-import {
-  type Batch,
-  type Description,
-  type Draft,
-  type InferOptions,
-  infer,
-  type SkewlessError,
-  Statistics,
-} from "../../../../js/src/index.js";
-import type { DataFile, Outcome, Profile, Progress, Sample, Trace, TracedNode } from "../model.js";
-import { analyze } from "./analyze.js";
-import { check, sheet, startStage, view, withPipeline } from "./core.js";
-import { batchOf, read, sampleOf } from "./data.js";
+import { type Batch, diff, type InferOptions, Statistics } from "../../../../js/src/index.js";
+import { runOnce } from "../../../../js/src/job.js";
+import type { DataFile, Inference, Mark, Outcome, Profile, Progress, Sample, Scope, Sheet, Trace, TracedNode } from "../model.js";
+import { analyze, learn } from "./analyze.js";
+import { instance, listener, pipelineOf, problemOf, startStage, view } from "./core.js";
+import { batchIn, batchOf, rowsOf } from "./data.js";
 import { featuresAsCSV } from "./export.js";
+import { batchOfRow } from "./row.js";
 
-let sample: Batch | undefined;
-
-async function gather(batch: Batch, stage: string, progress?: Progress, pipeline?: string): Promise<Statistics> {
-  startStage(stage, progress);
-  return (await Statistics.create({ pipeline })).add(batch);
+async function gather(batch: Batch, stage: string, expected?: string[]): Promise<Statistics> {
+  startStage(stage);
+  return (await Statistics.create({ expected })).add(batch);
 }
 
-/** Makes a batch of one row from the text of its cells. */
-function rowOf(cells: [column: string, text: string][], inputs: Description["inputs"], decimalComma: boolean): Batch {
-  if (decimalComma)
-    return {
-      csv: dsvFormat(";").formatRows([cells.map(([column]) => column), cells.map(([, text]) => text)]),
-      separator: ";",
-      verbatim: true,
-    };
-  const valueIn = (column: string, text: string) => {
-    const nested = /^\s*[[{]/.test(text) && inputs.some((input) => input.column === column && input.width !== 1);
-    try {
-      return nested ? JSON.parse(text) : text || null;
-    } catch {
-      return text; // the core says what it expected
-    }
-  };
-  return [Object.fromEntries(cells.map(([column, text]) => [column, valueIn(column, text)]))];
+function profileOf(statistics: Statistics): Profile {
+  const { rows, malformedRows, columns } = statistics.summary();
+  return { rows: rows + malformedRows, columns };
 }
 
-const work = {
-  /** Keeps a file's first rows, for the calls that follow. If it cannot be read, the last sample stays. */
-  async open(file: DataFile): Promise<Sample> {
-    const { batch, share } = await sampleOf(file);
-    const { rows, malformedRows, columns } = (await gather(batch, "Reading")).summary();
-    if (rows === 0) throw new Error("the file has no rows");
-    sample = batch;
-    return { rows: rows + malformedRows, columns, whole: share === 1, expectedRows: Math.round((rows + malformedRows) / share) };
-  },
-  async close() {
-    sample = undefined;
-  },
-  inferSample: (choices: InferOptions) => infer(sample ?? [], choices),
-  analyzeSample: (text: string) => analyze(text, sample),
-  sheet: (rows: number[], expected: string[]) => sheet(sample ?? [], rows, expected),
-  trace: (fitted: string, cells: [string, string][], decimalComma: boolean) =>
-    withPipeline(fitted, (pipeline): Trace => {
-      const batch = rowOf(cells, pipeline.describe().inputs, decimalComma);
-      return { nodes: view<{ nodes: TracedNode[] }>(pipeline, "trace", batch).nodes, report: check(pipeline, batch) };
-    }),
+async function attempt<T>(work: () => T | Promise<T>): Promise<Outcome<T>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    return { problem: problemOf(error) };
+  }
+}
 
-  async profileAll(file: DataFile, choices: InferOptions | undefined, progress: Progress): Promise<Profile & { draft: Draft | undefined }> {
-    const statistics = await gather(batchOf(await read(file)), "Reading", progress);
-    const { rows, malformedRows, columns } = statistics.summary();
-    return { rows: rows + malformedRows, columns, draft: choices && statistics.infer(choices) };
+const jobs = {
+  async sample(scope: Scope, file: DataFile): Promise<Sample> {
+    const { data, share } = await rowsOf(file, scope);
+    const profile = profileOf(await gather(batchOf(data), "Reading"));
+    if (profile.rows === 0) throw new Error("the file has no rows");
+    return { ...profile, format: data.format, whole: share === 1, expectedRows: Math.round(profile.rows / share) };
   },
-  analyzeAll: async (text: string, file: DataFile, progress: Progress) => analyze(text, batchOf(await read(file)), progress),
-  async drift(baseline: DataFile, current: DataFile, pipeline: string | undefined, progress: Progress) {
-    const before = await gather(batchOf(await read(baseline)), `Reading ${baseline.name}`, progress, pipeline);
-    return (await gather(batchOf(await read(current)), `Reading ${current.name}`, progress, pipeline)).drift({ baseline: before });
+
+  async infer(scope: Scope, file: DataFile, choices: InferOptions): Promise<Inference> {
+    const statistics = await gather(await batchIn(file, scope), "Reading");
+    return { ...profileOf(statistics), draft: await attempt(() => statistics.infer(choices)) };
   },
-  async features(fitted: string, file: DataFile, progress: Progress) {
-    const data = await read(file);
-    return withPipeline(fitted, (pipeline) => featuresAsCSV(pipeline, data, progress));
+
+  analyze: async (scope: Scope, file: DataFile | undefined, text: string) => analyze(text, file && (await batchIn(file, scope))),
+
+  /** Returns some rows as text. The expected columns settle how a header is spelt. */
+  async sheet(scope: Scope, file: DataFile, first: number, count: number, expected: string[]): Promise<Sheet> {
+    const batch = await batchIn(file, scope);
+    startStage("Finding rows");
+    return runOnce(await instance(), "sheet", { first, count, expected }, batch) as Sheet;
+  },
+
+  /** Returns every rule that some rows break. */
+  async marks(scope: Scope, file: DataFile, fitted: string, first: number, count: number): Promise<Mark[]> {
+    const batch = await batchIn(file, scope);
+    startStage("Finding cells");
+    return view(await pipelineOf(fitted), "marks", batch, { first, count });
+  },
+
+  async trace(_: Scope, fitted: string, sheet: Sheet | undefined, edits: [string, string][]): Promise<Trace> {
+    const pipeline = await pipelineOf(fitted);
+    const batch = batchOfRow(pipeline.describe().inputs, sheet, edits);
+    return { nodes: view<{ nodes: TracedNode[] }>(pipeline, "trace", batch).nodes, report: pipeline.validate(batch) };
+  },
+
+  /** Compares every column, whatever the pipeline reads, as "skewless stats --against" does. */
+  async drift(scope: Scope, baseline: DataFile, current: DataFile) {
+    const before = await gather(await batchIn(baseline, scope), `Reading ${baseline.name}`);
+    const columns = before.summary().columns.map(({ name }) => name);
+    return (await gather(await batchIn(current, scope), `Reading ${current.name}`, columns)).drift({ baseline: before });
+  },
+
+  /** A pipeline that has yet to learn is first fitted on the data. */
+  async diff(scope: Scope, file: DataFile | undefined, before: string, after: string) {
+    const batch = file && (await batchIn(file, scope));
+    const fitted = [(await learn(before, batch)).fitted, (await learn(after, batch)).fitted] as const;
+    startStage("Comparing");
+    return diff(...fitted, batch);
+  },
+
+  async features(scope: Scope, file: DataFile, fitted: string) {
+    const batch = await batchIn(file, scope);
+    startStage("Writing features");
+    return featuresAsCSV(await pipelineOf(fitted), batch);
   },
 };
 
-export type Work = typeof work;
+export type Jobs = typeof jobs;
 
-expose(async (name: keyof Work, ...args: unknown[]): Promise<Outcome<unknown>> => {
-  try {
-    return { value: await (work[name] as (...args: unknown[]) => Promise<unknown>)(...args) };
-  } catch (error) {
-    const { code = "data", message, line, column } = error as SkewlessError;
-    return { problem: { code, message, line, column } };
-  }
+expose((name: keyof Jobs, scope: Scope, args: unknown[], progress?: Progress): Promise<Outcome<unknown>> => {
+  listener.progress = progress;
+  return attempt(() => (jobs[name] as (...args: unknown[]) => Promise<unknown>)(scope, ...args));
 });
