@@ -94,8 +94,7 @@ func (run *statsRun) render(w io.Writer, title string, s *train.Statistics, drif
 	extension := strings.ToLower(filepath.Ext(run.output))
 	if run.asJSON || !run.asHTML && extension == ".json" {
 		if drift == nil {
-			_, err := w.Write(s.Save(true))
-			return err
+			return s.SaveTo(w, true)
 		}
 		return writeJSON(w, drift)
 	}

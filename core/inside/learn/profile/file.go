@@ -12,6 +12,9 @@ import (
 // Version is the format of the statistics that this release writes, and the newest that it reads.
 const Version = 1
 
+// lastPlace bounds the place of a column in a state.
+const lastPlace = 1 << 62
+
 const versionKey = "skewless_statistics"
 
 // Summaries describes every column, in the dataset's order.
@@ -146,6 +149,9 @@ func (p *Profile) MergeState(state []byte) error {
 		}
 		isNew := p.Find(name) == nil
 		c := p.column(name)
+		if isNew {
+			c.place = lastPlace // until its state gives one
+		}
 		if isNew && err == nil {
 			p.declared = true
 			p.binder = nil
@@ -240,9 +246,7 @@ func (c *Column) state(place int64) (dst []byte) {
 
 func (c *Column) mergeState(state []byte) error {
 	r := &accumulators.Reader{Rest: state}
-	if place := r.Count(1 << 62); c.present == 0 || place < c.place {
-		c.place = place
-	}
+	c.place = min(c.place, r.Count(lastPlace))
 	c.present += r.Count(1<<53 - c.present)
 	c.traits |= Traits(r.Uint())
 	r.Require(c.items.MergeState(r.Bytes()) == nil && c.text.MergeState(r.Bytes()) == nil && c.typed.MergeState(r.Bytes()) == nil)

@@ -195,3 +195,13 @@ func TestDeclaredColumnsAreFoundAsThePipelineFindsThem(t *testing.T) {
 		t.Errorf("got %s", p.Figures(all))
 	}
 }
+
+func TestAColumnThatStartsEmptyKeepsItsPlace(t *testing.T) {
+	p := profiletest.CSV(t, "a,b\n,1\n")
+	for _, step := range p.Merge(profiletest.Read(t, &profile.Profile{Place: 1}, 0, "a,b\n2,3\n")) {
+		_ = step()
+	}
+	if first := p.Ordered()[0].Name; first != "a" {
+		t.Errorf("%s comes first", first)
+	}
+}
