@@ -184,3 +184,37 @@ func TestConcurrentAppendsKeepRowsTogether(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCollectorAndStatisticsFollowTheRuleForNames(t *testing.T) {
+	features := []host.CollectedFeature{{Name: "age", Semantic: host.Numerical}, {Name: "country", Semantic: host.Categorical}, {Name: "user.rooms", Semantic: host.Numerical}}
+	const rows = `[{"age": 30, "country": "NO"}, {"Age": 31, "COUNTRY": "DE", "user": {"rooms": 2}}]`
+	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
+		c := collectorFor(t, 0, engine...)
+		orPanic(c.Append(t.Context(), host.Dataset{}, host.JSON([]byte(rows)), features...))
+		for row, want := range map[string]string{
+			`{"age": 1, "contry": "DE"}`:  `Did you mean`,
+			`{"age": 1, "Age": 2}`:        `"Age"`,
+			`{"instances": [{"age": 1}]}`: `"instances"`,
+		} {
+			if _, err := c.Append(t.Context(), host.Dataset{}, host.JSON([]byte(row)), features...); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v", row, err)
+			}
+		}
+		if got := collectedJSON(t, c, host.Dataset{}); got != `[[30,31],["NO","DE"],[null,2]]` {
+			t.Errorf("collected %s", got)
+		}
+		// A row may hold only others of the model's features.
+		orPanic(c.Append(t.Context(), host.Dataset{}, host.JSON([]byte(`{"country": "SE"}`)), features[0]))
+
+		s := orPanic(host.NewStatistics(t.Context(), []byte(`{"skewless": 1, "inputs": {"age": {"type": "float32"}}}`), engine...))
+		defer func() { _ = s.Close(t.Context()) }()
+		orPanic(0, s.Add(t.Context(), host.JSON([]byte(rows))))
+		for range 2 {
+			ages := arrayOfJSON(arrow.PrimitiveTypes.Int32, `[5]`)
+			orPanic(0, s.Add(t.Context(), host.Record(array.NewRecord(arrow.NewSchema([]arrow.Field{{Name: "AGE", Type: ages.DataType()}}, nil), []arrow.Array{ages}, 1))))
+		}
+		if age := orPanic(s.Summary(t.Context())).Columns[0]; age.Count != 4 {
+			t.Errorf("the statistics have %d ages", age.Count)
+		}
+	})
+}

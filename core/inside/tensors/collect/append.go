@@ -3,7 +3,6 @@ package collect
 import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/hashtable"
 	"github.com/skewless/skewless/core/inside/base/limit"
 	"github.com/skewless/skewless/core/inside/read/validate"
 	"github.com/skewless/skewless/internal/json"
@@ -23,7 +22,7 @@ type Append struct {
 	used     int    // and the bytes that the collector did
 	features []*feature
 	before   []feature
-	columns  []int // of each feature, in a chunk
+	names    names
 	recorder validate.Recorder
 	cells    batch.Cells
 	nulls    []int32
@@ -156,30 +155,6 @@ func (a *Append) Columns() []string {
 	return names
 }
 
-// Select implements [batch.Consumer].
-func (a *Append) Select(names []string, keyed bool) ([]string, error) {
-	var given, chosen hashtable.Strings
-	var selected []string
-	for _, name := range names {
-		given.Add([]byte(name))
-	}
-	a.columns = a.columns[:0]
-	for _, name := range a.Columns() {
-		if !keyed && given.Find([]byte(name)) < 0 {
-			return nil, fault.New(fault.Invalid, "the data has no column %q", name).WithHint("%s", fault.Choose(name, names))
-		}
-		j, added := chosen.Add([]byte(name))
-		a.columns = append(a.columns, j)
-		if added {
-			selected = append(selected, name)
-		}
-	}
-	return selected, nil
-}
-
-// Wants implements [batch.Consumer].
-func (a *Append) Wants(string) bool { return false }
-
 // ChunkRows implements [batch.Consumer]. A copy has no results to keep in the cache, so it
 // gains from fewer crossings into the module, for as long as a chunk's values are few.
 func (a *Append) ChunkRows() int {
@@ -195,14 +170,18 @@ const chunkValues = 1 << 16
 // Consume implements [batch.Consumer].
 func (a *Append) Consume(chunk *batch.Chunk) error {
 	if a.model == nil {
-		return fault.New(fault.Usage, "the collector was used while a batch was being appended to it")
+		return errInterrupted()
 	}
 	a.recorder.Start(chunk)
 	if a.recorder.Failed() {
 		return a.recorder.Report().Err()
 	}
+	chunk, err := a.bind(chunk)
+	if err != nil {
+		return err
+	}
 	for i, f := range a.features {
-		if err := a.consume(f, chunk, a.columns[i]); err != nil {
+		if err := a.consume(f, chunk, a.names.slotOf[i]); err != nil {
 			return err
 		}
 	}
@@ -241,8 +220,8 @@ func (a *Append) refusal(f *feature) error {
 		v := &report.Violations[i]
 		// Only this chunk was read, so the report does not know how many rows are like it.
 		v.Count = 1
-		v.Examples[0].Row = v.Examples[0].Row + a.FirstRow
 		e := &v.Examples[0]
+		e.Row += a.FirstRow
 		if v.Rule == validate.RuleType {
 			e.Found = typeName(e) + e.Found
 			e.Expected += " for the semantic " + f.semantic.String()
