@@ -25,7 +25,7 @@ export const label = computed(() => (work.value.draft === "wanted" ? work.value.
 export const UNDO = { label: "Undo", act: undo };
 
 /** The core knows best what each feature is computed from, but it cannot describe a pipeline that has an error. */
-const featuresNow = () => (analysis.value && !isOld.value && !analysis.value.modelProblem ? analysis.value.description.features : outlineOf(text.value));
+const featuresNow = () => (analysis.value && !isOld.value && !analysis.value.modelProblem ? analysis.value.description.features : outlineOf(spec.value));
 
 /** Returns the features that would go with a node. */
 export const goingWith = (name: string): string[] => dependentsOf([name], featuresNow());

@@ -128,8 +128,8 @@ const MODEL_OPS = ["forest", "dense"];
 type Outline = Pick<Feature, "name" | "op" | "inputs">;
 
 /** Returns the features of a pipeline that the core cannot describe, with the names that each may be computed from. */
-export function outlineOf(source: string): Outline[] {
-  return Object.entries(parsed<Spec>(source)?.features ?? {}).map(([name, feature]) => {
+export function outlineOf(spec: Spec | undefined): Outline[] {
+  return Object.entries(spec?.features ?? {}).map(([name, feature]) => {
     const mentioned = [feature?.input, feature?.inputs, String(feature?.expr ?? "").match(/\w+/g)].flat();
     return { name, op: feature?.op ?? "", inputs: mentioned.filter((input) => typeof input === "string") };
   });

@@ -12,7 +12,7 @@ interface Recipe<Key, T> {
   /** Whether to compute it unasked. By default it is. */
   when?(): boolean;
   /** How long its key must stay the same before it is computed unasked. */
-  delayMs?: number;
+  delayMs?(): number;
 }
 
 /** Something computed from the work. It remembers what from, so it can never be shown for another version. */
@@ -37,8 +37,9 @@ export class Result<const Key extends readonly unknown[], T> {
     effect(() => {
       if (this.running?.key !== this.key.value) this.running?.controller.abort();
       if (this.key.value === undefined || !isWanted.value) return;
-      if (!recipe.delayMs) return untracked(() => void this.request());
-      const timer = setTimeout(() => this.request(), recipe.delayMs);
+      const delayMs = recipe.delayMs?.() ?? 0;
+      if (delayMs === 0) return untracked(() => void this.request());
+      const timer = setTimeout(() => this.request(), delayMs);
       return () => clearTimeout(timer);
     });
   }

@@ -2,12 +2,15 @@
 import { computed, effect } from "@preact/signals";
 import type { Analysis, DataFile, Problem, Scope } from "./model.js";
 import { Result } from "./result.js";
-import { view } from "./state.js";
+import { inputsInSight, view } from "./state.js";
 import { amend, data, text, work } from "./work.js";
 import { ask } from "./workers.js";
 
 /** How long typing must pause before the whole file is gone through again. */
 const PAUSE_MS = 500;
+/** How long a glance at a wide pipeline has before the analysis starts. */
+const GLANCE_MS = 100;
+let glanceComesFirst = false;
 
 export const sample = new Result({
   from: () => data.value && [data.value],
@@ -67,13 +70,15 @@ const analyzed = (): [string, DataFile | undefined] | undefined => {
 
 const sampleAnalysis = new Result({
   from: analyzed,
+  // On a machine with few cores, it would hold up the glance.
+  delayMs: () => (glanceComesFirst ? GLANCE_MS : 0),
   compute: (stop, [of, file]) => ask(stop, "analyze", "sample", file, of),
 });
 
 const wholeAnalysis = new Result({
   from: () => (isLarge.value ? analyzed() : undefined),
   when: () => !isProvisional.value && sampleAnalysis.outcome.value !== undefined && sampleAnalysis.outcome.value.problem?.code !== "spec",
-  delayMs: PAUSE_MS,
+  delayMs: () => PAUSE_MS,
   compute: (stop, [of, file]) => ask(stop, "analyze", "all", file, of),
 });
 
@@ -85,7 +90,9 @@ export const problem = computed((): Problem | undefined => outcome.value?.proble
 export interface Shown extends Analysis {
   /** It is of every row. */
   complete: boolean;
+  /** The data and the text that it is of. */
   file: DataFile | undefined;
+  text: string | undefined;
 }
 
 let lastShown: { source: Analysis; shown: Shown } | undefined;
@@ -97,13 +104,34 @@ export const analysis = computed((): Shown | undefined => {
   const source = outcome.value?.value ?? (overtaken && !lastShown?.shown.complete ? overtaken : undefined);
   if (source && source !== lastShown?.source) {
     const complete = !data.value || source === wholeAnalysis.value || sample.value?.whole === true;
-    lastShown = { source, shown: { ...source, complete, file: data.value } };
+    lastShown = { source, shown: { ...source, complete, file: data.value, text: source === overtaken ? late?.key[0] : text.value } };
   }
   return lastShown?.shown.file === data.value && text.value !== "" ? lastShown?.shown : undefined;
 });
 
 /** The analysis that is shown is not of the present version. */
 export const isOld = computed(() => analysis.value !== undefined && outcome.value?.value === undefined);
+
+/** Past this many features, an analysis takes longer than an edit may. */
+const MANY_FEATURES = 150;
+
+const isWide = computed(() => (analysis.value?.description.features.length ?? 0) > MANY_FEATURES);
+
+effect(() => {
+  glanceComesFirst = isWide.value && view.value === "Features";
+});
+
+const glancing = new Result({
+  from: () => (data.value && isWide.value && view.value === "Features" && analyzed() ? [data.value, text.value] : undefined),
+  compute: (stop, [file, of]) => ask(stop, "glance", "sample", file, of, [...inputsInSight]),
+});
+
+/** Until a wide pipeline has been analyzed, this has the cards that are in sight, from the latest version that has been glanced at. */
+export const glance = computed(() => {
+  const last = glancing.last.value;
+  const isAhead = isOld.value && !problem.value && last?.key[0] === data.value && last?.key[1] !== analysis.value?.text;
+  return isAhead ? last?.outcome.value : undefined;
+});
 
 /** Goes through every row, for the draft if the text follows one, and then for the analysis. */
 export async function analyzeAll(): Promise<Analysis | undefined> {

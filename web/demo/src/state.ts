@@ -11,6 +11,9 @@ export const editor = signal<(typeof EDITORS)[number]>("Text");
 /** The input or feature that the controls edit. */
 export const selected = signal<string | undefined>(undefined);
 
+/** The inputs whose cards are in sight on the Features tab. */
+export const inputsInSight = new Set<string>();
+
 /** A message about something that has just happened, with what the user may do about it. */
 export interface Notice {
   message: string;

@@ -24,17 +24,26 @@ export const tasks = signal<Task[]>([]);
 
 /** Has a job done on the sample of a file, or on all of it. The answer is undefined if the job was stopped or cancelled. */
 export function ask<Name extends keyof Jobs>(stop: AbortSignal | undefined, name: Name, scope: Scope, ...args: Arguments<Name>) {
-  return (scope === "sample" ? askResident(stop, name, args) : runTask(stop, name, args)) as Promise<Answer<Name>>;
+  const worker = name === "glance" ? glancer : resident;
+  return (scope === "sample" ? worker.ask(stop, name, args) : runTask(stop, name, args)) as Promise<Answer<Name>>;
 }
 
-const resident = start();
-let queue: Promise<unknown> = Promise.resolve();
+/** A worker that stays. Jobs wait their turn here and not in it, so that those which quick typing has made useless are never started. */
+class Resident {
+  private call: Caller | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
 
-/** Jobs wait their turn here and not in the worker, so that those which quick typing has made useless are never started. */
-function askResident(stop: AbortSignal | undefined, name: keyof Jobs, args: unknown[]): Promise<unknown> {
-  queue = queue.then(() => (stop?.aborted ? undefined : resident.call(name, "sample", args)));
-  return queue;
+  ask(stop: AbortSignal | undefined, name: keyof Jobs, args: unknown[]): Promise<unknown> {
+    this.call ??= start().call;
+    const { call } = this;
+    this.queue = this.queue.then(() => (stop?.aborted ? undefined : call(name, "sample", args)));
+    return this.queue;
+  }
 }
+
+const resident = new Resident();
+/** A glance must not wait for the analysis that it stands in for. */
+const glancer = new Resident();
 
 function runTask(stop: AbortSignal | undefined, name: keyof Jobs, args: unknown[]): Promise<unknown> {
   const { worker, call } = start();

@@ -110,11 +110,14 @@ function Results() {
   return <View analysis={shown} />;
 }
 
+/** It is one and the same each time, so that the panel can fade without drawing it again. */
+const RESULTS = <Results />;
+
 function Panel() {
   const isStale = isOld.value && view.value !== "Drift" && view.value !== "Compare";
   return (
     <div role="tabpanel" key={view.value} aria-label={view.value} aria-busy={isStale && !problem.value} class={isStale ? "stale" : ""}>
-      <Results />
+      {RESULTS}
     </div>
   );
 }

@@ -1,14 +1,14 @@
 import { computed } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import type { ColumnSummary, Description, NodeInfo } from "../../../../js/src/index.js";
+import type { ColumnSummary, Description, NodeInfo, Plan } from "../../../../js/src/index.js";
 import { label } from "../editing.js";
 import { count, day, listed, percent, short, typeOf, whole } from "../format.js";
 import { lanesOf } from "../lanes.js";
-import type { Analysis, Feature, Figures } from "../model.js";
+import type { Analysis, Feature, Figures, Input } from "../model.js";
 import { columnFinder } from "../names.js";
 import { modelNodesOf } from "../pipeline-text.js";
-import { inference, profile, sample } from "../results.js";
+import { glance, inference, profile, sample, analysis as shownAnalysis } from "../results.js";
 import { selected, view } from "../state.js";
 import { work } from "../work.js";
 import { Distribution } from "./charts.js";
@@ -88,14 +88,15 @@ function Parts({ feature, description }: { feature: Feature; description: Descri
 }
 
 /** Inference's notes are shown only while the text comes from that very draft. */
-const draft = computed(() => (work.value.draft && work.value.draft === inference.value?.scope ? inference.value.value : undefined));
+const draftScope = computed(() => work.value.draft);
+const draft = computed(() => (draftScope.value && draftScope.value === inference.value?.scope ? inference.value.value : undefined));
 
 function Warnings({ analysis }: { analysis: Analysis }) {
   const { report, notes, description, modelProblem } = analysis;
   const invalid = report?.invalidRows ?? 0;
   const joins = new Set(description.features.filter(({ op }) => op === "concat").map(({ name }) => name));
   const leaking = description.outputs.filter(({ from, training }) => training && joins.has(from)).map(({ name }) => name);
-  const caveat = work.value.draft === "sample" ? `In the first ${count(sample.value?.rows ?? 0, "row")}: ` : "";
+  const caveat = draftScope.value === "sample" ? `In the first ${count(sample.value?.rows ?? 0, "row")}: ` : "";
   const worded = ({ name, message }: { name: string; message: string }) =>
     name === "" || message.includes(JSON.stringify(name)) ? message : `${name}: ${message}`;
   // The Data tab has the rules that are warnings, which a fit notes too.
@@ -131,70 +132,117 @@ function Warnings({ analysis }: { analysis: Analysis }) {
 
 const MOST_NOTES = 4;
 
-/** The lanes that are always drawn. Those of a wider pipeline are drawn as they come into sight. */
-const EAGER_LANES = 24;
-
 const figuresOf = (column: ColumnSummary): Figures => ({ ...column, count: column.count + column.missing });
 
-export function Features({ analysis }: { analysis: Analysis }) {
-  const { description, plan } = analysis;
-  const { lanes, combined } = lanesOf(description);
-  const figures = new Map(analysis.figures.map((node) => [node.name, node]));
-  const planned = new Map(plan.nodes.map((node) => [node.name, node]));
-  const raw = new Map(profile.value?.columns.map((column) => [column.name, column]));
-  const badgeOf = (name: string) =>
-    planned.get(name)?.outputs.length ? "output" : planned.get(name)?.status === "skipped" ? "skipped" : undefined;
-  const body = (node: NodeInfo, filled?: { part: number; of: number }) => {
-    const found = figures.get(node.name);
-    if (found) return <Body figures={found} isTime={node.type === "timestamp"} filled={filled} />;
-    return <div class="chart blank">{(node.width ?? 0) > 1 ? count(node.width ?? 0, "slot") : "no data"}</div>;
-  };
-  const card = (feature: Feature) => (
-    <Card key={feature.name} name={feature.name} kind={`${feature.op} → ${typeOf(feature)}`} origin="feature" badge={badgeOf(feature.name)}>
-      {feature.op === "concat" ? <Parts feature={feature} description={description} /> : body(feature)}
+/** What the cards need to know of an analysis, by name. */
+interface Lookups {
+  description: Description;
+  figures: Map<string, Figures>;
+  lanes: Map<string, { input: Input; features: Feature[] }>;
+  combined: Feature[];
+}
+
+const lookups = new WeakMap<Analysis, Lookups>();
+
+function lookupsOf(analysis: Analysis): Lookups {
+  if (!lookups.has(analysis)) {
+    const { description } = analysis;
+    const { lanes, combined } = lanesOf(description);
+    const figures = new Map(analysis.figures.map((node) => [node.name, node]));
+    lookups.set(analysis, { description, figures, combined, lanes: new Map(lanes.map((lane) => [lane.input.name, lane])) });
+  }
+  return lookups.get(analysis) as Lookups;
+}
+
+const badges = computed(() => {
+  const badgeOf = ({ outputs, status }: Plan["nodes"][number]) => (outputs.length > 0 ? "output" : status === "skipped" && "skipped");
+  return new Map(shownAnalysis.value?.plan.nodes.map((node) => [node.name, badgeOf(node) || undefined]));
+});
+
+const columns = computed(() => new Map(profile.value?.columns.map((column) => [column.name, column])));
+const findColumn = computed(() => columnFinder([...columns.value.keys()]));
+
+function NodeBody({ node, from, filled }: { node: NodeInfo; from: Lookups; filled?: { part: number; of: number } | undefined }) {
+  const figures = from.figures.get(node.name);
+  if (figures) return <Body figures={figures} isTime={node.type === "timestamp"} filled={filled} />;
+  return <div class="chart blank">{(node.width ?? 0) > 1 ? count(node.width ?? 0, "slot") : "no data"}</div>;
+}
+
+function FeatureCard({ feature, from }: { feature: Feature; from: Lookups }) {
+  const { name, op } = feature;
+  return (
+    <Card name={name} kind={`${op} → ${typeOf(feature)}`} origin="feature" badge={badges.value.get(name)}>
+      {op === "concat" ? <Parts feature={feature} description={from.description} /> : <NodeBody node={feature} from={from} />}
     </Card>
   );
-  const find = columnFinder([...raw.keys()]);
-  const used = new Set(description.inputs.map(({ column }) => find(column)));
-  const unused = [...raw.values()].filter(({ name }) => !used.has(name));
-  const ofModel = new Set(modelNodesOf(description.features));
-  const joined = combined.filter(({ op, name }) => op === "concat" && !ofModel.has(name));
-  const mixed = combined.filter(({ op, name }) => op !== "concat" && !ofModel.has(name));
+}
+
+/** The cards of an input and of the features that are made from it alone. */
+function Lane({ name }: { name: string }) {
+  const from = [glance.value, shownAnalysis.value].flatMap((found) => (found ? [lookupsOf(found)] : [])).find(({ lanes }) => lanes.has(name));
+  const { input, features = [] } = from?.lanes.get(name) ?? {};
+  if (!from || !input) return null;
+  const column = columns.value.get(findColumn.value(input.column) ?? "");
+  const filled = column && input.default !== undefined ? { part: column.missing, of: profile.value?.rows ?? 0 } : undefined;
+  const ofModel = modelNodesOf(features);
   return (
     <>
-      <Warnings analysis={analysis} />
-      <Predictions analysis={analysis} />
-      <div class="joined">{joined.map(card)}</div>
-      {lanes.map(({ input, features }, at) => {
-        const column = raw.get(find(input.column) ?? "");
-        const filled = column && input.default !== undefined ? { part: column.missing, of: profile.value?.rows ?? 0 } : undefined;
-        const kind = `${input.training ? "training input" : "input"} · ${typeOf(input)}`;
-        return (
-          <Nearby key={input.name} name={input.name} isEager={at < EAGER_LANES}>
-            {() => [
-              <Card key={input.name} name={input.name} kind={kind} origin="input" badge={badgeOf(input.name)}>
-                {body(input, filled)}
-              </Card>,
-              ...features.map(card),
-            ]}
-          </Nearby>
-        );
-      })}
-      {mixed.length > 0 && <h3>From several inputs</h3>}
-      <section class="lane">{mixed.map(card)}</section>
+      <Card name={name} kind={`${input.training ? "training input" : "input"} · ${typeOf(input)}`} origin="input" badge={badges.value.get(name)}>
+        <NodeBody node={input} from={from} filled={filled} />
+      </Card>
+      {features.map((feature) => !ofModel.includes(feature.name) && <FeatureCard key={feature.name} feature={feature} from={from} />)}
+    </>
+  );
+}
+
+function Unused({ description }: { description: Description }) {
+  const used = new Set(description.inputs.map(({ column }) => findColumn.value(column)));
+  const unused = [...columns.value.values()].filter(({ name }) => !used.has(name));
+  const reasons = new Map(draft.value?.columns.map(({ name, why }) => [name, why]));
+  return (
+    <>
       {unused.length > 0 && <h3>Columns that the pipeline does not read</h3>}
       <section class="lane">
         {unused.map((column) => (
-          <Card
-            key={column.name}
-            name={column.name}
-            kind={draft.value?.columns.find(({ name }) => name === column.name)?.why ?? column.type}
-            origin="unused"
-          >
+          <Card key={column.name} name={column.name} kind={reasons.get(column.name) ?? column.type} origin="unused">
             <Body figures={figuresOf(column)} isTime={column.type === "time"} />
           </Card>
         ))}
       </section>
+    </>
+  );
+}
+
+/** A pipeline with no more inputs than this has all its lanes drawn. Those of a wider one are drawn as they come into sight. */
+const FEW_LANES = 40;
+
+export function Features({ analysis }: { analysis: Analysis }) {
+  const { description } = analysis;
+  const from = lookupsOf(analysis);
+  const names = [...from.lanes.keys()];
+  // The lanes follow the analysis by themselves, so they are made again only if the inputs have changed.
+  const lanes = useMemo(
+    () =>
+      names.map((name) => (
+        <Nearby key={name} name={name} isEager={names.length <= FEW_LANES}>
+          <Lane name={name} />
+        </Nearby>
+      )),
+    [JSON.stringify(names)],
+  );
+  const ofModel = new Set(modelNodesOf(description.features));
+  const cardsOf = (isWanted: (feature: Feature) => boolean) =>
+    from.combined.filter((feature) => isWanted(feature) && !ofModel.has(feature.name)).map((feature) => <FeatureCard key={feature.name} feature={feature} from={from} />);
+  const mixed = cardsOf(({ op }) => op !== "concat");
+  return (
+    <>
+      <Warnings analysis={analysis} />
+      <Predictions analysis={analysis} />
+      <div class="joined">{cardsOf(({ op }) => op === "concat")}</div>
+      {lanes}
+      {mixed.length > 0 && <h3>From several inputs</h3>}
+      <section class="lane">{mixed}</section>
+      <Unused description={description} />
     </>
   );
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { inputsInSight } from "../state.js";
 
 /** Tells whether an element is in or near the part of its panel that is in sight. */
 export function useIsNear(host: { current: Element | null }): boolean {
@@ -15,14 +16,19 @@ export function useIsNear(host: { current: Element | null }): boolean {
 }
 
 /** A lane of cards that is made only while it is near the window. Meanwhile it keeps its height, and its name for the browser's search. */
-export function Nearby({ name, isEager, children }: { name: string; isEager: boolean; children(): ComponentChildren }) {
+export function Nearby({ name, isEager, children }: { name: string; isEager: boolean; children: ComponentChildren }) {
   const host = useRef<HTMLElement>(null);
   const height = useRef(180);
-  const isShown = useIsNear(host) || isEager;
+  const isNear = useIsNear(host);
+  const isShown = isNear || isEager;
+  useLayoutEffect(() => {
+    if (isNear) inputsInSight.add(name);
+    return () => void inputsInSight.delete(name);
+  }, [isNear, name]);
   if (!isShown && host.current?.childElementCount) height.current = host.current.offsetHeight;
   return (
     <section class="lane" ref={host} style={isShown ? undefined : { height: `${height.current}px` }}>
-      {isShown ? children() : name}
+      {isShown ? children : name}
     </section>
   );
 }

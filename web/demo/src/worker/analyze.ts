@@ -3,7 +3,7 @@ import { fitIn } from "../../../../js/src/training.js";
 import { withZones } from "../../../../js/src/zones.js";
 import { decoder, encoder } from "../../../../js/src/instance.js";
 import type { Analysis } from "../model.js";
-import { modelNodesOf, outlineOf, withoutNodes } from "../pipeline-text.js";
+import { dependentsOf, modelNodesOf, outlineOf, parsed, type Spec, withoutNodes } from "../pipeline-text.js";
 import { instance, pipelineOf, problemOf, startStage, view } from "./core.js";
 
 /** Fits what a pipeline has yet to learn, leaving out invalid rows. One that has nothing to learn keeps its text. */
@@ -39,8 +39,21 @@ export async function analyze(text: string, batch: Batch | undefined): Promise<A
     return await analyzeWhole(text, batch);
   } catch (error) {
     const modelProblem = problemOf(error);
-    const modelNodes = modelNodesOf(outlineOf(text));
+    const modelNodes = modelNodesOf(outlineOf(parsed(text)));
     if (!modelNodes.some((name) => `${modelProblem.path}.`.startsWith(`features.${name}.`))) throw error;
     return { ...(await analyzeWhole(withoutNodes(text, modelNodes), batch)), modelProblem };
   }
+}
+
+/** Analyzes only some inputs and the features that are made from them alone. It takes no longer for a wide pipeline than for a narrow one. */
+export function glance(text: string, batch: Batch, names: string[]): Promise<Analysis> {
+  // A float would round a long integer. The core reads one from text just as well.
+  const spec: Spec & Record<string, unknown> = JSON.parse(text.replace(/"(?:[^"\\]|\\.)*"|(?<![\d.])(-?\d{16,})(?![\d.e])/gi, (token, long) => (long ? `"${long}"` : token)));
+  const outline = outlineOf(spec);
+  const others = Object.entries(spec.inputs ?? {}).flatMap(([name, { training }]) => (training || names.includes(name) ? [] : [name]));
+  const joins = outline.filter(({ op }) => op === "concat").map(({ name }) => name);
+  const dropped = new Set([...others, ...joins, ...dependentsOf([...others, ...joins], outline)]);
+  const kept = (section: object = {}) => Object.fromEntries(Object.entries(section).filter(([name]) => !dropped.has(name)));
+  const { skewless, tables, zones } = spec;
+  return analyzeWhole(JSON.stringify({ skewless, tables, zones, inputs: kept(spec.inputs), features: kept(spec.features) }), batch);
 }

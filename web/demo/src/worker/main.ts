@@ -3,7 +3,7 @@ import { expose } from "comlink";
 import { type Batch, diff, type InferOptions, Statistics } from "../../../../js/src/index.js";
 import { runOnce } from "../../../../js/src/job.js";
 import type { DataFile, Inference, Mark, Outcome, Profile, Progress, Sample, Scope, Sheet, Trace, TracedNode } from "../model.js";
-import { analyze, learn } from "./analyze.js";
+import { analyze, glance, learn } from "./analyze.js";
 import { instance, listener, pipelineOf, problemOf, startStage, view } from "./core.js";
 import { batchIn, batchOf, rowsOf } from "./data.js";
 import { featuresAsCSV } from "./export.js";
@@ -41,6 +41,8 @@ const jobs = {
   },
 
   analyze: async (scope: Scope, file: DataFile | undefined, text: string) => analyze(text, file && (await batchIn(file, scope))),
+
+  glance: async (scope: Scope, file: DataFile, text: string, inputs: string[]) => glance(text, await batchIn(file, scope), inputs),
 
   /** Returns some rows as text. The expected columns settle how a header is spelt. */
   async sheet(scope: Scope, file: DataFile, first: number, count: number, expected: string[]): Promise<Sheet> {
