@@ -24,7 +24,7 @@ type session struct {
 	reads     selection
 	chunkRows int
 
-	decoding string // the request that last set its options for text
+	decoding core.RawJSON // the options that it reads text with
 }
 
 // open starts a job for batches like b.
@@ -78,7 +78,7 @@ func (in *instance) run(ctx context.Context, s *session, b *Batch, context *batc
 	if b.record != nil {
 		return &s.out, in.runRecord(ctx, s, b.record, context)
 	}
-	if err := in.decodeWith(s, b.options); err != nil {
+	if err := in.decodeWith(s, &b.options); err != nil {
 		return nil, err
 	}
 	for step := core.Begin; ; step |= core.Again {
@@ -89,15 +89,15 @@ func (in *instance) run(ctx context.Context, s *session, b *Batch, context *batc
 	}
 }
 
-func (in *instance) decodeWith(s *session, options TextOptions) error {
-	request := core.Encode(&core.DecodeRequest{Session: s.handle, Options: options})
-	if request == s.decoding {
+func (in *instance) decodeWith(s *session, options *TextOptions) error {
+	key := options.JSON()
+	if key == s.decoding {
 		return nil
 	}
-	if _, _, err := in.Call(request, nil); err != nil {
+	if _, _, err := core.Ask(in, &core.DecodeRequest{Session: s.handle, Options: *options}, nil); err != nil {
 		return err
 	}
-	s.decoding = request
+	s.decoding = key
 	return nil
 }
 
