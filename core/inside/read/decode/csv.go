@@ -175,18 +175,13 @@ func (d *Decoder) addUsualRows(data []byte, at int) (end int, err error) {
 		return at, nil
 	}
 	rows, plain := t.index(data, at, c.Stride-c.Rows, &d.options)
-	end = at
-	for i := range rows {
-		row := data[end:t.starts[(i+1)*t.width]]
-		if isEmptyRow(row, t.separator) || t.repeatsHeader(row) || t.separator == ';' && !d.agrees(row) {
-			rows = i
-			break
-		}
-		c.Lines[c.Rows+i] = d.line + i
-		end += len(row)
-	}
+	rows = d.countPlainlyData(data, rows)
 	if rows == 0 {
 		return at, nil
+	}
+	end = int(t.starts[rows*t.width])
+	for i := range rows {
+		c.Lines[c.Rows+i] = d.line + i
 	}
 	t.fill(c, rows)
 	if !plain {
@@ -201,6 +196,32 @@ func (d *Decoder) addUsualRows(data []byte, at int) (end int, err error) {
 	c.Rows += rows
 	d.line += rows
 	return end, nil
+}
+
+// countPlainlyData returns how many of the indexed rows come before one that is empty, is the header, or needs another chunk.
+func (d *Decoder) countPlainlyData(data []byte, rows int) int {
+	t := &d.table
+	starts := t.starts
+	width := t.width
+	// Only a row that starts with one of a few bytes needs a closer look.
+	var isSuspect [256]bool
+	for _, first := range [...]byte{' ', '\t', '\r', t.separator, byteOrderMark[0]} {
+		isSuspect[first] = true
+	}
+	if t.header != "" {
+		isSuspect[t.header[0]] = true
+	}
+	hasDecimalMarks := t.separator == ';'
+	for i := range rows {
+		if !isSuspect[data[starts[i*width]]] && !hasDecimalMarks {
+			continue
+		}
+		row := data[starts[i*width]:starts[(i+1)*width]]
+		if isEmptyRow(row, t.separator) || t.repeatsHeader(row) || !d.agrees(row) {
+			return i
+		}
+	}
+	return rows
 }
 
 // isEmptyRow reports whether a line has nothing but separators and spaces.
