@@ -117,7 +117,7 @@ func finish(pipeline, sample json.Value, notes []string, keepSample bool) (*Resu
 	loaded, err := core.Load([]byte(withSample.String()), core.Limits{SpecBytes: math.MaxInt32})
 	if failure, ok := errors.AsType[*fault.Error](err); ok {
 		failure.Line = 0
-		failure.Column = 0 // of a file that nobody will see
+		failure.Column = 0 // These are places in a file that nobody will see.
 		return nil, fmt.Errorf("this gives a pipeline that does not load: %w", err)
 	} else if err != nil {
 		return nil, err

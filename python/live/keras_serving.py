@@ -55,7 +55,9 @@ def precisions() -> Iterator[Case]:
     yield from on("discretization_of_float64", layers.Discretization([0, 0.1]), "float64", near)
     yield from on("discretization_float64", layers.Discretization([0, 0.1], dtype="float64"), "float64", near)
     yield from on("discretization_of_int64", layers.Discretization([2**24 + 4]), "int64", [2**24 + i for i in range(6)])
-    yield from on("mixed_float16", layers.Rescaling(0.1, dtype="mixed_float16"), "float32", times, refused="mixed_float16")
+    yield from on(
+        "mixed_float16", layers.Rescaling(0.1, dtype="mixed_float16"), "float32", times, refused="mixed_float16"
+    )
     yield from on("rescaling_int32", layers.Rescaling(0.5, dtype="int32"), "float32", times, refused="int32")
     yield from on("rescaling_of_uint8", layers.Rescaling(1 / 255), "uint8", [0, 7, 255])
     yield from on("hashing_of_int16", layers.Hashing(100), "int16", [-3, 7, 255])
@@ -94,7 +96,9 @@ def without_a_model() -> Iterator[Case]:
     yield Case("sequential", chained, [[0.5, 2.0], [9.0, 4.0]])
     wide = layers.Normalization(mean=1.7e9, variance=100, dtype="float64", name="z")
     served = pd.DataFrame({"t": [1700000030.5]})
-    yield Case("whole_numbers", wide, {"t": [1700000030]}, served, answer=lambda rows: wide(rows.to_numpy()), output="z")
+    yield Case(
+        "whole_numbers", wide, {"t": [1700000030]}, served, answer=lambda rows: wide(rows.to_numpy()), output="z"
+    )
     age = keras.Input((1,), name="age")
     city = keras.Input((1,), dtype="string", name="city")
     parts = [layers.Normalization(mean=40, variance=90)(age), layers.CategoryEncoding(3, "multi_hot")(lookup(city))]

@@ -20,7 +20,9 @@ def sklearn() -> Listing:
     for name in ("CountVectorizer", "TfidfVectorizer"):  # They are not tagged as transformers.
         listing[name] = _of(getattr(import_module("sklearn.feature_extraction.text"), name))
     return listing | {
-        f"category_encoders.{name}": _of(getattr(encoders, name)) for name in encoders.__all__ if name.endswith("Encoder")
+        f"category_encoders.{name}": _of(getattr(encoders, name))
+        for name in encoders.__all__
+        if name.endswith("Encoder")
     }
 
 

@@ -123,7 +123,10 @@ def on_frames() -> dict[str, Any]:
             (chain(SimpleImputer(strategy="most_frequent"), hot()), ["count", "x"]),
             (chain(pre.OrdinalEncoder(dtype=int), pre.StandardScaler()), ["size", "flag"]),
             (pre.TargetEncoder(), ["city", "flag", "count"]),
-            (pre.OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=3, dtype=np.int8), ["city", "count"]),
+            (
+                pre.OneHotEncoder(handle_unknown="infrequent_if_exist", max_categories=3, dtype=np.int8),
+                ["city", "count"],
+            ),
         ),
         "projections": columns(
             (chain(pre.StandardScaler(), PCA(2, whiten=True)), numbers),

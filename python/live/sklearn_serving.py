@@ -63,7 +63,9 @@ def from_csv() -> Iterator[Case]:
 
     spaced = "age, work\n39, State\n50, Private\n38, ?\n41, NA\n29, Private\n"
     yield from trained_on("csv_spaces", columns((hot(), [1]), (pre.StandardScaler(), [0])), spaced)
-    yield from trained_on("csv_spaces_skipped", columns((hot(), [1]), (pre.MinMaxScaler(), [0])), spaced, skipinitialspace=True)
+    yield from trained_on(
+        "csv_spaces_skipped", columns((hot(), [1]), (pre.MinMaxScaler(), [0])), spaced, skipinitialspace=True
+    )
     words = 'n,city\n1,Oslo\nNA,NA\n3,None\nnull,Lima\n#N/A,"N/A"\n5,""\n,Lima\n7,<NA>\n'
     yield from trained_on("csv_gap_words", columns((filled_hot(), ["city"]), (SimpleImputer(), ["n"])), words)
     countries = "n,country\n1,NA\n2,DE\n3,\n4,None\n"
@@ -81,19 +83,25 @@ def gaps() -> Iterator[Case]:
     fitted = columns((hot(), ["a"]), (filled_hot(), ["b"]))
     yield from with_and_without_sample("text_spelled_as_nan", fitted, train, served=train)
     marked = chain(SimpleImputer(missing_values="NaN", strategy="constant", fill_value="<NA>"), pre.OrdinalEncoder())
-    yield from with_and_without_sample("text_nan_as_marker", marked, objects(a=["NaN", "x"]), served=objects(a=["NaN", "x"]))
+    yield from with_and_without_sample(
+        "text_nan_as_marker", marked, objects(a=["NaN", "x"]), served=objects(a=["NaN", "x"])
+    )
 
     train = objects(n=[1.5, None, 2.5, 2.5])
     served = objects(n=[None, NAN, 4.0])
     fitted = chain(SimpleImputer(strategy="constant", fill_value=7, add_indicator=False), pre.StandardScaler())
     yield Case("none_among_numbers", fitted.fit(train), train, served)
     yield Case("none_among_numbers_mean", SimpleImputer().fit(train), train, served)
-    yield from with_and_without_sample("none_among_codes", hot(), objects(n=[1, None, 2]), served=objects(n=[None, NAN, 2, 3]))
+    yield from with_and_without_sample(
+        "none_among_codes", hot(), objects(n=[1, None, 2]), served=objects(n=[None, NAN, 2, 3])
+    )
     train = objects(n=[1, None, NAN], flag=[True, None, False])
     served = objects(n=[None, NAN, 1, 1, 2], flag=[True, None, False, NAN, True])
     yield from with_and_without_sample("none_and_nan_among_codes", pre.OneHotEncoder(), train, served=served)
     kept = SimpleImputer(strategy="constant", fill_value=NAN, keep_empty_features=True)
-    yield from with_and_without_sample("filled_with_nan", kept, pd.DataFrame({"n": [1.0, NAN]}), served=pd.DataFrame({"n": [NAN, 2]}))
+    yield from with_and_without_sample(
+        "filled_with_nan", kept, pd.DataFrame({"n": [1.0, NAN]}), served=pd.DataFrame({"n": [NAN, 2]})
+    )
 
 
 def from_polars() -> Iterator[Case]:
@@ -107,10 +115,24 @@ def from_polars() -> Iterator[Case]:
 def types() -> Iterator[Case]:
     train = pd.DataFrame({"age": [30, 40, 55], "rooms": [1, 2, 2], "floor": [0, 3, 4], "kept": [1, 2, 3]})
     served = pd.DataFrame({"age": [40.5], "rooms": [2.5], "floor": [0.5], "kept": [0.25]})
-    steps = [(pre.StandardScaler(), ["age", "rooms"]), (hot(), ["rooms"]), (SimpleImputer(strategy="median"), ["floor"])]
+    steps = [
+        (pre.StandardScaler(), ["age", "rooms"]),
+        (hot(), ["rooms"]),
+        (SimpleImputer(strategy="median"), ["floor"]),
+    ]
     yield from with_and_without_sample("whole_numbers", columns(*steps, remainder="passthrough"), train, served=served)
     train = pd.DataFrame({"x": np.array([0.1, 0.2, 0.7], np.float32)})
-    yield from with_and_without_sample("float32_categories", hot(), train, served=train)
+    yield from with_and_without_sample(
+        "float32_categories", hot(), train, csv="x\n0.1\n0.7\n0.3\n", read=lambda file: pd.read_csv(file, dtype=np.float32)
+    )
+
+    ages = pd.DataFrame({"age": np.arange(1.0, 122).repeat(3)})
+    for dtype in ("float64", "float32"):
+        bins = chain(pre.FunctionTransformer(np.log1p), pre.StandardScaler(), pre.KBinsDiscretizer(60, encode="ordinal"))
+        rows = ages[::3].astype(dtype)
+        yield Case(f"values_on_edges_{dtype}", bins.fit(ages.astype(dtype)), rows[:1], rows)
+        ranks = chain(pre.FunctionTransformer(np.log1p), pre.QuantileTransformer(n_quantiles=363))
+        yield Case(f"values_on_ties_{dtype}", ranks.fit(ages.astype(dtype)), rows[:1], rows, tolerance=1e-6)
 
     def on(dtype: str, function: Any, **outcome: Any) -> Case:
         frame = pd.DataFrame({"n": np.array([3, 100, 127], dtype)})
@@ -148,7 +170,11 @@ def dtype_parameters() -> Iterator[Case]:
     for dtype in (np.int8, np.uint8, bool):
         yield Case(f"ordinal_{np.dtype(dtype).name}", pre.OrdinalEncoder(dtype=dtype).fit(many), None, many[::37])
     frame = pd.DataFrame({"x": [1.0, 2.0, 4.0]})
-    yield Case("overwrites_its_input", make_union(pre.StandardScaler(copy=False), pre.Binarizer()).fit(frame.copy()), refused="copy=False")
+    yield Case(
+        "overwrites_its_input",
+        make_union(pre.StandardScaler(copy=False), pre.Binarizer()).fit(frame.copy()),
+        refused="copy=False",
+    )
 
 
 def wrapped() -> Iterator[Case]:
@@ -165,7 +191,9 @@ def wrapped() -> Iterator[Case]:
         "calibrated": CalibratedClassifierCV(model(), cv=2, ensemble=False),
         "calibrated_last": chain(clone(prepare), CalibratedClassifierCV(LogisticRegression(), cv=2)),
         "transformed_target": TransformedTargetRegressor(chain(clone(prepare), LinearRegression())),
-        "voting_last": chain(clone(prepare), VotingClassifier([("a", LogisticRegression()), ("b", LogisticRegression())])),
+        "voting_last": chain(
+            clone(prepare), VotingClassifier([("a", LogisticRegression()), ("b", LogisticRegression())])
+        ),
         "nested": chain("passthrough", GridSearchCV(model(), {"logisticregression__C": [1]}, cv=2)),
     }
     for name, wrapper in wrappers.items():
@@ -181,7 +209,9 @@ def by_release(seed: int) -> Iterator[Case]:
     fitted = columns((hot(), ["s"]), remainder="passthrough")
     yield from with_and_without_sample("remainder", fitted, train[:4], served=train[4:7])
     empty = pd.DataFrame({"n": [NAN, NAN], "m": [1.0, NAN]})
-    yield from with_and_without_sample("empty_column", SimpleImputer(strategy="constant", fill_value=3), empty, served=empty)
+    yield from with_and_without_sample(
+        "empty_column", SimpleImputer(strategy="constant", fill_value=3), empty, served=empty
+    )
     if "warn" in pre.OneHotEncoder._parameter_constraints["handle_unknown"][0].options:
         fitted = pre.OneHotEncoder(handle_unknown="warn", min_frequency=2)
         yield from with_and_without_sample("warn", fitted, train[["s"]], served=pd.DataFrame({"s": ["z", "d", "a"]}))

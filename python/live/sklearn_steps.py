@@ -44,7 +44,9 @@ def splines(rng: np.random.Generator) -> Iterator[Case]:
     narrow = train[["x"]].astype(np.float32)
     yield Case("spline_float32", pre.SplineTransformer().fit(narrow), narrow[:2], narrow[2:6], tolerance=1e-6)
     if "handle_missing" in fitted.get_params():
-        yield Case("spline_gaps", pre.SplineTransformer(handle_missing="zeros").fit(train), None, served, tolerance=1e-12)
+        yield Case(
+            "spline_gaps", pre.SplineTransformer(handle_missing="zeros").fit(train), None, served, tolerance=1e-12
+        )
 
 
 def distances(rng: np.random.Generator) -> Iterator[Case]:
@@ -66,7 +68,14 @@ def encoders(rng: np.random.Generator) -> Iterator[Case]:
     served = objects(city=["a", "NaN", "d", "new", NAN, None, "b", "b"], kind=["x"] * 5 + ["y", NAN, "new"])
     served = served.assign(n=0.5, code=[1, 2, 7, 9, 1, 1, 1, 1])
     encoded = ["city", "kind", "code"]
-    for kind in (ce.OrdinalEncoder, ce.OneHotEncoder, ce.BinaryEncoder, ce.TargetEncoder, ce.CountEncoder, ce.WOEEncoder):
+    for kind in (
+        ce.OrdinalEncoder,
+        ce.OneHotEncoder,
+        ce.BinaryEncoder,
+        ce.TargetEncoder,
+        ce.CountEncoder,
+        ce.WOEEncoder,
+    ):
         name = f"encoders_{kind.__name__}"
         yield Case(name, kind(cols=encoded).fit(train, label), train[:2], served)
         variants = [
@@ -80,8 +89,12 @@ def encoders(rng: np.random.Generator) -> Iterator[Case]:
         ce.OneHotEncoder(use_cat_names=True, handle_unknown="indicator", handle_missing="indicator"),
         ce.BaseNEncoder(base=3, drop_invariant=True),
         ce.CountEncoder(normalize=True, min_group_size=2),
-        ce.OrdinalEncoder(cols=["city", "kind"], mapping=[{"col": c, "mapping": {"a": 5, "x": 9}} for c in ("city", "kind")]),
-        chain(SimpleImputer(strategy="most_frequent"), ce.TargetEncoder(cols=[0, 1], smoothing=2), pre.StandardScaler()),
+        ce.OrdinalEncoder(
+            cols=["city", "kind"], mapping=[{"col": c, "mapping": {"a": 5, "x": 9}} for c in ("city", "kind")]
+        ),
+        chain(
+            SimpleImputer(strategy="most_frequent"), ce.TargetEncoder(cols=[0, 1], smoothing=2), pre.StandardScaler()
+        ),
     )
     yield Case("encoders_options", others.fit(train, label), served[4:6], served)
     nested = ce.TargetEncoder(cols=["kind"], hierarchy={"kind": {"all": ("x", "y")}}).fit(train[["kind"]], label)

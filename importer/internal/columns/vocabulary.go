@@ -25,7 +25,7 @@ func readInside(dir, name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = root.Close() }() // it was only read
+	defer func() { _ = root.Close() }() // It was only read.
 	if info, err := root.Stat(name); err == nil && (!info.Mode().IsRegular() || info.Size() > int64(batch.DefaultLimits.SpecBytes)) {
 		return nil, errors.New("it is not a plain file of at most 64 MiB")
 	}

@@ -16,7 +16,7 @@ const mostInline = 256
 func WriteTable(t core.Table) json.Value {
 	switch {
 	case len(t.Values) > mostInline:
-		bytes, _ := binary.Append(nil, binary.LittleEndian, t.Values) // which fails only for other types
+		bytes, _ := binary.Append(nil, binary.LittleEndian, t.Values) // This fails only for other types.
 		return json.Members("dtype", "float32", "shape", []int{t.Rows, t.Width}, "base64", base64.StdEncoding.EncodeToString(bytes))
 	case t.Width == 1:
 		return json.Of(t.Values)

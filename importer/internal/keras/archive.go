@@ -23,8 +23,8 @@ type archive struct {
 	*importer
 	zip      *zip.Reader
 	unpacked uint64
-	weights  []byte         // read when they are first needed
-	folders  map[string]int // how many layers have had each folder's name
+	weights  []byte         // They are read when they are first needed.
+	folders  map[string]int // How many layers have had each folder's name.
 	types    json.Builder
 }
 
@@ -95,7 +95,7 @@ func (a *archive) read(name string) ([]byte, error) {
 	if a.unpacked > mostUnpacked {
 		return nil, fmt.Errorf("%s unpacks to more than the limit of %d bytes", name, mostUnpacked)
 	}
-	return io.ReadAll(file) // which fails if there is more than the stated size
+	return io.ReadAll(file) // This fails if there is more than the stated size.
 }
 
 var wordStart = regexp.MustCompile(`(.)([A-Z][a-z])`)
@@ -146,7 +146,7 @@ func (a *archive) model(config json.Value) json.Value {
 			continue
 		}
 		described := a.layer("layers", saved)
-		if !saved.Get("inbound_nodes").Exists() { // in a Sequential
+		if !saved.Get("inbound_nodes").Exists() { // The model is a Sequential.
 			layers.Add(name, described.With("inputs", []string{previous}))
 		}
 		for i, call := range saved.Get("inbound_nodes").Items() {

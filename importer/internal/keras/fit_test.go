@@ -15,7 +15,8 @@ import (
 // adapted returns the parameters of a feature that adapt learned by a method that fit has too. Keras's quantiles are
 // approximate, its constant column divides by 1e-7, and fit does not pool the slots of a vector.
 func adapted(name string, feature json.Value) []string {
-	switch op := feature.Get("op").Text(); {
+	op := feature.Get("op").Text()
+	switch {
 	case op == "lookup" && feature.Get("fit").Exists():
 		return []string{"vocabulary"}
 	case op == "tf_idf" && feature.Get("fit").Exists():

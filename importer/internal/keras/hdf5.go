@@ -12,7 +12,7 @@ import (
 // groups as B-trees of symbol tables, and contiguous floats.
 type hdf5 struct {
 	data  []byte
-	steps int // left to take, which ends a walk that a damaged file leads in circles
+	steps int // How many steps are left. This ends a walk that a damaged file leads in circles.
 }
 
 var errWeights = errors.New("its weights are missing, damaged, or in a form that Keras does not write")
@@ -95,7 +95,8 @@ func (f *hdf5) message(object, wanted uint64) []byte {
 func (f *hdf5) find(address uint64, names []byte, name string) uint64 {
 	node := f.from(address)
 	for i := uint64(0); i < number(node, 6, 2) && f.step(); i++ {
-		switch entry := tail(node, 8+40*i); {
+		entry := tail(node, 8+40*i)
+		switch {
 		case bytes.HasPrefix(node, []byte("TREE")):
 			if object := f.find(number(node, 32+16*i, 8), names, name); object != 0 {
 				return object

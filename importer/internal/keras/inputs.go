@@ -22,7 +22,7 @@ func (m *importer) declareInputs(layers []*layer, isKey func(*layer, string) boo
 				keys = append(keys, key)
 			}
 			own := impliedType(l)
-			if own.IsInteger() { // a layer of floats takes integers too, but not the reverse
+			if own.IsInteger() { // A layer of floats takes integers too, but not the reverse.
 				t.Kind = own.Kind
 			}
 			implied[key] = draft.Type{Kind: cmp.Or(t.Kind, own.Kind), Width: max(t.Width, own.Width), List: t.List || own.List}
@@ -36,7 +36,8 @@ func (m *importer) declareInputs(layers []*layer, isKey func(*layer, string) boo
 		}
 		t.Kind = cmp.Or(t.Kind, guess.Kind, "string")
 		if t.Width == 0 && !t.List {
-			t.Width, t.List = guess.Width, guess.List && guess.Width <= 1
+			t.Width = guess.Width
+			t.List = guess.List && guess.Width <= 1
 		}
 		name := m.Input(key, t, "required", json.If(!t.List, true), "not_missing", draft.NotMissing(t))
 		m.inputs[key] = value{Type: t, name: name}

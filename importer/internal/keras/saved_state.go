@@ -68,7 +68,9 @@ func (a *archive) savedVocabulary(l *layer, folder string) []json.Value {
 	unknown := l.params.Get("oov_token")
 	slots, _ := l.params.Get("num_oov_indices").Int()
 	if l.class == "TextVectorization" {
-		mask, unknown, slots = json.Of(""), json.Of("[UNK]"), 1
+		mask = json.Of("")
+		unknown = json.Of("[UNK]")
+		slots = 1
 	}
 	if slots < 0 || slots > 1<<20 {
 		a.refuse(l, "", "its num_oov_indices is %d", slots)

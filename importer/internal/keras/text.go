@@ -24,7 +24,8 @@ func (m *importer) textVectorization(l *layer, in value) value {
 }
 
 func (m *importer) standardize(l *layer, text value) value {
-	switch how := l.params.Get("standardize"); how.Text() {
+	how := l.params.Get("standardize")
+	switch how.Text() {
 	case "lower", "strip_punctuation", "lower_and_strip_punctuation":
 		text.name = m.Feature(text.name+"_clean", "clean_text", "input", text.name, "lower", json.If(strings.HasPrefix(how.Text(), "lower"), "ascii"),
 			"strip_punctuation", json.If(strings.HasSuffix(how.Text(), "punctuation"), true))
@@ -51,7 +52,7 @@ func (m *importer) tokens(l *layer, text value) value {
 	sizes := l.params.Get("ngrams")
 	if longest, ok := sizes.Int(); ok {
 		var all []int64
-		for size := range min(longest, 1000) { // past what the op takes, which then says so
+		for size := range min(longest, 1000) { // The op refuses far fewer, and says so.
 			all = append(all, size+1)
 		}
 		sizes = json.Of(all)

@@ -28,7 +28,8 @@ func reader(data []byte) func(*draft) error {
 	tfx := newMessage("Schema")
 	ydf := newMessage("DataSpec")
 	if match := firstField.FindSubmatch(text); match != nil {
-		switch name := string(match[1]); {
+		name := string(match[1])
+		switch {
 		case name == "dense_features_size":
 			return func(d *draft) error { return d.addTensorForest(string(text)) }
 		case tfx.field(name) != nil:
@@ -98,7 +99,8 @@ func (d *draft) refuse(name, format string, args ...any) {
 func (d *draft) add(name string, input json.Value) {
 	alone := json.Members("skewless", core.FormatVersion, "inputs", json.Members(name, input))
 	_, err := core.Load([]byte(alone.String()), core.Limits{})
-	switch e, failed := errors.AsType[*fault.Error](err); {
+	e, failed := errors.AsType[*fault.Error](err)
+	switch {
 	case name == "" || !utf8.ValidString(name):
 		d.refuse(name, "a column needs a name in UTF-8")
 	case d.names[name]:

@@ -22,7 +22,8 @@ func (d *draft) addYDF(dataSpec message) {
 		if v, ok := vectors[i]; ok && input.Exists() {
 			// The slots of a vector are columns of their own, and one rule cannot hold all their ranges.
 			size := int(v.get("size").Int())
-			name, input = v.get("original_name").String(), input.With("warn", json.Value{}).With("shape", []int{size})
+			name = v.get("original_name").String()
+			input = input.With("warn", json.Value{}).With("shape", []int{size})
 			i += max(size, 1) - 1
 		}
 		if input.Exists() {
@@ -39,7 +40,8 @@ func (d *draft) ydfInput(name string, c message) json.Value {
 	var input, seen json.Value
 	switch kind {
 	case "NUMERICAL", "DISCRETIZED_NUMERICAL":
-		input, seen = json.Members("type", "float32", "missing", notAvailable), json.Members()
+		input = json.Members("type", "float32", "missing", notAvailable)
+		seen = json.Members()
 		if numbers := c.child("numerical"); numbers.get("min_value").Float() <= numbers.get("max_value").Float() {
 			seen = withRange(seen, numbers, "min_value", "max_value")
 		}

@@ -311,7 +311,7 @@ func kBinsDiscretizer(s *step, in frame) frame {
 			break
 		}
 		// The edges are compared in float64, whatever the values were rounded to.
-		b := s.then(s.cast(s.cast(columns[i], kind), "float64"), "bin", "bucketize", "boundaries", edges[1:len(edges)-1])
+		b := s.then(s.cast(s.cast(columns[i], kind), "float64"), "bin", "bucketize", "boundaries", innerEdges(columns[i], edges))
 		b.held = "id"
 		if encode == "ordinal" {
 			out.blocks = append(out.blocks, s.cast(b, kind))

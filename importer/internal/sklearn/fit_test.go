@@ -84,7 +84,8 @@ func TestFitGivesTheSourcesParameters(t *testing.T) {
 					for option := parse(t, r.options).Walk(); option.Next(); {
 						feature = feature.With(option.Key.Text(), option.Value)
 					}
-					features, names = features.With(c.Key.Text(), feature), append(names, c.Key.Text())
+					features = features.With(c.Key.Text(), feature)
+					names = append(names, c.Key.Text())
 				}
 			}
 			if r.op == "target_encode" {

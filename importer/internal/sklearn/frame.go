@@ -21,11 +21,12 @@ type block struct {
 	vector  bool
 	slots   []string // The source's names for the columns. It is nil if they are numbered.
 
-	raw       *input   // The input that these values come from unchanged, except for gaps that were filled.
-	remapped  bool     // One of that input's values, such as -1, was taken for a gap.
-	gaps      []*input // The inputs whose missing values show here.
-	undefined bool     // A step may have made NaN.
-	infinite  bool     // A step may have made an infinity.
+	raw         *input   // The input that these values come from unchanged, except for gaps that were filled.
+	remapped    bool     // One of that input's values, such as -1, was taken for a gap.
+	gaps        []*input // The inputs whose missing values show here.
+	undefined   bool     // A step may have made NaN.
+	infinite    bool     // A step may have made an infinity.
+	approximate bool     // The values may differ from the source's in their last digits.
 
 	// stored is set if the source's sparse matrix may store zeros. It returns a block that is 0 where no cell is stored.
 	stored func() block

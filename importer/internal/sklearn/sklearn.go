@@ -82,7 +82,7 @@ func (s *step) apply(in frame) frame {
 			in = in.renamed(names)
 		}
 	}
-	out := class.translate(s, in)
+	out := s.withRounding(in, class.translate(s, in))
 	if !out.sparse {
 		out = out.dense()
 	}

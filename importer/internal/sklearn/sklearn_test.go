@@ -37,9 +37,11 @@ func TestCorpus(t *testing.T) {
 		if slices.Contains(rounded, filepath.Base(dir)) {
 			c.Tolerance = func(_ string, want float64) float64 { return 1e-13 * max(1, math.Abs(want)) }
 		}
-		c.Name, c.Pipeline = filepath.Base(dir), imported(t, dir, typesOf(t, dir))
+		c.Name = filepath.Base(dir)
+		c.Pipeline = imported(t, dir, typesOf(t, dir))
 		cases = append(cases, c)
-		c.Name, c.Pipeline = c.Name+"_with_types_inferred", imported(t, dir, nil)
+		c.Name += "_with_types_inferred"
+		c.Pipeline = imported(t, dir, nil)
 		cases = append(cases, c)
 	}
 	conformance.Run(t, cases)

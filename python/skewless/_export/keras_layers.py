@@ -90,7 +90,7 @@ def _functional(layer: Any, sample: Any) -> Any:
 
 
 def _float_dtype(layer: Any) -> str | None:
-    """Returns the type that a layer of floats computes in. It takes any number, even if its sample has only integers."""
+    """Returns the type that a layer of floats computes in. It takes any number, whatever its sample has."""
     while getattr(layer, "layers", None):
         layer = layer.layers[0]
     if type(layer).__name__ not in ("Normalization", "Rescaling", "Discretization"):

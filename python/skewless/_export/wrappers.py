@@ -57,7 +57,7 @@ def _members(fitted: Any) -> list[Any]:
 
 
 def takes_absent_as_missing(predictors: list[Any]) -> bool:
-    """Reports whether the predictors read a cell that a sparse matrix lacks as missing, as XGBoost does, and not as 0."""
+    """Reports whether the predictors take the absent cells of a sparse matrix as missing, as XGBoost does."""
     answers = {any(kind.__module__.startswith("xgboost") for kind in type(one).__mro__) for one in predictors}
     if len(answers) > 1:
         raise ConversionError(

@@ -182,7 +182,13 @@ def ids() -> dict[str, list[Example]]:
             [case(4, id=4), case(-1, id=-3), case(INVALID, id=5)],
         ],
         "cross": [
-            [case(layers.HashedCrossing(1000)((tf.constant(["a"]), tf.constant([5], "int64"))).numpy()[0], city="a", id=5)],
+            [
+                case(
+                    layers.HashedCrossing(1000)((tf.constant(["a"]), tf.constant([5], "int64"))).numpy()[0],
+                    city="a",
+                    id=5,
+                )
+            ],
             [case(tf.sparse.cross_hashed(parts, 100000, 7).values.numpy(), tags=["a", "b"], visits=[1, 2], city="c")],
         ],
         "token": [
@@ -198,7 +204,9 @@ def embedded(table: Any, tags: list[str], weights: list[float] | None = None, **
     """Returns TensorFlow's embedding of hashed tags."""
     sparse_ids = tf.ragged.constant([[hashed(tag, 3) for tag in tags]], tf.int64).to_sparse()
     sparse_weights = None if weights is None else tf.ragged.constant([weights], tf.float32).to_sparse()
-    return tf.nn.safe_embedding_lookup_sparse(tf.constant(table, tf.float32), sparse_ids, sparse_weights, **options)[0].numpy()
+    return tf.nn.safe_embedding_lookup_sparse(tf.constant(table, tf.float32), sparse_ids, sparse_weights, **options)[
+        0
+    ].numpy()
 
 
 def tables() -> dict[str, list[Example]]:

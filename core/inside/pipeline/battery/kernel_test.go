@@ -17,7 +17,8 @@ func (e example) aroundKernel(check func(y op.Op, c *op.Call)) {
 	y := n.Op
 	calls := 0
 	if y.Run == nil {
-		y.Elementwise, y.Run = true, func(c *op.Call) {
+		y.Elementwise = true
+		y.Run = func(c *op.Call) {
 			in := c.In[0]
 			if y.Map32 != nil {
 				y.Map32(column.Resize(&c.Out.F32, len(in.F32)), in.F32)
@@ -106,7 +107,10 @@ func TestElementwiseHolds(t *testing.T) {
 			for i := range c.In[0].Len() {
 				one := &column.Column{Type: c.In[0].Type, Rows: 1}
 				alone := op.Call{In: []*column.Column{one}, Out: column.Column{Type: y.Type, Rows: 1}, Limits: c.Limits} // with no Recorder to reject by
-				one.Layout, one.Width, alone.Out.Layout, alone.Out.Width = column.Scalar, 1, column.Scalar, 1
+				one.Layout = column.Scalar
+				one.Width = 1
+				alone.Out.Layout = column.Scalar
+				alone.Out.Width = 1
 				gather.Take(one, c.In[0], []int32{int32(i)})
 				y.Run(&alone)
 				got := spec.ValueOf(&alone.Out, 0).String()

@@ -42,7 +42,8 @@ func ordinary(rng *rand.Rand, kind column.Kind) string {
 func drawRows(inputs []*spec.Input, seed uint64, n int, share float64) []string {
 	rng := rand.New(rand.NewPCG(seed, 0))
 	draw := func(kind column.Kind) string {
-		switch x := rng.Float64(); {
+		x := rng.Float64()
+		switch {
 		case x >= share:
 			return ordinary(rng, kind)
 		case x < share/4:

@@ -41,7 +41,7 @@ func buildBucketize(b *Builder) Op {
 	const smallestNormal, largestSubnormal = 0x1p-126, 0x1p-126 - 0x1p-149
 	for i, edge := range edges.F32 {
 		if edge > -smallestNormal && edge < smallestNormal && b.Get("flush_subnormal").Flag() {
-			edges.F32[i] = -largestSubnormal // the least number that counts as zero
+			edges.F32[i] = -largestSubnormal // This is the least number that counts as zero.
 		}
 	}
 	missingID, buckets := readMissingID(b, int64(edges.Rows+1))
@@ -64,7 +64,8 @@ func buildBucketize(b *Builder) Op {
 	}}
 }
 
-// readBoundaries rounds up for integers, as an integer is at or above 2.5 just when it is at or above 3.
+// readBoundaries reads the boundaries as that kind. For integers it rounds them up, because an integer is at or
+// above 2.5 exactly when it is at or above 3.
 func readBoundaries(b *Builder, kind column.Kind) *column.Column {
 	node := b.Get("boundaries")
 	edges := &column.Column{Type: column.ScalarOf(kind)}
@@ -87,7 +88,8 @@ func readBoundaries(b *Builder, kind column.Kind) *column.Column {
 func rangeLabels(boundaries json.Value, missingID int64) func(int64) string {
 	edges := boundaries.Items()
 	return func(id int64) string {
-		switch last := int64(len(edges)); {
+		last := int64(len(edges))
+		switch {
 		case id > last:
 			return extraLabel(id, missingID)
 		case last == 0:
@@ -107,7 +109,7 @@ type bucketizeLearner struct {
 	accumulators.Numbers
 	input   string
 	buckets int
-	narrow  bool // the boundaries will be rounded to float32
+	narrow  bool // The boundaries will be rounded to float32.
 }
 
 func (bucketizeFit) NewLearner(b *Builder) Learner {
@@ -123,7 +125,7 @@ func (l *bucketizeLearner) Learn() (params json.Value, note string, err error) {
 		return json.Value{}, "", err
 	}
 	var edges []json.Value
-	previous := l.Min() // a boundary at the minimum would only make an empty bucket
+	previous := l.Min() // A boundary at the minimum would only make an empty bucket.
 	for i := 1; i < l.buckets; i++ {
 		edge := l.Min() + float64(float64(i)*((l.Max()-l.Min())/float64(l.buckets)))
 		if l.KeepQuantiles {
@@ -131,7 +133,8 @@ func (l *bucketizeLearner) Learn() (params json.Value, note string, err error) {
 		}
 		value := json.Of(edge)
 		if l.narrow {
-			edge, value = float64(float32(edge)), json.Of(float32(edge))
+			value = json.Of(float32(edge))
+			edge = float64(float32(edge))
 		}
 		if edge > previous {
 			edges = append(edges, value)

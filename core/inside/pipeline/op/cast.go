@@ -11,7 +11,7 @@ var castDef = &Def{
 	Build: func(b *Builder) Op {
 		b.KeepSparse(0)
 		t := b.As(0, column.Kind(b.Get("type").Choice(column.KindNames...)))
-		op := Op{Type: t, Run: func(c *Call) { c.Out = *c.In[0] }} // the plan has done the work
+		op := Op{Type: t, Run: func(c *Call) { c.Out = *c.In[0] }} // The input arrives already converted.
 		if t.Layout == column.Sparse {
 			op.Label = b.In[0].Label
 		}

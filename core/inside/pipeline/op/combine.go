@@ -30,15 +30,16 @@ func newCombiner(t *column.Column, method int) combiner {
 	return combiner{t.F32, t.Rows, t.Width, method}
 }
 
-// term is a row of the table, by its offset in bytes, and its weight.
+// term is one vector to add: the offset in bytes of its row in the table, and its weight.
 type term struct {
 	at     uint32
 	weight float32
 }
 
-// group is the terms of a row, which end where the next row's start. Their sum is scaled and then divided.
+// group marks the terms of one row of the batch, which start where the previous group's end.
+// Their sum is scaled and then divided.
 type group struct {
-	first, end     int32 // where its first run ends, and its last
+	first, end     int32 // The index after its first run, and the index after its last term.
 	scale, divisor float32
 }
 
@@ -61,7 +62,7 @@ type combineScratch struct {
 	part, run            []float32
 }
 
-// weightsOf returns the values of operand k, one for each of in's, or nil if k is negative.
+// weightsOf returns operand k as one weight for each value of in, or nil if k is negative.
 func (s *combineScratch) weightsOf(c *Call, in *column.Column, k int) []float32 {
 	if k < 0 {
 		return nil
@@ -69,7 +70,8 @@ func (s *combineScratch) weightsOf(c *Call, in *column.Column, k int) []float32 
 	return AlignWeights(c, in, c.In[k], &s.weights).F32
 }
 
-// combine fills dst with a vector for each row of in. With no weights each is 1; with no ids they are a vector's slots.
+// combine fills dst with a vector for each row of in. If weights is empty, each weight is 1. If ids is empty,
+// a value's id is its place in its row.
 func (e *combiner) combine(dst []float32, in *column.Column, ids []int64, weights []float32, s *combineScratch) {
 	e.gather(in, ids, weights, s)
 	table := unsafe.Pointer(unsafe.SliceData(e.table))
@@ -87,12 +89,12 @@ func (e *combiner) combine(dst []float32, in *column.Column, ids []int64, weight
 				sum += part
 			}
 			dst[at] = sum * g.scale / g.divisor
-			at = at + e.width
+			at += e.width
 		}
 	}
 }
 
-// gather lists a chunk's terms, which leaves the loops that add them with no branch and no bounds to check.
+// gather lists a chunk's terms and checks their ids, so that the loops that add them need no branch or bounds check.
 func (e *combiner) gather(in *column.Column, ids []int64, weights []float32, s *combineScratch) {
 	terms := column.Resize(&s.terms, in.Len())
 	groups := column.Resize(&s.groups, in.Rows)
@@ -173,7 +175,7 @@ func addScalars(scores, table []float32, in *column.Column) {
 				part += table[id]
 				left--
 				if left == 0 {
-					sum = sum + part
+					sum += part
 					part = 0
 					left = runLength
 				}

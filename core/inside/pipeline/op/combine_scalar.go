@@ -4,7 +4,7 @@ package op
 
 import "unsafe"
 
-// sumFours does the slots that make whole groups of four, with their sums in registers, and returns how many those are.
+// sumFours sums four slots at a time, in registers. It returns how many slots it did, and leaves the rest to its caller.
 func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, groups []group) int {
 	start := int32(0)
 	for row, g := range groups {

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 )
 
-// sumFours is the scalar form in four lanes, and gives its bits.
+// sumFours does what the scalar function of this name does, in four lanes, and gives the same bits.
 func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, groups []group) int {
 	start := int32(0)
 	for row, g := range groups {

@@ -44,7 +44,7 @@ func chain(h, next uint64) uint64 {
 	return h ^ h>>47
 }
 
-// crossed returns what a column's values bring to a cross: an integer's bits, or a string's fingerprint.
+// crossed returns a column's values as a cross hashes them: the bits of an integer, or the fingerprint of a string.
 func crossed(in *column.Column, scratch *[]int64) []int64 {
 	if in.Kind != column.String {
 		return in.I64
@@ -101,7 +101,7 @@ func (x cross) lists(c *Call) {
 	}
 	for _, in := range c.In {
 		n := extend(ids, prefixes, splits, in, crossed(in, &s.combined))
-		prefixes, ids = ids[:n], prefixes[:total]
+		prefixes, ids = ids[:n], prefixes[:total] // The two buffers swap roles.
 	}
 	ids = out.I64[:len(prefixes)]
 	for i, h := range prefixes {
@@ -110,7 +110,7 @@ func (x cross) lists(c *Call) {
 	out.I64 = ids
 }
 
-// countCombinations bounds each row's, and stops the batch if they pass a limit.
+// countCombinations returns the most combinations that each row can have, and stops the batch if they pass a limit.
 func countCombinations(c *Call, scratch *[]int64) (counts []int64, total int) {
 	counts = column.Resize(scratch, c.Out.Rows)
 	most := int64(c.Limits.IDsPerRow)
@@ -119,7 +119,7 @@ func countCombinations(c *Call, scratch *[]int64) (counts []int64, total int) {
 			if k == 0 {
 				count = 1
 			}
-			if start, end := in.Row(row); count <= most || start == end { // past the limit, it could overflow
+			if start, end := in.Row(row); count <= most || start == end { // A count past the limit is left alone, or it could overflow.
 				counts[row] = count * int64(end-start)
 			}
 		}

@@ -25,7 +25,8 @@ var dropDef = &Def{
 					found[i] = 0
 				}
 			}
-			// Each number that was found gives way to the count of the values kept up to there.
+			// A value is kept if it was not found, which is marked by -1. The loop has no branch: it always writes the
+			// index, and advances only for a kept value. found[i] then becomes the count of values kept up to i.
 			index := column.Resize(&s.index, len(found))
 			kept := int64(0)
 			for i, at := range found {

@@ -14,7 +14,8 @@ import (
 
 // fingerprint returns FarmHash's Fingerprint64 of value i, taking an integer as its decimal text.
 func fingerprint(c *column.Column, i int) uint64 {
-	// The library's assembly does not say that it keeps no pointer, so the digits would be put on the heap.
+	// The library's assembly does not declare that it keeps no pointer, so the compiler would move the digits to the
+	// heap. Passing their address through a uintptr hides it. That is safe because the library only reads them.
 	var digits [20]byte
 	address := uintptr(unsafe.Pointer(&digits))
 	return farm.Fingerprint64(textOf(c, i, (*(**[20]byte)(unsafe.Pointer(&address)))[:0]))
@@ -40,29 +41,30 @@ func fingerprints(dst []int64, c *column.Column, buckets uint64) {
 		if i >= len(dst) {
 			break
 		}
-		dst[i] = early(fingerprint(c, i), buckets)
+		dst[i] = reduceIfDividing(fingerprint(c, i), buckets)
 	}
 	if hasWideMultiply && buckets != 0 {
 		// In a pass of its own, this does not wait on the hash's long chain of multiplications.
 		reciprocal := math.MaxUint64 / buckets
 		for i, h := range dst {
-			quotient, _ := bits.Mul64(uint64(h), reciprocal) // at most one too low
+			quotient, _ := bits.Mul64(uint64(h), reciprocal) // This is at most one too low.
 			rest := uint64(h) - quotient*buckets
 			dst[i] = int64(min(rest, rest-buckets))
 		}
 	}
 }
 
-// early takes a hash modulo buckets where that is done by dividing, which overlaps with the next hash.
-func early(h, buckets uint64) int64 {
+// reduceIfDividing takes a hash modulo buckets on platforms that do so by dividing. There the division overlaps with
+// the next hash, and so needs no pass of its own.
+func reduceIfDividing(h, buckets uint64) int64 {
 	if !hasWideMultiply && buckets != 0 {
 		h %= buckets
 	}
 	return int64(h)
 }
 
-// shortFingerprints does strings of 4 to 16 bytes from i on, and returns the index of the first
-// other one. These two cases of FarmHash are inlined because the call costs WebAssembly twice what
+// shortFingerprints hashes the strings from i on while they have 4 to 16 bytes, and returns the index at which it
+// stopped. It reads only within text. These two cases of FarmHash are inlined because the call costs WebAssembly twice what
 // the hash does; a test holds them to the library.
 func shortFingerprints(dst []int64, spans []column.Span, text []byte, buckets uint64, i int) int {
 	const k2 = 0x9ae16a3b2f90404f
@@ -79,13 +81,15 @@ func shortFingerprints(dst []int64, spans []column.Span, text []byte, buckets ui
 		if size >= 8 {
 			a := *(*uint64)(unsafe.Add(base, start)) + k2
 			b := *(*uint64)(unsafe.Add(base, end-8))
-			u, v = bits.RotateLeft64(b, -37)*mul+a, (bits.RotateLeft64(a, -25)+b)*mul
+			u = bits.RotateLeft64(b, -37)*mul + a
+			v = (bits.RotateLeft64(a, -25) + b) * mul
 		} else {
-			u, v = size+uint64(*(*uint32)(unsafe.Add(base, start)))<<3, uint64(*(*uint32)(unsafe.Add(base, end-4)))
+			u = size + uint64(*(*uint32)(unsafe.Add(base, start)))<<3
+			v = uint64(*(*uint32)(unsafe.Add(base, end-4)))
 		}
 		h := (u ^ v) * mul
 		h = (v ^ h ^ h>>47) * mul
-		dst[i] = early((h^h>>47)*mul, buckets)
+		dst[i] = reduceIfDividing((h^h>>47)*mul, buckets)
 	}
 	return i
 }

@@ -48,7 +48,8 @@ func buildHash(b *Builder) Op {
 	if mask == nil && salt == nil && !truncates {
 		return op
 	}
-	op.Elementwise, op.Run = false, func(c *Call) {
+	op.Elementwise = false
+	op.Run = func(c *Call) {
 		in := c.In[0]
 		ids := c.IDs()
 		s := Scratch[[2]column.Column](c)
@@ -69,7 +70,7 @@ func buildHash(b *Builder) Op {
 			found := column.Resize(&s[1].I64, len(ids))
 			mask.FindAll(found, c.In[0])
 			for i, at := range found {
-				ids[i] = (ids[i] + first) & at // -1 for any other value, and 0 for the mask
+				ids[i] = (ids[i] + first) & at // at is 0 for the mask, and has all bits set for any other value.
 			}
 		}
 		c.SetMissingIDs(missingID)
@@ -93,7 +94,7 @@ func spell(text, in *column.Column) *column.Column {
 		for more := true; more; more = rest > 0 {
 			at--
 			digits[at] = '0' + byte(rest%10)
-			rest = rest / 10
+			rest /= 10
 		}
 		if negative {
 			at--

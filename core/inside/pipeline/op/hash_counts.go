@@ -38,7 +38,9 @@ func buildHashCounts(b *Builder) Op {
 		for i := range slots {
 			h := murmur3.Sum32(in.Bytes(i))
 			negative := h >> 31
-			slots[i], values[i] = int64((h^-negative+negative)%buckets), signs[negative]
+			magnitude := h ^ -negative + negative
+			slots[i] = int64(magnitude % buckets)
+			values[i] = signs[negative]
 		}
 		for i, missing := range in.Missing {
 			if missing {

@@ -16,7 +16,7 @@ type numbersLearner struct {
 	scratch []float64
 }
 
-// newNumbersLearner returns a learner of the named PerSlot parameters, whose values learn gives in order.
+// newNumbersLearner returns a learner of the named PerSlot parameters. learn returns their values in the same order.
 func newNumbersLearner(b *Builder, quantiles bool, learn func(*accumulators.Numbers) ([]float64, string), params ...string) *numbersLearner {
 	l := &numbersLearner{slots: make([]accumulators.Numbers, max(b.Floats(0).Width, 1)), input: b.In[0].Name, learn: learn, params: params}
 	for i := range l.slots {

@@ -18,7 +18,7 @@ var linearDef = &Def{
 
 type linearTerm struct {
 	combiner
-	weights int // an operand, or -1
+	weights int // The operand that has the weights, or -1.
 }
 
 func buildLinear(b *Builder) Op {

@@ -33,14 +33,15 @@ var chainDef = &Def{
 	Build: buildChain,
 }
 
-// picks is the state of a kernel that picks its result from its inputs' values. It takes them in runs,
-// with no loop over each: a run's length is a branch that cannot be predicted.
+// picks is the state of a kernel whose result is runs of its inputs' values. A loop over each run would end on a branch
+// that cannot be predicted. So a run records only how the distance from a result's place to its source's changes where
+// it starts, and one final loop sums those changes into indexes.
 type picks struct {
 	joined column.Column
-	index  []int32 // until the end, how the distance from a pick's place to its value's changes there
+	index  []int32 // The changes of distance, which end turns into indexes.
 }
 
-// cursor is how many values have been picked, and how far the last of them was from its place.
+// cursor holds how many values have been picked, and the distance from the last one to its source.
 type cursor struct{ size, distance int }
 
 func (p *picks) begin(most int) { clear(column.Resize(&p.index, most+1)) }
@@ -51,7 +52,7 @@ func (p *picks) run(at cursor, start, n int) cursor {
 	return cursor{at.size + n, start - at.size}
 }
 
-// end takes the values, with the one at filler for any whose place is negative.
+// end copies the picked values to out. A pick whose source is negative takes the value at filler.
 func (p *picks) end(out, from *column.Column, at cursor, filler int32) {
 	index := p.index[:at.size]
 	distance := int32(0)
@@ -94,7 +95,8 @@ func buildResize(b *Builder, pads bool) Op {
 		from := in
 		if value != nil {
 			gather.Join(&s.joined, in, value)
-			from, filler = &s.joined, int32(in.Len())
+			from = &s.joined
+			filler = int32(in.Len())
 		}
 		var splits []int32
 		if !pads {
@@ -152,7 +154,8 @@ func buildChain(b *Builder) Op {
 			offset := 0
 			for _, in := range c.In {
 				start, end := in.Row(row)
-				at, offset = s.run(at, offset+start, end-start), offset+in.Len()
+				at = s.run(at, offset+start, end-start)
+				offset += in.Len()
 			}
 			splits[row+1] = int32(at.size)
 		}

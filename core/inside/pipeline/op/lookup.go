@@ -36,14 +36,14 @@ var lookupDef = &Def{
 
 type lookup struct {
 	vocabulary           *hashtable.Values
-	numbers              *column.Column // the vocabulary, if it is not of strings
+	numbers              *column.Column // The vocabulary, unless it is of strings.
 	first, firstOOV      int64
 	oovBuckets           int64
 	unknownID, missingID int64
-	maskAt, maskID       int64 // the mask follows the vocabulary in its table
+	maskAt, maskID       int64 // The mask comes after the vocabulary in the table.
 	ids, salt            []int64
-	positions            hashtable.Ints // of ids: numbers each where it first occurs
-	firsts               []int64        // by that number, the position
+	positions            hashtable.Ints // Numbers the distinct ids, for label.
+	firsts               []int64        // For each of those, its first place in the vocabulary.
 	modulo, rejects      bool
 }
 
@@ -54,9 +54,12 @@ func buildLookup(b *Builder) Op {
 	l.vocabulary, l.numbers = node.Vocabulary(t.Kind, b.Get("mask"))
 	l.maskAt = int64(l.vocabulary.Len())
 	l.maskID = -1
-	l.salt, l.modulo, l.rejects = readSalt(b), b.Get("oov_modulo").Flag(), b.Get("reject_unknown").Flag()
+	l.salt = readSalt(b)
+	l.modulo = b.Get("oov_modulo").Flag()
+	l.rejects = b.Get("reject_unknown").Flag()
 	if b.Get("mask").Exists() {
-		l.maskAt, l.maskID = l.maskAt-1, b.Get("mask_id").Integer(-1, 0)
+		l.maskAt--
+		l.maskID = b.Get("mask_id").Integer(-1, 0)
 	}
 	if l.oovBuckets > 1 {
 		requireHashable(b, 0)
@@ -104,11 +107,11 @@ func (l *lookup) run(c *Call) {
 	ids := c.IDs()
 	unknown := l.vocabulary.FindAll(ids, in)
 	mapped := int64(l.vocabulary.Len()) > l.maskAt || l.ids != nil
-	if first := l.first; l.oovBuckets == 1 && first == 1 && !mapped && !l.rejects {
+	if l.oovBuckets == 1 && l.first == 1 && !mapped && !l.rejects {
 		for i := range ids {
-			ids[i]++ // which also takes an unknown value from -1 to 0
+			ids[i]++ // This also takes an unknown value from -1 to 0.
 		}
-	} else if unknown > 0 || first != 0 || mapped {
+	} else if unknown > 0 || l.first != 0 || mapped {
 		for i, number := range ids {
 			if number < 0 {
 				ids[i] = l.unknown(c, i)
@@ -142,7 +145,7 @@ func (l *lookup) known(number int64) int64 {
 	if l.ids != nil {
 		number = l.ids[number]
 	}
-	return (number + l.first) | number>>63 // -1 stays none
+	return (number + l.first) | number>>63 // The id -1 stays -1.
 }
 
 func (l *lookup) unknown(c *Call, i int) int64 {

@@ -19,7 +19,7 @@ type lookupLearner struct {
 	minCount int64
 	maxSize  int
 	order    string
-	mask     string // as the vocabulary would spell it
+	mask     string // It is spelled as it would be in the vocabulary.
 }
 
 func (lookupFit) NewLearner(b *Builder) Learner {
@@ -37,7 +37,7 @@ func (lookupFit) NewLearner(b *Builder) Learner {
 func (l *lookupLearner) Learn() (params json.Value, note string, err error) {
 	limit := l.maxSize
 	if l.mask != "" || l.order == "keras" {
-		limit = 0 // which values make the cut is not known yet
+		limit = 0 // It is not yet known which values make the cut.
 	}
 	top, err := l.top(l.input, l.minCount, limit)
 	if err != nil {
@@ -59,7 +59,7 @@ func (l *lookupLearner) Learn() (params json.Value, note string, err error) {
 		}
 	}
 	if l.order == "value" {
-		var once accumulators.Counts // which lists values of equal count in rising order
+		var once accumulators.Counts // Values of equal count are listed in rising order.
 		distinct := &column.Column{Type: top.Type}
 		for _, i := range kept {
 			distinct.Append(top, int(i))

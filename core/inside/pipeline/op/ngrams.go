@@ -24,7 +24,7 @@ var ngramsDef = &Def{
 					all = append(all, in.Bytes(i)...)
 					units = append(units, column.Span{Start: uint32(from), End: uint32(len(all))})
 					if len(separator) == 1 {
-						all = append(all, separator[0]) // with no call
+						all = append(all, separator[0]) // One byte is appended without a call.
 					} else {
 						all = append(all, separator...)
 					}

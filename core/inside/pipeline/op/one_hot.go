@@ -91,7 +91,8 @@ func align(c *Call, ids, weights, scratch *column.Column, what string) *column.C
 		from, to := weights.Row(row)
 		if to-from != end-start {
 			if e := c.RejectRow(what, row); e != nil {
-				e.Found, e.Expected = fault.Sprintf("given %d %s", to-from, what), fault.Sprintf("%d, one for each id", end-start)
+				e.Found = fault.Sprintf("given %d %s", to-from, what)
+				e.Expected = fault.Sprintf("%d, one for each id", end-start)
 			}
 		} else if weights.Kind == column.Float32 {
 			copy(scratch.F32[start:end], weights.F32[from:to])

@@ -23,7 +23,7 @@ const maxProducts = 1 << 20
 // product is an earlier term times a factor. The factors are the first terms.
 type product struct{ term, factor int32 }
 
-// listProducts returns the terms after the n factors, and the first term of at least the least degree.
+// listProducts returns the terms that follow the n factors, and the index of the first term that min_degree keeps.
 // A term is its first factor times the product of the others, which is how scikit-learn rounds it.
 func listProducts(b *Builder, n int) (products []product, first int) {
 	degree := b.Get("degree").Integer(1, 64)
@@ -33,7 +33,8 @@ func listProducts(b *Builder, n int) (products []product, first int) {
 		skip = 1
 	}
 	b.Get("inputs").Expect(n <= maxProducts, "at most 1048576 slots")
-	starts := make([]int, n+1) // where the last degree's terms that begin with each factor start, and where all end
+	// Among the terms of the previous degree, starts[f] is the first that begins with factor f, and starts[n] is their end.
+	starts := make([]int, n+1)
 	for i := range starts {
 		starts[i] = i
 	}

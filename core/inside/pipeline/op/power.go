@@ -86,7 +86,7 @@ func (powerFit) NewLearner(b *Builder) Learner {
 		}
 		l := newLikelihood(bins, boxCox)
 		lambda := l.best(reach)
-		flat := 0.0 // the lambda at which the transform is a logarithm
+		flat := 0.0 // At this lambda the transform is a logarithm.
 		if bins[0].Value < 0 {
 			flat = 2
 		}
@@ -103,7 +103,7 @@ type likelihood struct {
 	bins                    []accumulators.Bin
 	logs, transformed       []float64
 	count, meanLog, largest float64
-	centre                  float64 // what was subtracted from the logarithms
+	centre                  float64 // This was subtracted from the logarithms.
 }
 
 func newLikelihood(bins []accumulators.Bin, boxCox bool) *likelihood {
@@ -113,7 +113,8 @@ func newLikelihood(bins []accumulators.Bin, boxCox bool) *likelihood {
 		if boxCox {
 			l.logs[i] = portable.Log(bin.Value)
 		}
-		l.count, l.largest = l.count+float64(bin.Count), max(l.largest, math.Abs(l.logs[i]))
+		l.count += float64(bin.Count)
+		l.largest = max(l.largest, math.Abs(l.logs[i]))
 	}
 	// Values of one sign may be scaled without moving the best exponent. Centring their
 	// logarithms keeps the variance from rounding to 0 under a negative one.
@@ -166,7 +167,8 @@ func (l *likelihood) best(reach float64) float64 {
 			best = next
 			cost = c
 		} else {
-			near, far = next, near
+			far = near
+			near = next
 		}
 	}
 	return best

@@ -27,7 +27,7 @@ var quantileDef = &Def{
 // knot is a quantile, with the line from it to the next.
 type knot struct {
 	rank, slope float64
-	tied        float64 // the result for the quantile itself
+	tied        float64 // The result for a value that equals the quantile.
 }
 
 // evenRank returns the i-th of n ranks, with the roundings of NumPy's linspace.
@@ -58,7 +58,7 @@ func buildQuantile(b *Builder) Op {
 	normal := b.Get("distribution").Text() == "normal"
 	margin := 0.0
 	if normal {
-		margin = 1e-7 // scikit-learn's, both around the extremes and on the rank
+		margin = 1e-7 // scikit-learn uses this both around the extremes and on the rank.
 	}
 	low := q[0]
 	high := q[len(q)-1]
@@ -137,7 +137,7 @@ func (l *quantileLearner) Learn() (json.Value, string, error) {
 	quantiles := make([]float64, max(2, min(l.count, l.Count())))
 	previous := math.Inf(-1)
 	for i := range quantiles {
-		percent := float64(evenRank(i, len(quantiles)) * 100) // NumPy's percentile rounds by way of this
+		percent := float64(evenRank(i, len(quantiles)) * 100) // NumPy's percentile rounds by way of this.
 		previous = max(previous, l.Quantile(percent/100))
 		quantiles[i] = previous
 	}

@@ -35,7 +35,7 @@ func buildRecode(b *Builder) Op {
 	}}
 }
 
-// entryOf returns an id's place in a table of n entries, whose first is for no id.
+// entryOf returns an id's place in a table of n entries. The first entry is for a value with no id.
 func entryOf(id int64, n int) int {
 	if uint64(id+1) >= uint64(n) {
 		return 0

@@ -42,13 +42,18 @@ func (rescaleFit) NewLearner(b *Builder) Learner {
 	return newNumbersLearner(b, method == "robust", func(n *accumulators.Numbers) ([]float64, string) {
 		origin := n.Min()
 		spread := n.Max() - n.Min()
-		low := target[0]
-		size := target[1] - target[0]
+		low := 0.0
+		size := 1.0
 		switch method {
+		case "min_max":
+			low = target[0]
+			size = target[1] - target[0]
 		case "robust":
-			origin, spread, low, size = n.Quantile(0.5), n.Quantile(0.75)-n.Quantile(0.25), 0, 1
+			origin = n.Quantile(0.5)
+			spread = n.Quantile(0.75) - n.Quantile(0.25)
 		case "max_abs":
-			origin, spread, low, size = 0, max(n.Max(), -n.Min()), 0, 1
+			origin = 0
+			spread = max(n.Max(), -n.Min())
 		}
 		divisor, note := spreadOrOne(spread, b)
 		if note != "" && method == "robust" {

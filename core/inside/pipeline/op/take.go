@@ -38,7 +38,7 @@ func buildTake(b *Builder) Op {
 			kept.FindAll(column.Resize(&out.I64, len(in.I64)), in.I64)
 			return
 		}
-		index := Scratch[[]int32](c) // the same for every chunk
+		index := Scratch[[]int32](c) // It is the same for every chunk.
 		for i := len(*index); i < out.Len(); i++ {
 			*index = append(*index, int32(i/len(slots)*stride)+int32(slots[i%len(slots)]))
 		}

@@ -14,7 +14,7 @@ type targetEncodeFit struct{}
 type targetLearner struct {
 	cells                 []accumulators.Numbers
 	entries, width, folds int
-	smooth                float64 // negative if it follows from the variances
+	smooth                float64 // It is negative if it follows from the variances.
 	label                 string
 }
 
@@ -72,7 +72,7 @@ func (l *targetLearner) without(fold, entry, slot int) *accumulators.Numbers {
 	var sum accumulators.Numbers
 	for f := range l.folds {
 		if cell := &l.cells[(entry*l.width+slot)*l.folds+f]; f != fold && cell.Count()+cell.Infinite() > 0 {
-			_ = sum.MergeState(cell.AppendState(nil)) // a state just written is valid
+			_ = sum.MergeState(cell.AppendState(nil)) // A state that was just written is valid.
 		}
 	}
 	return &sum

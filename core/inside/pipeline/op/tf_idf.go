@@ -102,7 +102,7 @@ type tfIdfFit struct{}
 
 type tfIdfLearner struct {
 	rows   int64
-	using  []int64 // rows, by slot
+	using  []int64 // How many rows use each slot.
 	method string
 
 	scratch slotCounts
@@ -116,7 +116,8 @@ func (tfIdfFit) NewLearner(b *Builder) Learner {
 }
 
 func (l *tfIdfLearner) Add(in []*column.Column) {
-	l.counted.Rows, l.rows = in[0].Rows, l.rows+int64(in[0].Rows)
+	l.counted.Rows = in[0].Rows
+	l.rows += int64(in[0].Rows)
 	l.scratch.gather(&l.counted, in[0])
 	for i, slot := range l.counted.I64 {
 		if !l.counted.IsMissing(i) {
@@ -151,7 +152,7 @@ func (l *tfIdfLearner) Learn() (json.Value, string, error) {
 		case "smooth":
 			weights[i] = portable.Log((n+1)/(d+1)) + 1
 		case "unsmoothed":
-			weights[i] = portable.Log(n/max(d, 1)) + 1 // a slot that no row uses would weigh infinitely
+			weights[i] = portable.Log(n/max(d, 1)) + 1 // A slot that no row uses would otherwise weigh infinitely.
 		default:
 			weights[i] = portable.Log(1 + n/(1+d))
 		}
