@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import tempfile
 import zipfile
 from collections.abc import Callable
@@ -51,14 +52,17 @@ class Case:
         write_json(directory / "case.json", {"refused": self.refused} if self.refused else self._serving())
 
     def _write_archive(self, target: Path) -> None:
-        """Leaves out the weights, which are most of the file. No layer of these cases has any."""
+        """Leaves out what changes from run to run, and the file of weights, as no layer of these cases has any."""
         with tempfile.TemporaryDirectory() as scratch:
             saved = Path(scratch, "model.keras")
             self.fitted.save(saved)
             with zipfile.ZipFile(saved) as whole, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as kept:
                 for name in whole.namelist():
                     if not name.endswith(".h5"):
-                        kept.writestr(zipfile.ZipInfo(name), whole.read(name), zipfile.ZIP_DEFLATED)
+                        steady = re.sub(
+                            rb'(?<="shared_object_id": )\d+|(?<="date_saved": )"[^"]*"', b"0", whole.read(name)
+                        )
+                        kept.writestr(zipfile.ZipInfo(name), steady, zipfile.ZIP_DEFLATED)
 
     def _serving(self) -> Json:
         if self.csv is not None and self.read is not None:

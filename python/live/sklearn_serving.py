@@ -123,16 +123,22 @@ def types() -> Iterator[Case]:
     yield from with_and_without_sample("whole_numbers", columns(*steps, remainder="passthrough"), train, served=served)
     train = pd.DataFrame({"x": np.array([0.1, 0.2, 0.7], np.float32)})
     yield from with_and_without_sample(
-        "float32_categories", hot(), train, csv="x\n0.1\n0.7\n0.3\n", read=lambda file: pd.read_csv(file, dtype=np.float32)
+        "float32_categories",
+        hot(),
+        train,
+        csv="x\n0.1\n0.7\n0.3\n",
+        read=lambda file: pd.read_csv(file, dtype=np.float32),
     )
 
     ages = pd.DataFrame({"age": np.arange(1.0, 122).repeat(3)})
     for dtype in ("float64", "float32"):
-        bins = chain(pre.FunctionTransformer(np.log1p), pre.StandardScaler(), pre.KBinsDiscretizer(60, encode="ordinal"))
+        bins = chain(
+            pre.FunctionTransformer(np.log1p), pre.StandardScaler(), pre.KBinsDiscretizer(60, encode="ordinal")
+        )
         rows = ages[::3].astype(dtype)
         yield Case(f"values_on_edges_{dtype}", bins.fit(ages.astype(dtype)), rows[:1], rows)
-        ranks = chain(pre.FunctionTransformer(np.log1p), pre.QuantileTransformer(n_quantiles=363))
-        yield Case(f"values_on_ties_{dtype}", ranks.fit(ages.astype(dtype)), rows[:1], rows, tolerance=1e-6)
+    ranks = chain(pre.FunctionTransformer(np.log1p), pre.QuantileTransformer(n_quantiles=30))
+    yield Case("values_on_ties", ranks.fit(ages.clip(0, 5)), refused="last digit")
 
     def on(dtype: str, function: Any, **outcome: Any) -> Case:
         frame = pd.DataFrame({"n": np.array([3, 100, 127], dtype)})
@@ -245,7 +251,9 @@ def before_xgboost(seed: int) -> Iterator[Case]:
     train = pd.DataFrame({"city": list("abcdefgh"), "n": [0.0, 1, 2, 0, NAN, 5, 0, 7]})
     yield seen_by_xgboost("sparse", columns((hot(), ["city"]), remainder="passthrough"), train)
     yield seen_by_xgboost("dense", columns((hot(), ["city"]), remainder="passthrough", sparse_threshold=0), train)
-    records = [{"n": float(n % 3), "city": city} if n % 4 else {"city": city} for n, city in enumerate("abcabcab")]
+    records: list[Any] = [
+        {"n": float(n % 3), "city": city} if n % 4 else {"city": city} for n, city in enumerate("abcabcab")
+    ]
     yield seen_by_xgboost("stored_zeros", chain(DictVectorizer(), pre.MaxAbsScaler()), records)
     records = [dict.fromkeys(letters, 1.0) for letters in ("ab", "ac", "bc", "ad", "bd", "cd", "ae", "abcdef")]
     yield seen_by_xgboost("cancelled_hashes", FeatureHasher(2), records)

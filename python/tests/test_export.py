@@ -49,6 +49,13 @@ def test_saving_leaves_the_sample_as_it_was(tmp_path):
     assert rows.tolist() == [[1.0], [2.0], [4.0]]
 
 
+def test_probes_do_not_change_how_a_csv_file_is_read():
+    frame = pd.DataFrame({"city": ["a", "b", np.nan]})
+    pipeline = skewless.convert(OneHotEncoder(handle_unknown="ignore").fit(frame), frame)
+    matrix = pipeline.transform(skewless.csv(b'n,city\n1, a\n2,NA\n3,""\n'))["all_features"]
+    assert matrix.tolist() == [[1, 0, 0], [0, 0, 1], [0, 0, 1]]
+
+
 def test_a_clustering_is_saved_without_its_training_labels(tmp_path):
     skewless.save(KMeans(2, n_init=1).fit(FRAME[["x"]]), tmp_path / "fitted.json")
     fitted = json.loads((tmp_path / "fitted.json").read_text())["fitted"]

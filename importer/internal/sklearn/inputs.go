@@ -206,13 +206,18 @@ func (m *mapper) declareInputs() {
 func (m *mapper) isPolars() bool { return m.source.Get("frame").Text() == "polars" }
 
 // noteSampleTexts adds the texts of the sample to those that the inputs are known to have as values.
+// Only the user's own rows count. Any that follow them are made up, to probe the pipeline.
 func (m *mapper) noteSampleTexts() {
 	byKey := map[string]*input{}
 	for _, in := range m.inputs {
 		byKey[in.key] = in
 	}
-	for rows := m.source.Get("sample").Get("rows").Walk(); rows.Next(); {
-		for cell := rows.Value.Walk(); cell.Next(); {
+	rows := m.source.Get("sample").Get("rows").Items()
+	if own, ok := m.source.Get("own_rows").Int(); ok && own >= 0 && own < int64(len(rows)) {
+		rows = rows[:own]
+	}
+	for _, row := range rows {
+		for cell := row.Walk(); cell.Next(); {
 			in := byKey[cell.Key.Text()]
 			if in != nil && in.Kind == "string" && cell.Value.Kind() == json.String {
 				in.texts[cell.Value.Text()] = true

@@ -4,6 +4,8 @@ import (
 	"math"
 	"regexp"
 	"slices"
+
+	"github.com/skewless/skewless/core/fault"
 )
 
 // This file follows which columns may differ from the source's in their last digits, for the steps where that matters.
@@ -41,40 +43,24 @@ func innerEdges(b block, edges []float64) []float64 {
 	if !b.approximate {
 		return inner
 	}
+	margin := 0x1p-46
+	if b.kind == "float32" {
+		margin = 0x1p-21
+	}
+	margin *= max(math.Abs(edges[0]), math.Abs(edges[len(edges)-1]))
 	for i := range inner {
-		inner[i] -= margin(b, edges)
+		inner[i] -= margin
 	}
 	return inner
 }
 
-// margin returns more than an approximate column can be off by, given some rising values that span its range.
-func margin(b block, values []float64) float64 {
-	largest := max(math.Abs(values[0]), math.Abs(values[len(values)-1]))
-	if b.kind == "float32" {
-		return 0x1p-21 * largest
-	}
-	return 0x1p-46 * largest
-}
-
-// snapped moves a value of an approximate column onto a repeated quantile that it is a hair from. The rank jumps there.
-func (s *step) snapped(b block, quantiles []float64) block {
-	if !b.approximate {
-		return b
-	}
-	reach := margin(b, quantiles)
-	var boundaries []float64
-	targets := []float64{math.NaN()}
+// refuseInexactTies refuses an approximate column with a repeated quantile, at which the rank jumps. Zero is exact.
+func (s *step) refuseInexactTies(b block, quantiles []float64) {
 	for i, q := range quantiles[1:] {
-		isClear := len(boundaries) == 0 || q-reach > boundaries[len(boundaries)-1]
-		if q == quantiles[i] && isClear {
-			boundaries = append(boundaries, q-reach, q+reach)
-			targets = append(targets, q, math.NaN())
+		if b.approximate && q == quantiles[i] && q != 0 {
+			s.refuse(fault.Sprintf("%q has repeated values, whose rank depends on the last digit of the step before", b.name(0)),
+				"Give it the column without that step. A logarithm or a power does not change the order of its values.")
+			return
 		}
 	}
-	if len(boundaries) == 0 {
-		return b
-	}
-	near := s.then(b, "near", "bucketize", "boundaries", boundaries)
-	tie := s.then(near, "tie", "recode", "values", targets, "type", b.kind)
-	return s.computed(b, "snapped", "coalesce("+tie.inFormula()+", %s)")
 }

@@ -155,7 +155,8 @@ func quantileTransformer(s *step, in frame) frame {
 		case math.IsNaN(quantiles[i][0]):
 			columns[i] = s.neverSeen(b)
 		default:
-			columns[i] = s.then(s.snapped(b, quantiles[i]), "rank", "quantile", "distribution", json.If(normal, "normal"), "quantiles", quantiles[i])
+			s.refuseInexactTies(b, quantiles[i])
+			columns[i] = s.then(b, "rank", "quantile", "distribution", json.If(normal, "normal"), "quantiles", quantiles[i])
 		}
 	}
 	return frame{blocks: columns}

@@ -50,6 +50,7 @@ class ScikitLearnSource:
             description["columns"] = columns
         if self._sample is not None:
             description |= _describe_columns(parts, is_polars=type(self._sample).__module__.startswith("polars"))
+            description["own_rows"] = len(self._sample)
         return description
 
     @cached_property
