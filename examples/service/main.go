@@ -1,6 +1,7 @@
 // Service is an HTTP service around one pipeline. SIGHUP makes it read the file again.
+// The pipeline.json beside it holds a LightGBM model of the generated churn data, which ../train.py trains.
 //
-//	POST /transform   rows as JSON; answers with their features, or with 422 and a report
+//	POST /transform   rows as JSON; answers with their outputs, or with 422 and a report
 //	GET  /drift       how the rows so far differ from the training data
 //	GET  /pipeline    the inputs, outputs and fingerprint
 package main

@@ -109,7 +109,7 @@ func (s *service) transform(r *http.Request) (any, error) {
 	if err := s.withLive(func(live *host.Statistics) error { return live.Add(r.Context(), rows) }); err != nil {
 		log.Printf("the rows were served but not counted: %v", err)
 	}
-	return features.Record() // a model would take features.Get("x").Float32s here
+	return features.Record()
 }
 
 func (s *service) drift(r *http.Request) (drift any, err error) {
