@@ -37,7 +37,8 @@ def _after_fork() -> None:
     starting = threading.RLock()
 
 
-os.register_at_fork(after_in_child=_after_fork)
+if hasattr(os, "fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 def load() -> None:

@@ -171,4 +171,5 @@ def _before_fork() -> None:
         statistics._snapshot()
 
 
-os.register_at_fork(before=_before_fork)
+if hasattr(os, "fork"):
+    os.register_at_fork(before=_before_fork)

@@ -4,7 +4,9 @@ import ctypes
 import gc
 import multiprocessing
 import os
+import random
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -215,3 +217,38 @@ def test_rows_that_change_while_they_are_read(pipeline):
     rows = [ROW | {"age": Shrinking()}, ROW]
     with pytest.raises(IndexError):
         pipeline.transform(rows)
+
+
+ODD_VALUES = [None, True, -1, 2**64, 1.5, float("nan"), "", "7", "a|b", "\0", "\ud800", b"\xff", np.float16(1), 1j, ...]
+
+
+def odd_value(draw, depth=0):
+    kind = draw.randrange(8 if depth < 3 else 6)
+    if kind < 6:
+        return draw.choice(ODD_VALUES)
+    items = [odd_value(draw, depth + 1) for _ in range(draw.randrange(4))]
+    return items if kind == 6 else {draw.choice([*ROW, "devices", *ODD_VALUES]): item for item in items}
+
+
+def test_no_mix_of_odd_values_is_taken_for_a_bug(pipeline):
+    draw = random.Random(1)
+    for _ in range(300):
+        keys = draw.sample([*ROW, "devices", "churned", "Age", "contry", "", "\0keys"], draw.randrange(8))
+        rows = [{key: odd_value(draw) for key in keys} for _ in range(draw.randrange(1, 5))]
+        for batch in rows, skewless.columns({key: [row[key] for row in rows] for key in keys}):
+            for call in pipeline.transform, pipeline.validate, skewless.infer:
+                try:
+                    call(batch)
+                except skewless.SkewlessError as error:
+                    assert error.code != "internal", rows
+
+
+def test_ctrl_c_stops_the_command():
+    command = [sys.executable, "-m", "skewless", "preview"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as preview:
+        try:
+            assert preview.stdout.readline().startswith(b"http://127.0.0.1:")
+            preview.send_signal(signal.SIGINT)
+            assert preview.wait(30) == 0
+        finally:
+            preview.kill()
