@@ -184,6 +184,8 @@ func (s *Session) selectKeys(wanted []string) error {
 	for column, name := range reads {
 		known[name] = key{name: name, column: column, wanted: -1}
 	}
+	// A row's own key of the reserved name is never read.
+	known[batch.KeysColumn] = key{name: batch.KeysColumn, column: ignored, wanted: -1}
 	for i, name := range wanted {
 		found, isRead := known[name]
 		if !isRead {
@@ -192,7 +194,6 @@ func (s *Session) selectKeys(wanted []string) error {
 		found.wanted = i
 		known[name] = found
 	}
-	delete(known, batch.KeysColumn)
 	s.keys = keys{
 		columnCount: len(reads), keysColumn: slices.Index(reads, batch.KeysColumn),
 		known: known, wanted: wanted, seen: make([]bool, len(wanted)),
