@@ -13,6 +13,7 @@ from skewless._trace.values import (
     NUMBERS,
     Kind,
     Value,
+    all_of,
     binary,
     call,
     coalesce,
@@ -104,6 +105,8 @@ def wrapped(value: Value, dtype: Any) -> Value:
 
 def truth(value: Value) -> Value:
     """Gives Python's truth, in which NaN is true."""
+    if value.kind == "bool" and value.form == "input":
+        require(is_present(value), "a missing condition is true if it is NaN, and false if it is None")
     if value.kind == "text":
         return coalesce(binary("bool", value, "!=", ""), True)
     if value.kind == "duration":
@@ -150,5 +153,9 @@ def cast(value: Value, dtype: Any) -> Value:
         return wrapped(number, dtype)
     number = as_number(value, kind)
     if kind == "int" and value.kind in FLOATS:
-        require(binary("bool", is_present(number), "or", is_missing(value)), "a number does not fit an integer")
+        limits = np.iinfo(getattr(dtype, "numpy_dtype", dtype))
+        size = as_number(value, "float64")
+        fits = all_of([binary("bool", size, ">", limits.min - 1.0), binary("bool", size, "<", limits.max + 1.0)])
+        require(fits, "a number does not fit its integer type")
+        return number
     return number if value.kind == "bool" else wrapped(number, dtype)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import dis
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -33,6 +35,7 @@ from skewless._trace.values import (
     unsupported,
 )
 
+_MOST_PLACES = 32
 _PYTHON_TYPES = {"bool": bool, "int": int, "text": str, "time": pd.Timestamp, "duration": pd.Timedelta, "parts": list}
 _NUMPY_TYPES = {"bool": np.bool_, "int": np.int64, "float32": np.float32, "float64": np.float64}
 
@@ -68,9 +71,7 @@ class Cell(Symbol):
         self.value = value
         self.in_numpy = in_numpy
 
-    @property
-    def twin(self) -> Any:  # type: ignore[override]
-        self._made_real()
+    twin = property(Symbol._made_real)
 
     @property
     def python_type(self) -> type:
@@ -88,8 +89,11 @@ class Cell(Symbol):
 
     def __format__(self, spec: str) -> str:
         """Python joins an f-string's pieces itself, so they are marked, and read back when the result is returned."""
-        if not _formats_a_result():
-            refuse("an f-string is understood only as a function's result", "Join the pieces with + and str().")
+        if not _keeps_text_whole():
+            refuse(
+                "an f-string that is then compared or taken apart is not understood",
+                "Join the pieces with + and str().",
+            )
         value = self.as_text().value
         if spec[:1] == "0" and spec[1:].removesuffix("d").isdigit() and self.value.kind == "int":
             value = texts.METHODS["zfill"](value, int(spec.removesuffix("d")))
@@ -99,9 +103,18 @@ class Cell(Symbol):
         return f"{FORMAT_MARK}{len(current().formatted) - 1}{FORMAT_MARK}"
 
     def __hash__(self) -> int:
-        """A dict or a set that the code spells out asks for this. The cell is compared with each key that is in sight."""
-        keys = [key for key in _keys_in_sight() if tables.can_equal(self.value, key)]
+        """A dict or a set that the code spells out asks for this. The cell is compared with each key in sight."""
+        keys = [key for key in _keys_in_sight(sys._getframe(1)) if tables.can_equal(self.value, key)]
         return next((hash(key) for key in keys if self == key), id(self))
+
+    def __index__(self) -> int:
+        """A list that the code spells out asks for this. Each small place is a path."""
+        self._expect("int", "bool")
+        for place in range(_MOST_PLACES):
+            if self == place:
+                return place
+        require(constant(False), f"an index is not from 0 to {_MOST_PLACES - 1}")
+        raise IndexError("raised for a stand-in")
 
     def as_text(self) -> Cell:
         if self.value.kind == "time" and self.value.zone is None:
@@ -256,27 +269,56 @@ def _next_instructions() -> Iterator[dis.Instruction]:
         yield from instructions[running:]
 
 
-def _formats_a_result() -> bool:
-    names = [instruction.opname for instruction in _next_instructions()]
-    endings = ("RETURN_VALUE", "LIST_APPEND")
-    if len(names) < 2 or not names[0].startswith("FORMAT_"):
+def _keeps_text_whole() -> bool:
+    """Reports whether the f-string that is being made is only passed on, and neither compared nor taken apart."""
+    following = list(_next_instructions())
+    if not following or not following[0].opname.startswith("FORMAT_"):
         return False
-    return names[1] in endings or "BUILD_STRING" in names and names[names.index("BUILD_STRING") + 1] in endings
+    names = [instruction.opname for instruction in following]
+    is_alone = "BUILD_STRING" not in names or names[1].startswith(("RETURN", "STORE", "LIST_APPEND"))
+    ends = [0 if is_alone else names.index("BUILD_STRING")]
+    stored = following[ends[0] + 1]
+    if stored.opname.startswith("STORE_"):
+        variable = _names_of(stored)[0]
+        ends = [at for at, use in enumerate(following) if "LOAD_" in use.opname and variable in _names_of(use)]
+    return not any(_looks_inside(names[end + 1 :]) for end in ends)
 
 
-def _keys_in_sight() -> list[Any]:
-    """Lists the constants of the user's function, and the keys of its local and stored tables."""
-    frame = users_frame()
-    if frame is None:
-        not_understood("a cell as a key")
-    tables_in_sight = [x for x in frame.f_locals.values() if isinstance(x, (dict, set, frozenset))]
-    computes_keys = {"dict", "set"} & set(frame.f_code.co_names) or any(
+def _looks_inside(next_names: list[str]) -> bool:
+    first = next((name for name in next_names if name not in ("LOAD_CONST", "LOAD_SMALL_INT")), "")
+    if first == "BINARY_OP":  # Python 3.14 spells an index so, and any version spells + so.
+        return True
+    is_method = first in ("LOAD_ATTR", "LOAD_METHOD", "GET_ITER")
+    has_constant = next_names[:1] != [first]
+    return (
+        is_method or first == "COMPARE_OP" or has_constant and first.startswith(("CONTAINS", "BINARY_S", "BUILD_SLICE"))
+    )
+
+
+def _names_of(instruction: dis.Instruction) -> tuple[Any, ...]:
+    return instruction.argval if isinstance(instruction.argval, tuple) and instruction.argval else (instruction.argval,)
+
+
+def unmarked(x: Any) -> Any:
+    """Turns the result of an f-string into the cell that it stands for."""
+    return Cell(constant(x)) if isinstance(x, str) and FORMAT_MARK in x else x
+
+
+def _keys_in_sight(frame: FrameType) -> list[Any]:
+    """Lists the constants of the user's function, and the keys of its local tables."""
+    if frame is not users_frame():
+        not_understood("looking a cell up in this table")
+    local_tables = [x for x in frame.f_locals.values() if isinstance(x, (dict, set, frozenset))]
+    inner_tables = [
+        x for table in local_tables if isinstance(table, dict) for x in table.values() if isinstance(x, dict)
+    ]
+    computes_keys = {"dict", "set", "copy"} & set(frame.f_code.co_names) or any(
         instruction.opname in ("MAP_ADD", "SET_ADD") for instruction in dis.get_instructions(frame.f_code)
     )
-    if computes_keys and not tables_in_sight:
+    if computes_keys and not local_tables:
         refuse("a cell is looked up in a table that is made on the spot", "Give the table a name first.")
     constants = [list(x) if isinstance(x, frozenset) else x for x in frame.f_code.co_consts]
-    keys = nested([constants, *map(list, tables_in_sight), *map(list, current().known_keys)])
+    keys = nested([constants, *map(list, local_tables + inner_tables)])
     return list(
         dict.fromkeys(key for key in keys if isinstance(key, (str, int, float, np.generic)) and not is_gap(key))
     )
@@ -304,9 +346,7 @@ class Row(Symbol):
         self._cells = list(cells)
         self._labels = list(range(len(self._cells)) if labels is None else labels)
 
-    @property
-    def twin(self) -> Any:  # type: ignore[override]
-        self._made_real()
+    twin = property(Symbol._made_real)
 
     def _at(self, place: int) -> Any:
         cell = self._cells[place]
@@ -382,7 +422,10 @@ class Row(Symbol):
     index = property(keys)
     loc = property(copy)
     iloc = values = property(_by_place)
-    tolist = to_numpy = _by_place
+    to_numpy = _by_place
+
+    def tolist(self) -> list[Any]:
+        return list(self)
 
 
 def flattened(result: Any) -> list[Value]:

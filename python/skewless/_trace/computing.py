@@ -24,6 +24,7 @@ from skewless._trace.standin import (
     with_real_gaps,
     wrap,
 )
+from skewless._trace.summaries import Summary, Tally
 from skewless._trace.values import Value, coalesce, constant, is_present, require, where
 
 UFUNCS = {
@@ -66,11 +67,18 @@ def is_along_a_row(source: StandIn, axis: Any) -> bool:
 
 
 def reduce_rows(name: str, source: StandIn, axis: Any, result: Callable[[], Any], **options: Any) -> Any:
-    if not is_along_a_row(source, axis):
-        across_rows(f"{name} over a column")
+    """Reduces along an axis. Down the rows, that gives a summary of the batch."""
+    axis = {"columns": 1, "index": 0, "rows": 0}.get(axis, axis)
+    if not isinstance(axis, int) or axis % source.ndim == 0:
+        values = source.columns_values
+        if name in ("any", "all", "sum") and source.only is None and all(value.kind == "bool" for value in values):
+            return Tally.of(name, values, by_column=source.ndim > 1 and axis is not None)
+        return Summary(f"{name} over a column")
     twin = result()
+    places = np.moveaxis(np.arange(len(source.slots)).reshape(1, *source.twin.shape[1:]), axis, -1)
+    groups = [[source.slots[place].value for place in group] for group in places.reshape(-1, places.shape[-1])]
     with assuming(source.only):
-        return wrap(twin, [numeric.reduced(name, source.columns_values, twin.dtype, **options)], source.only)
+        return wrap(twin, [numeric.reduced(name, group, twin.dtype, **options) for group in groups], source.only)
 
 
 def converted(source: StandIn, result: Any, function: Callable[[Any, int], Any]) -> Any:
@@ -172,9 +180,11 @@ class Computing(StandIn):
 def _operator(python_name: str, ufunc: str, *, reflected: bool = False) -> Callable[..., Any]:
     def method(self: Computing, *other: Any) -> Any:
         operands = (*other, self) if reflected else (self, *other)
+        result = on_twins(getattr(operator, f"__{python_name}__"), *operands)
         if other and isinstance(other[0], pd.DateOffset):
-            operands = tuple(times.as_duration(x) if isinstance(x, pd.DateOffset) else x for x in operands)
-        return apply_ufunc(ufunc, on_twins(getattr(operator, f"__{python_name}__"), *operands), *operands)
+            offset = other[0] if ufunc == "add" else -other[0]
+            return elementwise(result, lambda _, time: times.moved(time, offset), self)
+        return apply_ufunc(ufunc, result, *operands)
 
     return method
 

@@ -27,12 +27,21 @@ class Dummies(Symbol):
         instead = "Follow it with .reindex(columns=the training columns, fill_value=0), or use a OneHotEncoder."
         across_rows("the set of columns that get_dummies makes", instead)
 
-    __array__ = __iter__ = __contains__ = _made_real
+    __array__ = __iter__ = _made_real
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return self._made_real()
+    @property
+    def columns(self) -> Dummies:
+        return self
+
+    def __contains__(self, label: Any) -> bool:
+        """Code asks this to add a column of zeros for a category that the batch lacks. Here there is one for each."""
+        return self.fixed is not None and label in self.fixed or str(label).startswith(tuple(self.tests))
+
+    def __setitem__(self, label: Any, x: Any) -> None:
+        if self.fixed is None:
+            self._made_real()
+        self.fixed[label] = x
+        self.twin[label] = real(x)
 
     def _value(self, label: Any, fill: Any) -> Value:
         if self.fixed is not None and label in self.fixed:

@@ -5,13 +5,28 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from skewless._trace import numeric, tables
-from skewless._trace.arrays import Sparse, wrap_any
+import numpy as np
+
+from skewless._trace import numeric, tables, texts
+from skewless._trace.arrays import Sparse, is_loop_result, wrap_any
 from skewless._trace.casts import kind_of_column
+from skewless._trace.cells import value_of
+from skewless._trace.frames import Records
 from skewless._trace.numpy_calls import as_array
-from skewless._trace.recording import not_understood
+from skewless._trace.recording import current, not_understood
 from skewless._trace.standin import StandIn, column_of, on_twins, real, width_of, wrap
-from skewless._trace.values import Value, call, constant, intern, is_present, refused, require, unsupported
+from skewless._trace.values import (
+    Value,
+    call,
+    constant,
+    intern,
+    is_missing,
+    is_present,
+    refused,
+    require,
+    unsupported,
+    where,
+)
 from skewless._trace.writer import TYPES
 
 CHECKS = ("check_array", "validate_data", "_validate_data", "column_or_1d")
@@ -41,6 +56,8 @@ def checked(function: Any, *args: Any, **options: Any) -> Any:
 
 def transformed(estimator: Any, describe: Any, data: Any) -> Any:
     """Applies a fitted transformer, which the importer turns into features."""
+    if type(estimator).__name__ == "DictVectorizer":
+        return vectorized_records(estimator, data)
     data = data.toarray() if isinstance(data, Sparse) else data if isinstance(data, StandIn) else as_array(data)
     if data.only is not None:
         not_understood("a transformer on some of the rows")
@@ -49,6 +66,13 @@ def transformed(estimator: Any, describe: Any, data: Any) -> Any:
         code = tables.look_up_with_gaps(data.value, ((label, n) for n, label in enumerate(estimator.classes_)))
         require(is_present(code), "the LabelEncoder meets a label that it has not seen")
         return wrap(twin, [code])
+    if type(estimator).__name__ == "MultiLabelBinarizer" and data.value.kind == "parts":
+        require(is_present(data.value), "the MultiLabelBinarizer meets a missing value")
+        return wrap_any(twin, [texts.contains(data.value, label) for label in estimator.classes_])
+    if type(estimator).__name__ == "LabelBinarizer" and (estimator.neg_label, estimator.pos_label) == (0, 1):
+        require(is_present(data.value), "the LabelBinarizer meets a missing value")
+        labels = estimator.classes_[1:] if len(estimator.classes_) == 2 else estimator.classes_
+        return wrap_any(twin, [tables.is_in(data.value, [label]) for label in labels])
     for value in data.columns_values:
         if value.kind not in TYPES:
             unsupported(type(estimator).__name__, value)
@@ -61,3 +85,25 @@ def transformed(estimator: Any, describe: Any, data: Any) -> Any:
         for place, kind in enumerate(kinds)
     ]
     return wrap_any(twin, values)
+
+
+def vectorized_records(vectorizer: Any, records: Any) -> Any:
+    """Applies a DictVectorizer to dicts that all have the same keys."""
+    if isinstance(records, Records):
+        row = {label: column.value for label, column in records.frame.items()}
+    elif is_loop_result(records) and isinstance(records[0], dict):
+        row = {label: value_of(cell) for label, cell in records[0].items()}
+    else:
+        not_understood("what the DictVectorizer is given")
+
+    def feature(name: str) -> Value:
+        if name in row:  # A missing text counts as the number NaN.
+            return where(is_missing(row[name]), None, 0) if row[name].kind == "text" else row[name]
+        label = next((label for label in row if name.startswith(f"{label}{vectorizer.separator}")), None)
+        if label is None:
+            return constant(0)
+        return tables.is_in(row[label], [name[len(f"{label}{vectorizer.separator}") :]])
+
+    twin = np.zeros((current().rows, len(vectorizer.feature_names_)), vectorizer.dtype)
+    array = wrap(twin, [feature(name) for name in vectorizer.feature_names_])
+    return Sparse(vectorizer.transform([{}] * len(twin)), array) if vectorizer.sparse else array

@@ -238,11 +238,14 @@ class Frame(Labelled):
         row = as_row_of(self, in_numpy=False)
         yield row.preceded_by("Index", RowNumber()) if index else row
 
+    def to_dict(self, orient: str = "dict") -> Records:
+        return Records(self) if orient == "records" else not_understood(f"to_dict({orient!r})")
+
     def get(self, label: Any, default: Any = None) -> Any:
         return self[label] if label in self else default
 
     def __getattr__(self, name: str) -> Any:
-        is_column = name != "twin" and name in self.twin.columns and not hasattr(pd.DataFrame, name)
+        is_column = "twin" in vars(self) and name in self.twin.columns and not hasattr(pd.DataFrame, name)
         return self[name] if is_column else super().__getattr__(name)
 
     def __getitem__(self, key: Any) -> Any:
@@ -366,6 +369,14 @@ class Frame(Labelled):
             return rearranged("join", pd.DataFrame.join, self, other, how=how, **options)
         suffixes = (options.get("lsuffix", ""), options.get("rsuffix", ""))
         return merged(self, other, how, None, left_on=on, right_index=True, suffixes=suffixes)
+
+
+class Records(Symbol):
+    """A frame as a list of dicts, for a DictVectorizer."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+        self.twin = frame.twin.to_dict("records")
 
 
 def merged(left: Frame, right: Any, how: str, on: Any, **options: Any) -> Any:

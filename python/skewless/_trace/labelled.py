@@ -35,6 +35,7 @@ from skewless._trace.standin import (
     rearranged,
     wrap,
 )
+from skewless._trace.summaries import Summary
 from skewless._trace.values import (
     Value,
     coalesce,
@@ -149,6 +150,9 @@ class Labelled(Computing):
             if getattr(target, "categories", None) is not None:
                 slot.value = categorized(slot.value, target.categories)
         return made
+
+    def _summary(self, name: str, *_: Any, **__: Any) -> Summary:
+        return Summary(name)
 
     def infer_objects(self, copy: Any = None) -> Any:
         return wrap(self.twin.infer_objects(), self.columns_values, self.only)
@@ -282,7 +286,7 @@ class Labelled(Computing):
             moves_rows("a mask")
         return self._rearrange("reset_index", drop=drop, inplace=inplace)
 
-    def _rearrange(self, name: str, *args: Any, inplace: bool = False, **kwargs: Any) -> Any:
+    def _rearrange(self, name: str, /, *args: Any, inplace: bool = False, **kwargs: Any) -> Any:
         kwargs.pop("copy", None)
         result = rearranged(name, lambda x, *a, **k: getattr(x, name)(*a, **k), self, *args, **kwargs)
         return self.become(result) if inplace else result
@@ -332,3 +336,5 @@ for (
     _name
 ) in "drop rename rename_axis reindex filter add_prefix add_suffix set_axis squeeze to_frame sort_index".split():
     setattr(Labelled, _name, _delegate("_rearrange", _name))
+for _name in ("head", "describe", "value_counts", "unique", "quantile", "mode"):
+    setattr(Labelled, _name, _delegate("_summary", _name))

@@ -11,6 +11,7 @@ import numpy as np
 
 from skewless._trace import times
 from skewless._trace.casts import as_number, is_nullable, kind_of_dtype, truth, wrapped
+from skewless._trace.recording import not_understood
 from skewless._trace.values import (
     FLOATS,
     NUMBERS,
@@ -40,6 +41,7 @@ _FLOAT_FUNCTIONS = {
     **{name: name for name in "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh".split()},
     **{name: name for name in "hypot radians degrees floor ceil trunc".split()},
     **{"arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2", "deg2rad": "radians"},
+    "ndtr": "normal_cdf",
     **{"rad2deg": "degrees", "rint": "round", "fabs": "abs", "expit": "sigmoid", "ndtri": "normal_quantile"},
 }
 
@@ -90,8 +92,9 @@ def ufunc(name: str, operands: Sequence[Value], dtype: Any = None, *, in_pandas:
     if name in ("isinf", "isfinite"):
         size = call("float64", "abs", as_number(operands[0], "float64"))
         return compare(size, "==" if name == "isinf" else "<", constant(math.inf))
-    kind = _computing_kind(name, operands, dtype, in_pandas)
-    result = _arithmetic(name, [_as_operand(operand, kind, operands) for operand in operands], kind, in_pandas)
+    gives_floats = in_pandas and not is_nullable(dtype)
+    kind = _computing_kind(name, operands, dtype)
+    result = _arithmetic(name, [_as_operand(operand, kind, operands) for operand in operands], kind, gives_floats)
     return wrapped(result, dtype) if name in ("add", "subtract", "multiply", "power", "square", "negative") else result
 
 
@@ -106,15 +109,13 @@ def _logic(operator: str, conditions: list[Value], dtype: Any) -> Value:
     return all_of([is_present(a), result])
 
 
-def _computing_kind(name: str, operands: Sequence[Value], dtype: Any, in_pandas: bool) -> Kind:
+def _computing_kind(name: str, operands: Sequence[Value], dtype: Any) -> Kind:
     kind = kind_of_dtype(dtype)
-    if kind in FLOATS:
-        return kind or "float64"
     is_whole = all(operand.kind in ("bool", "int") for operand in operands)
+    if kind is not None and kind in FLOATS and not (is_whole and name in ("floor_divide", "remainder")):
+        return kind
     if name in ("floor", "ceil", "trunc") and is_whole:
         return "int"
-    if name in ("floor_divide", "remainder") and in_pandas and not _is_nonzero(operands[1]) and not is_nullable(dtype):
-        return "float64"  # pandas turns to floats when it meets a zero.
     return "int" if is_whole and name != "divide" and name not in _FLOAT_FUNCTIONS else "float64"
 
 
@@ -134,12 +135,14 @@ def _has_float_constant(operands: Sequence[Value]) -> bool:
     return any(operand.is_constant and operand.kind == "float64" for operand in operands)
 
 
-def _arithmetic(name: str, operands: list[Value], kind: Kind, in_pandas: bool) -> Value:
+def _arithmetic(name: str, operands: list[Value], kind: Kind, gives_floats: bool) -> Value:
+    """Where an integer is divided by 0, NumPy gives 0, and pandas `gives_floats`."""
     x = operands[0]
     if name in _OPERATORS:
         result = binary(kind, x, _OPERATORS[name], operands[1])
         if kind == "int" and name in ("floor_divide", "remainder") and not _is_nonzero(operands[1]):
-            return where(compare(operands[1], "==", constant(0)), 0, result)
+            by_zero = binary("float64", x, "/", 0.0) if name == "floor_divide" else None
+            return where(compare(operands[1], "==", constant(0)), by_zero if gives_floats else 0, result)
         return result
     if name in ("power", "float_power"):
         return _power(x, operands[1], kind)
@@ -195,6 +198,7 @@ def _boxcox(f: _Floats, logarithm: Value, power: Value) -> Value:
 
 _COMPOSED: dict[str, Callable[..., Value]] = {
     "reciprocal": lambda f, x: f("/", 1, x),
+    "erf": lambda f, x: f("-", f("*", 2, f("normal_cdf", f("*", x, math.sqrt(2)))), 1),
     "arcsinh": _arcsinh,
     "arccosh": lambda f, x: f("log", f("+", x, f("*", f("sqrt", f("-", x, 1)), f("sqrt", f("+", x, 1))))),
     "arctanh": lambda f, x: f("/", f("-", f("log1p", x), f("log1p", f("*", -1, x))), 2),
@@ -220,11 +224,12 @@ def rounded(value: Value, digits: int) -> Value:
 
 
 def clipped(value: Value, low: Value, high: Value, dtype: Any) -> Value:
-    """A missing bound is no bound, as in pandas."""
-    for name, bound in (("maximum", low), ("minimum", high)):
-        if bound.kind != "gap":
-            value = coalesce(ufunc(name, [value, bound], dtype), None if bound.present else value)
-    return value
+    """Clips as pandas does: a missing bound is no bound, and each bound is tested against the first value."""
+    if low.is_constant and high.is_constant and not (low.present and high.present and low.detail > high.detail):
+        for name, bound in (("maximum", low), ("minimum", high)):
+            value = value if bound.kind == "gap" else ufunc(name, [value, bound], dtype)
+        return value
+    return where(compare(value, ">", high), high, where(compare(value, "<", low), low, value))
 
 
 def fold(name: str, values: Sequence[Value], dtype: Any = None) -> Value:
@@ -276,6 +281,18 @@ def _moment(name: str, values: Sequence[Value], dtype: Any, skip_gaps: bool, ddo
     variance = ufunc("divide", [fold("add", squares, dtype), freedom], dtype)
     variance = where(compare(freedom, ">", constant(0)), variance, None) if ddof else variance
     return variance if name == "var" else ufunc("sqrt", [variance], dtype)
+
+
+def in_order(values: Sequence[Value]) -> list[Value]:
+    """Sorts a row's values, with the missing ones last."""
+    ordered = list(values)
+    if len(ordered) > 32:
+        not_understood("sorting more than 32 columns")
+    for end in range(1, len(ordered)):
+        for place in range(end, 0, -1):
+            pair = ordered[place - 1 : place + 1]
+            ordered[place - 1 : place + 1] = ufunc("fmin", pair), ufunc("maximum", pair)
+    return ordered
 
 
 def count_passed(value: Value, edges: Sequence[Any], operator: str) -> Value:

@@ -14,7 +14,7 @@ from skewless._trace.branches import explore
 from skewless._trace.casts import truth
 from skewless._trace.cells import as_row_of, cell_of, flattened, value_of
 from skewless._trace.computing import converted, is_along_a_row
-from skewless._trace.recording import across_rows, assuming, no_options, not_understood
+from skewless._trace.recording import across_rows, assuming, moves_rows, no_options, not_understood
 from skewless._trace.standin import (
     RowCount,
     StandIn,
@@ -245,6 +245,19 @@ def _norm(function: Any, x: Any, ord: Any = None, axis: Any = None, **options: A
     if ord not in (1, np.inf):
         not_understood(f"the norm of order {ord!r}")
     return sizes.sum(axis, **options) if ord == 1 else sizes.max(axis, **options)
+
+
+@handles(np.outer)
+def _outer(function: Any, a: Any, b: Any) -> Any:
+    return across_rows("np.outer with the data on the right") if has_symbols(b) else as_array(a)[:, None] * np.ravel(b)
+
+
+@handles(np.sort)
+def _sort(function: Any, x: Any, axis: int = -1) -> Any:
+    x = as_array(x)
+    if not is_along_a_row(x, axis):
+        moves_rows("np.sort")
+    return wrap(function(x.twin, axis), numeric.in_order(x.columns_values), x.only)
 
 
 @handles(np.diff, np.cumsum)

@@ -241,6 +241,8 @@ def _cut(function: Any, x: Any, bins: Any, right: bool = True, labels: Any = Non
 class Categorical(Series):
     """A pd.Categorical, which has no index."""
 
+    real_class = pd.Categorical
+
     @property
     def codes(self) -> Any:
         return self.cat.codes.to_numpy()

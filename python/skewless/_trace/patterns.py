@@ -13,11 +13,29 @@ from typing import NoReturn
 
 from skewless._trace import texts
 from skewless._trace.recording import refuse
-from skewless._trace.values import Value, any_of, binary, call, constant, where
+from skewless._trace.values import (
+    Value,
+    all_of,
+    any_of,
+    binary,
+    call,
+    constant,
+    is_missing,
+    is_present,
+    negation,
+    require,
+    where,
+)
 
 _TOKEN = re.compile(r"\[\^?\]?(?:\\.|[^]\\])*\]|\\.|\(\?:|\(\?P<\w+>|\{\d+(?:,\d*)?\}|.", re.DOTALL)
 _ASCII_CLASSES = {r"\d": "0-9", r"\w": "0-9A-Za-z_", r"\s": "\t\n\f\r "}
 _CONTROLS = {r"\t": "\t", r"\n": "\n", r"\r": "\r"}
+_LITERAL = r"(?:[^\\.^$*+?()[\]{}|]|\\\W)"
+_BETWEEN = re.compile(
+    rf"(?P<anchor>\^?)(?P<before>{_LITERAL}*)"
+    rf"\((?:\.|\[\^(?P<stop>\\\W|[^]\\])\])(?P<least>[*+])(?P<lazy>\??)\)(?P<after>{_LITERAL}*)"
+)
+"""A group of anything, or of anything but one character, between two plain texts."""
 _MARKS = "#~§¤¦¬¶"
 
 
@@ -46,9 +64,12 @@ class Pattern:
         self._ignore_case = ignore_case
         self._tokens = _TOKEN.findall(source)
         self.groups = 0
-        self._rows = self._alternatives(0)
-        if self._tokens:
-            self._refuse()
+        self._between = _BETWEEN.fullmatch(source)
+        self._rows: list[_Row] = []
+        if self._between is None or not self._between["lazy"]:
+            self._rows = self._alternatives(0)
+        else:
+            self.groups = 1
 
     def _refuse(self) -> NoReturn:
         instead = "The module has no regular expressions: use split, slices, strip or contains, or a simpler pattern."
@@ -131,9 +152,9 @@ class Pattern:
         if any(characters[0] == "^" for characters in sets):
             self._refuse()
         probes = {*map(chr, range(0x250)), *"".join(every), "٣"}
-        if any(sum(_has(characters, probe) for characters in every) > 1 for probe in probes):
+        if any(sum(texts.set_has(characters, probe) for characters in every) > 1 for probe in probes):
             self._refuse()
-        other, *marks = [mark for mark in _MARKS if not any(_has(characters, mark) for characters in every)]
+        other, *marks = [mark for mark in _MARKS if not any(texts.set_has(characters, mark) for characters in every)]
         if len(marks) < len(sets):
             self._refuse()
         union = "".join(re.sub(r"^-|(?<!\\)-$", r"\\-", characters) for characters in every)
@@ -152,7 +173,17 @@ class Pattern:
 
     def search(self, value: Value, *, at_start: bool = False, at_end: bool = False) -> Value:
         value = call("text", "lower", value) if self._ignore_case else value
-        return any_of(self._search_row(value, row, at_start, at_end) for row in self._rows)
+        if self._between is not None and not at_start and not at_end and not self._ignore_case:
+            return where(is_missing(value), None, is_present(self._extract_between(value, self._between)))
+        if not self._rows:
+            self._refuse()
+        # A match with something optional at a loose end implies one without it.
+        needed = [
+            row
+            for row in self._rows
+            if not (row and (not at_start and row[1:] in self._rows or not at_end and row[:-1] in self._rows))
+        ]
+        return any_of(self._search_row(value, row, at_start, at_end) for row in needed)
 
     def _search_row(self, value: Value, row: _Row, at_start: bool, at_end: bool) -> Value:
         starts, row, ends = self._unanchored(row)
@@ -180,7 +211,7 @@ class Pattern:
 
     def _one_class(self) -> _Atom | None:
         """Returns the pattern as one character or class, which may repeat, if that is all that it is."""
-        if any(len(row) != 1 or row[0].role == "anchor" for row in self._rows):
+        if not self._rows or any(len(row) != 1 or row[0].role == "anchor" for row in self._rows):
             return None
         atoms = [row[0] for row in self._rows]
         if len(atoms) == 1:
@@ -190,7 +221,7 @@ class Pattern:
         return _Atom("".join(atom.characters for atom in atoms), "set")
 
     def literal(self) -> str:
-        row = self._rows[0]
+        row = self._rows[0] if self._rows else ()
         if len(self._rows) > 1 or not row or any(atom.role != "character" or atom.repeats for atom in row):
             self._refuse()
         return "".join(atom.text for atom in row)
@@ -217,7 +248,9 @@ class Pattern:
         """Gives a group of the first match, or with 0 all of it. It is missing if there is no match."""
         if self._ignore_case:
             self._refuse()
-        if len(self._rows) > 1:
+        if self._between is not None and group == 1:
+            return self._extract_between(value, self._between)
+        if len(self._rows) != 1:
             return self._extract_literals(value, group)
         starts, row, ends = self._unanchored(self._rows[0])
         places = [place for place, atom in enumerate(row) if group in (0, atom.group)]
@@ -244,6 +277,26 @@ class Pattern:
             end = binary("int", texts.length(value), "-", texts.length(after))
         return where(matches, texts.item(value, slice(binary("int", at, "+", first) if first else at, end)), None)
 
+    def _extract_between(self, value: Value, parts: re.Match[str]) -> Value:
+        before, stop, after = (re.sub(r"\\(.)", r"\1", parts[name] or "") for name in ("before", "stop", "after"))
+        if stop and after not in ("", stop) or parts["lazy"] and not after:
+            self._refuse()
+        if not stop:
+            require(negation(call("bool", "contains", value, "\n")), "a regular expression meets a line break")
+        found = call("bool", "starts_with" if parts["anchor"] else "contains", value, before)
+        rest = texts.item(value, slice(binary("int", call("int", "find", value, before), "+", len(before)), None))
+        end = stop or after
+        group = rest
+        if end:
+            pieces = texts.split(rest, end, 1, from_end=not stop and not parts["lazy"])
+            group = texts.item(pieces, 0)
+        found = all_of([found, call("bool", "contains", rest, after)])
+        if parts["least"] == "+":  # The engine would then look further on.
+            is_empty = all_of([found, binary("bool", group, "==", ""), binary("bool", rest, "!=", "")])
+            require(negation(is_empty), "a regular expression first meets an empty group")
+            found = all_of([found, binary("bool", group, "!=", "")])
+        return where(found, group, None)
+
     def _run_before(self, value: Value, row: _Row, first: int, last: int) -> Value:
         """Finds a run by counting how often the character that follows it has occurred before."""
         follower = row[last + 1]
@@ -258,7 +311,7 @@ class Pattern:
 
     def _extract_literals(self, value: Value, group: int) -> Value:
         """Of alternatives that are plain text, the one that is found first wins."""
-        result = constant(None)
+        result = constant(None) if self._rows else self._refuse()
         earliest = texts.length(value)
         for row in reversed(self._rows):
             if not row or any(atom.role != "character" or atom.repeats for atom in row):
@@ -269,10 +322,3 @@ class Pattern:
             result = where(wins, "".join(captured) if captured else None, result)
             earliest = where(wins, at, earliest)
         return result
-
-
-def _has(characters: str, character: str) -> bool:
-    return (
-        re.fullmatch("[" + re.sub(r"\\.|([][])", lambda m: "\\" * bool(m[1]) + m[0], characters) + "]", character)
-        is not None
-    )

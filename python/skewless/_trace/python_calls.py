@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -19,6 +20,7 @@ from skewless._trace.cells import CELL_CALLS, Cell, Row, compute, raise_if, valu
 from skewless._trace.patterns import Pattern
 from skewless._trace.recording import across_rows, no_options, not_understood
 from skewless._trace.standin import RowCount, StandIn, Symbol, handles, has_symbols, real
+from skewless._trace.summaries import Summary
 from skewless._trace.values import Value, binary, call, coalesce, concat, constant, is_missing, is_present, where
 
 
@@ -35,6 +37,8 @@ def type_of(x: Any) -> type:
         return x.python_type
     if isinstance(x, Row):
         return pd.Series  # type: ignore[no-any-return]
+    if isinstance(x, StandIn):
+        return x.real_class
     return type(x.twin) if isinstance(x, Symbol) else type(x)
 
 
@@ -44,6 +48,8 @@ def is_instance(x: Any, kinds: Any) -> bool:
 
 @handles(len)
 def _len(function: Any, x: Any) -> Any:
+    if isinstance(x, Summary):
+        return x
     return function(x) if hasattr(type(x), "__len__") else x.shape[0]
 
 
@@ -66,8 +72,8 @@ def _over_items(function: Any, x: Any, *args: Any, **kwargs: Any) -> Any:
     return function(x, *args, **kwargs)
 
 
-@handles(print)
-@on_cells(print)
+@handles(print, warnings.warn)
+@on_cells(print, warnings.warn)
 def _print(*_: Any, **__: Any) -> None:
     """Printing changes no result, and a stand-in has nothing to show."""
 
@@ -85,10 +91,15 @@ on_cells(bool)(lambda x: Cell(truth(x.value)) if x.value.kind != "parts" else bo
 on_cells(pd.isna, math.isnan)(lambda x: x.isna() if isinstance(x, Row) else Cell(is_missing(x.value)))
 on_cells(pd.notna)(lambda x: Cell(is_present(value_of(x))))
 on_cells(np.round, np.around)(lambda x, decimals=0: Cell(numeric.rounded(x.value, decimals), in_numpy=True))
-on_cells(np.clip)(lambda x, low, high: Cell(numeric.clipped(*map(value_of, (x, low, high)), None), in_numpy=True))
 on_cells(np.where)(lambda condition, yes, no: Cell(where(truth(value_of(condition)), value_of(yes), value_of(no))))
 on_cells(np.array, np.asarray)(lambda cells: Row(list(cells)))
 on_cells(np.isscalar)(lambda x: isinstance(x, Cell))
+
+
+@on_cells(np.clip)
+def _clip(x: Any, a_min: Any, a_max: Any) -> Any:
+    raised = x if a_min is None else compute("maximum", x, a_min, in_numpy=True)
+    return raised if a_max is None else compute("minimum", raised, a_max, in_numpy=True)
 
 
 @on_cells(pd.Series)

@@ -13,6 +13,7 @@ import dis
 import enum
 import functools
 import inspect
+import logging
 import random
 import re
 import sys
@@ -23,17 +24,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skewless._trace import estimators, numpy_calls, pandas_calls, python_calls  # noqa: F401 - They register calls.
+from skewless._trace import (  # noqa: F401 - They register calls.
+    estimators,
+    numpy_calls,
+    pandas_calls,
+    python_calls,
+    scipy_calls,
+)
 from skewless._trace.arrays import is_loop_result
-from skewless._trace.cells import CELL_CALLS, Cell, Row
+from skewless._trace.cells import CELL_CALLS, Cell, Row, unmarked
 from skewless._trace.containers import substitute_for
-from skewless._trace.recording import TRACED_CODE, current, refuse
+from skewless._trace.recording import TRACED_CODE, refuse
 from skewless._trace.standin import CALLS, Substitute, Symbol, nested, on_twins, real, refuse_by_name
 
 _LIBRARIES = {"numpy", "pandas", "scipy", "sklearn", "skewless", "category_encoders", "xgboost", "lightgbm", "joblib"}
 _LIBRARIES |= {"pyarrow", "polars", "pytz", "dateutil", *sys.stdlib_module_names}
 
 _CLOCKS = {"now", "utcnow", "today", "time", "time_ns", "perf_counter", "monotonic", "localtime", "gmtime"}
+_LOG_LEVELS = ("debug", "info", "warning", "error")
 _GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
 _CONSTRUCTORS = (pd.DataFrame, pd.Series, np.array, np.asarray)
 
@@ -62,18 +70,17 @@ class Rebinder:
         return substitute
 
     def __call__(self, x: Any) -> Any:
-        if x is None or isinstance(x, (str, int, float, np.generic, np.ndarray, Symbol, Substitute)):
+        if x is None or isinstance(x, (str, int, float, np.generic, Symbol, Substitute)):
             return x
         if id(x) not in self._made:
             self._keep(x, self._substitute(x))
         return self._made[id(x)][1]
 
     def _substitute(self, x: Any) -> Any:
-        if isinstance(x, (pd.Series, pd.Index, pd.DataFrame)):
-            current().known_keys.append(getattr(x, "index", x))
-            return x
-        if isinstance(x, (dict, list, tuple, set, frozenset)):
+        if isinstance(x, (dict, list, tuple, set, frozenset, np.ndarray, pd.Series, pd.Index, pd.DataFrame)):
             return substitute_for(x, self)
+        if x is getattr or x is hasattr:  # A stand-in must see that it is the user's code that asks.
+            return x
         if x is np.c_:
             return numpy_calls.Columns()
         if isinstance(x, types.FunctionType) and TRACED_CODE in x.__globals__:
@@ -88,8 +95,9 @@ class Rebinder:
             return functools.partial(self(x.func), *map(self, x.args), **{k: self(v) for k, v in x.keywords.items()})
         if isinstance(x, type):
             is_redirected = id(x) in CALLS or id(x) in CELL_CALLS or x in _OTHER_CLASSES or hasattr(x, "fit")
+            is_redirected = is_redirected or x.__name__ in scipy_calls.FUNCTIONS
             return self._class(x) if _is_users_class(x) else Redirected(x, self) if is_redirected else x
-        if isinstance(x, (types.ModuleType, np.vectorize, re.Pattern, *_GENERATORS)):
+        if isinstance(x, (types.ModuleType, np.vectorize, re.Pattern, logging.Logger, *_GENERATORS)):
             return Redirected(x, self)
         if _is_users_class(type(x)):
             return self._instance(x)
@@ -221,7 +229,11 @@ class Redirected(Substitute):
             return self._rebind(python_calls.type_of(args[0]))
         if function is super:
             return _Super(self._rebind, sys._getframe(1), args)
+        is_logger = isinstance(self._owner, logging.Logger) or getattr(function, "__module__", None) == "logging"
+        if is_logger and function.__name__ in _LOG_LEVELS:
+            return None
         self._check_purity(args, kwargs)
+        args = tuple(map(unmarked, args))
         symbols = [x for x in nested([args, kwargs]) if isinstance(x, Symbol)]
         is_constructor = any(function is constructor for constructor in _CONSTRUCTORS)
         if is_constructor and (function is pd.DataFrame and not args and not kwargs or _holds_loop_result(args)):
@@ -231,9 +243,8 @@ class Redirected(Substitute):
         if _passes_functions_on(function):
             return function(*args, **kwargs)
         result = on_twins(function, *args, **kwargs)
-        return (
-            self._rebind(result) if isinstance(result, (np.vectorize, re.Pattern)) or hasattr(result, "fit") else result
-        )
+        is_used_on_data = isinstance(result, (np.ndarray, np.vectorize, re.Pattern)) or hasattr(result, "fit")
+        return self._rebind(result) if is_used_on_data else result
 
     def _check_purity(self, args: Any, kwargs: Any) -> None:
         function, owner = self.original, getattr(self.original, "__self__", self._owner)
@@ -264,6 +275,10 @@ class Redirected(Substitute):
             return estimators.checked(function, *args, **kwargs)
         if name in estimators.QUESTIONS:
             return on_twins(function, *args, **kwargs)
+        if type(owner).__name__ == "norm_gen" and name in scipy_calls.NORMAL_METHODS:
+            return scipy_calls.NORMAL_METHODS[name](*args, **kwargs)
+        if name == "predict" and hasattr(owner, "cluster_centers_") and hasattr(owner, "inertia_"):
+            return self._rebind(owner).transform(*args).argmin(axis=1)
         if owner is None:
             return self._call_unknown(name, args, kwargs)
         if name == "transform" and hasattr(owner, "get_params"):
@@ -276,7 +291,7 @@ class Redirected(Substitute):
             return CELL_CALLS[id(getattr(re, name))](owner, *args, **kwargs)
         if owner is datetime.datetime and name in python_calls.DATETIME_METHODS:
             return python_calls.DATETIME_METHODS[name](*args, **kwargs)
-        if owner in (str, pd.Series, pd.DataFrame, pd.Timestamp) and args and isinstance(args[0], Symbol):
+        if isinstance(owner, type) and args and isinstance(args[0], Symbol):
             return getattr(args[0], name)(*args[1:], **kwargs)
         refuse_by_name(name, f"{getattr(owner, '__name__', type(owner).__name__)}.{name}")
 
@@ -284,6 +299,8 @@ class Redirected(Substitute):
         """Python's own functions and ufuncs reach a stand-in through its methods. Any other may not be trusted to."""
         function = self.original
         home = str(getattr(function, "__module__", "")).split(".")[0]
+        if home in ("scipy", "sklearn") and name in scipy_calls.FUNCTIONS:
+            return scipy_calls.FUNCTIONS[name](function, *args, **kwargs)
         if not isinstance(function, np.ufunc) and home not in (
             "builtins",
             "math",
@@ -323,8 +340,9 @@ class _Super:
 
     def __init__(self, rebind: Rebinder, frame: types.FrameType, args: Any) -> None:
         self._rebind = rebind
-        kind, self._instance = args or (frame.f_locals["__class__"], frame.f_locals[frame.f_code.co_varnames[0]])
-        self._parent = super(rebind.original_of(kind), self._instance)
+        kind, instance = args or (frame.f_locals["__class__"], frame.f_locals[frame.f_code.co_varnames[0]])
+        self._instance = instance
+        self._parent = super(rebind.original_of(kind), instance)
 
     def __getattribute__(self, name: str) -> Any:
         rebind, parent, instance = (object.__getattribute__(self, key) for key in ("_rebind", "_parent", "_instance"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -45,8 +46,9 @@ class Recording:
     explorations: list[Any] = field(default_factory=list)
     fixed_categories: set[Value] = field(default_factory=set)
     """The categorical values whose list of categories does not come from the batch."""
-    known_keys: list[Any] = field(default_factory=list)
-    """The indexes of the user's pandas tables, in which a cell may be looked up."""
+    guards: dict[Value, Refusal] = field(default_factory=dict)
+    """The conditions of which the code has asked whether any row meets them, with the refusal if that matters."""
+    unmet_guards: set[Value] = field(default_factory=set)
     formatted: list[Value] = field(default_factory=list)
     """The values that f-strings hold, by the number in their mark."""
     loops_over_rows: bool = False
@@ -91,6 +93,11 @@ def users_frame() -> FrameType | None:
     while frame is not None and TRACED_CODE not in frame.f_globals:
         frame = frame.f_back
     return frame
+
+
+def is_users_call() -> bool:
+    """Reports whether the function that asks was called straight from the user's code."""
+    return TRACED_CODE in sys._getframe(2).f_globals
 
 
 def stop(refusal: Refusal) -> NoReturn:

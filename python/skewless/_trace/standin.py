@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from skewless._trace.casts import widened
-from skewless._trace.recording import across_rows, assuming, current, moves_rows, not_understood, refuse
+from skewless._trace.recording import across_rows, assuming, current, is_users_call, moves_rows, not_understood, refuse
 from skewless._trace.values import Value, constant, is_missing, is_present, require, where
 
 CALLS: dict[int, Callable[..., Any]] = {}
@@ -35,6 +35,11 @@ class Symbol:
 
     twin: Any
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self._made_real()
+
     def _made_real(self, *_: Any, **__: Any) -> NoReturn:
         refuse("a function that is not understood asks for the data's real values")
 
@@ -48,8 +53,10 @@ class Substitute:
 
 
 def map_nested(x: Any, change: Callable[[Any], Any]) -> Any:
-    if type(x) in (list, tuple):
-        return type(x)(map_nested(item, change) for item in x)
+    if type(x) is tuple:
+        return tuple(map_nested(item, change) for item in x)
+    if isinstance(x, list) and not isinstance(x, Substitute):
+        return [map_nested(item, change) for item in x]
     if type(x) is dict:
         return {key: map_nested(item, change) for key, item in x.items()}
     return change(x)
@@ -78,7 +85,7 @@ def real(x: Any) -> Any:
     return map_nested(x, change)
 
 
-def on_twins(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def on_twins(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     return function(*real(args), **real(kwargs))
 
 
@@ -99,8 +106,8 @@ class RowCount(Symbol):
     def __bool__(self) -> bool:
         return True
 
-    def __format__(self, spec: str) -> str:
-        return "the number of"
+    def __repr__(self) -> str:
+        return "…"
 
     __array__ = __float__ = __int__ = __index__ = __add__ = __radd__ = __sub__ = __rsub__ = _made_real
     __mul__ = __truediv__ = __rtruediv__ = __floordiv__ = _made_real
@@ -179,8 +186,18 @@ class StandIn(Symbol):
     def __deepcopy__(self, memo: Any) -> StandIn:
         return self.__copy__()
 
+    @property
+    def real_class(self) -> type:
+        return type(self.twin)
+
+    def __getattribute__(self, name: str) -> Any:
+        """The user's code sees only what the real class has, so `hasattr` is right, and `frame.value` is a column."""
+        if is_users_call() and not hasattr(self.real_class, name):
+            raise AttributeError(name)
+        return super().__getattribute__(name)
+
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in ("twin", "slots", "only"):
+        if name.startswith("_") or "twin" not in vars(self):
             raise AttributeError(name)
         attribute = getattr(self.twin, name)
 
@@ -228,6 +245,8 @@ def wrap(twin: Any, values: Sequence[Value], only: Value | None = None) -> Any:
     kind = next((kind for twins, kind in StandIn.CLASSES.items() if isinstance(twin, twins)), None)
     if kind is None or twin.ndim == 0:
         not_understood(f"a result of the type {type(twin).__name__}")
+    if isinstance(twin, Substitute):
+        twin = twin.original
     if only is None and len(twin) != current().rows or width_of(twin) != len(values):
         across_rows("the shape of this result", "Keep one row for each row, and check the axis.")
     return kind(twin, [Slot(widened(v, dtype)) for v, dtype in zip(values, dtypes_of(twin), strict=True)], only)
@@ -306,12 +325,15 @@ def with_real_gaps(value: Value, result: Value, column: Any, function: Callable[
     """Asks the real function what it makes of a missing value, as that differs by type and by version."""
     if value.present or value.kind == "refused" or len(column) == 0:
         return result
+    pair = _with_a_gap(column)
     try:
         with np.errstate(invalid="raise"):
-            answer = constant(np.asarray(function(_with_a_gap(column)), dtype=object).ravel()[-1])
+            beside_gap, answer = map(constant, function(pair))
     except (ValueError, TypeError, FloatingPointError):
         require(is_present(value), "the code raises on a missing value")
         return result
+    if pair.dtype == column.dtype and beside_gap.kind == "text" and beside_gap is not constant(*function(pair[:1])):
+        across_rows("this text, which pandas spells otherwise if any row is missing,", "Give pd.cut its labels.")
     if answer.kind == "gap":
         return result if not result.present else where(is_missing(value), None, result)
     if {answer.kind, result.kind} == {"bool", "float64"}:
@@ -348,7 +370,7 @@ def _tagged(source: StandIn) -> Any:
     )
 
 
-def rearranged(name: str, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+def rearranged(name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Does anything that only moves columns. The real function is run on tags, to see where each one goes."""
     only = shared_mask([args, kwargs])
     sources = [source for source in nested([args, kwargs]) if isinstance(source, StandIn)]

@@ -15,6 +15,7 @@ import pandas as pd
 
 from skewless._errors import ConversionError
 from skewless._export import describe_estimator
+from skewless._trace.estimators import vectorized_records
 from skewless._trace.handwritten import handwritten_step
 from skewless._trace.rebinding import Rebinder, is_users
 from skewless._trace.recording import Refusal
@@ -24,6 +25,8 @@ from skewless._trace.tracing import place_of, trace_step
 _INNER_MODELS = ("best_estimator_", "regressor_", "estimator")
 _WRAPPERS = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
 _WRAPPERS += ("TransformedTargetRegressor", "FrozenEstimator")  # type: ignore[assignment]
+
+_CHANGES_NOTHING = {"class": "FunctionTransformer", "params": {}, "fitted": {}}
 
 
 class Function:
@@ -77,8 +80,11 @@ class _Walk:
         self.paths: list[str] = []
         self.problems: list[str] = []
 
-    def visit(self, step: Any, path: str, data: Callable[[], Any]) -> Any:
-        """The path is spelled as set_params takes it. The rows are computed only if a step needs them."""
+    def visit(self, step: Any, path: str, data: Callable[[], Any], vectorizer: Any = None) -> Any:
+        """The path is spelled as set_params takes it. The rows are computed only if a step needs them.
+
+        No feature holds a dict, so a step that a DictVectorizer follows is traced together with it.
+        """
         if step is None or isinstance(step, str):
             return step
         name = path.split("__")[-1] or getattr(step, "__name__", type(step).__name__)
@@ -87,7 +93,7 @@ class _Walk:
         if key is not None:
             self.replaced.add(key)
         if key is not None or _needs_tracing(step):
-            return self._described(step, path or name, name, data(), key)
+            return self._described(step, path or name, data(), key, vectorizer)
         if hasattr(step, "steps"):
             return self._pipeline(step, path, data)
         if hasattr(step, "transformers_"):
@@ -107,9 +113,14 @@ class _Walk:
         return step
 
     def _pipeline(self, pipeline: Any, path: str, data: Callable[[], Any]) -> Any:
-        entries = []
-        for name, step in pipeline.steps:
-            entries.append((name, self.visit(step, _joined(path, name), data)))
+        entries: list[tuple[str, Any]] = []
+        followers = [step for _, step in pipeline.steps[1:]] + [None]
+        for (name, step), following in zip(pipeline.steps, followers, strict=True):
+            if _is_a(step, "DictVectorizer") and entries and hasattr(entries[-1][1], "skewless_step"):
+                entries.append((name, _changed(step, "skewless_step", _CHANGES_NOTHING)))
+            else:
+                vectorizer = following if _is_a(following, "DictVectorizer") else None
+                entries.append((name, self.visit(step, _joined(path, name), data, vectorizer)))
             data = _after(step, data)
         return _with(pipeline, "steps", entries)
 
@@ -122,13 +133,22 @@ class _Walk:
         is_unused = isinstance(columns, (list, tuple, np.ndarray, pd.Index)) and len(columns) == 0
         return step if is_unused else self.visit(step, path, selected)
 
-    def _described(self, step: Any, path: str, name: str, data: Any, key: str | None) -> Any:
-        stem = re.sub(r"\W+", "_", name).strip("_") or "step"
+    def _described(self, step: Any, path: str, data: Any, key: str | None, vectorizer: Any) -> Any:
+        stem = re.sub(r"\W+", "_", path.split("__")[-1]).strip("_") or "step"
+
+        def transform(rows: Any) -> Any:
+            result = step.transform(rows)
+            return result if vectorizer is None else vectorizer.transform(result)
+
+        def traced(rebind: Rebinder, rows: Any) -> Any:
+            result = _traced_transform(step)(rebind, rows)
+            return result if vectorizer is None else vectorized_records(vectorizer, result)
+
         try:
             if key is None:
-                description = trace_step(stem, step.transform, _traced_transform(step), data, self._describe_inner)
+                description = trace_step(stem, transform, traced, data, self._describe_inner)
             else:
-                description = handwritten_step(stem, self.replace[key], data, step.transform(_copied(data)))
+                description = handwritten_step(stem, self.replace[key], data, transform(_copied(data)))
         except Refusal as refusal:
             self.problems.append(_explained(refusal, step, path))
             return step

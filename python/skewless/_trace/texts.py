@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ from skewless._trace.values import (
     constant,
     intern,
     is_missing,
+    negation,
     operation,
     require,
     unsupported,
@@ -112,11 +114,22 @@ def joined(parts: Value, separator: str) -> Value:
     return call("text", "replace", whole, old, separator)
 
 
+def set_has(characters: str, character: str) -> bool:
+    """Tests a character against a set in the syntax of `replace_chars`."""
+    escaped = re.sub(r"\\.|([][&|~])", lambda found: "\\" * bool(found[1]) + found[0], characters)
+    return re.fullmatch(f"[{escaped}]", character) is not None
+
+
 def replace_runs(value: Value, characters: str, new: str) -> Value:
-    """Replaces each run of a set's characters, by way of two marks that Unicode reserves for a program's own use."""
+    """Replaces each run of a set's characters. Each becomes a pair of marks, and those that touch cancel out."""
     if not new:
         return call("text", "replace_chars", value, characters, "")
-    opens, closes = "\ufdd0", "\ufdd1"
+    marks = [mark for mark in map(chr, [*range(32, 127), 9]) if set_has(characters, mark)][:2]
+    if len(marks) < 2:  # The set's own characters cannot be mistaken for text, but these could.
+        marks = ["\ufdd0", "\ufdd1"]
+        has_mark = binary("bool", call("text", "replace_chars", value, "".join(marks), ""), "!=", value)
+        require(negation(has_mark), "text holds a character that Unicode reserves")
+    opens, closes = marks
     marked = call("text", "replace_chars", value, characters, opens + closes)
     return call("text", "replace", call("text", "replace", marked, closes + opens, ""), opens + closes, new)
 
@@ -177,16 +190,24 @@ def _zfill(value: Value, width: int) -> Value:
     return where(METHODS["startswith"](value, ("-", "+")), signed, padded(value, width, "0", at_start=True))
 
 
+def _casefold(value: Value) -> Value:
+    odd = call("text", "replace_chars", value, "^ıᎠ-ᏽꭰ-ꮿ", "")  # These alone fold in another way.
+    require(binary("bool", odd, "==", ""), "a letter's folded case is not known")
+    round_trip = call("text", "lower", call("text", "upper", call("text", "lower", value)))
+    return call("text", "replace", round_trip, "ς", "σ")
+
+
 def _without(value: Value, affix: str, test: str, rest: slice) -> Value:
     return where(call("bool", test, value, affix), item(value, rest), value) if affix else value
 
 
 _ASCII = "\x00-\x7f"
-_LATIN_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΡΣ-ωЀ-ҁぁ-ゖァ-ヺ一-鿿가-힣"
+_LETTERS = "A-Za-zÀ-ÖØ-öø-ɏΑ-ΡΣ-ωЀ-ҁぁ-ゖァ-ヺ一-鿿가-힣"
 
 METHODS: dict[str, Callable[..., Value]] = {
     "lower": lambda s: call("text", "lower", s),
     "upper": lambda s: call("text", "upper", s),
+    "casefold": _casefold,
     "title": lambda s: call("text", "title", s),
     "capitalize": lambda s: concat(
         [call("text", "title", item(s, slice(0, 1))), call("text", "lower", item(s, slice(1, None)))]
@@ -208,9 +229,9 @@ METHODS: dict[str, Callable[..., Value]] = {
     "removesuffix": lambda s, suffix: _without(s, suffix, "ends_with", slice(0, -len(suffix))),
     "isdecimal": lambda s: _consists_of(s, r"\d"),
     "isspace": lambda s: _consists_of(s, r"\s"),
-    "isdigit": _class_tester(r"0-9\d", _ASCII + r"\d" + _LATIN_LETTERS),
+    "isdigit": _class_tester(r"0-9\d", _ASCII + r"\d" + _LETTERS),
     "isnumeric": _class_tester(r"0-9\d", _ASCII + r"\dÀ-ɏ"),
-    "isalpha": _class_tester(_LATIN_LETTERS, _ASCII + r"\d" + _LATIN_LETTERS),
+    "isalpha": _class_tester(_LETTERS, _ASCII + r"\d" + _LETTERS),
     "isalnum": lambda s: all_of([_consists_of(s, r"\w"), binary("bool", call("int", "find", s, "_"), "<", 0)]),
     "isupper": lambda s: _has_case(s, "upper", "lower"),
     "islower": lambda s: _has_case(s, "lower", "upper"),

@@ -302,10 +302,39 @@ def stored_as(value: Value, unit: str) -> Value:
     return value if unit in ("ns", "us") else snapped(value, pd.Timedelta(1, unit=unit), "floor")
 
 
-def as_duration(offset: Any) -> Any:
-    """Takes a DateOffset of hours or less. Days and months differ in length."""
+def _months_later(time: Value, months: Any) -> Value:
+    """Gives the first day of that month, at the same time of day."""
+    count = binary(
+        "int", binary("int", binary("int", part(time, "year"), "*", 12), "+", part(time, "month")), "+", months
+    )
+    count = binary("int", count, "-", 1)
+    text = call(
+        "text", "concat", binary("int", count, "//", 12), "-", binary("int", binary("int", count, "%", 12), "+", 1)
+    )
+    return shifted(read_time(text, "%Y-%m", coerces=True), "+", binary("duration", time, "-", date_of(time)))
+
+
+def _on_day(first_of_month: Value, day: Value) -> Value:
+    return shifted(first_of_month, "+", binary("int", binary("int", day, "-", 1), "*", DAY))
+
+
+def moved(time: Value, offset: Any) -> Value:
+    """Adds one of pandas's offsets."""
     if isinstance(offset, pd.offsets.Tick):
-        return pd.Timedelta(offset)
-    if not offset.kwds or not set(offset.kwds) <= {"hours", "minutes", "seconds"} or type(offset) is not pd.DateOffset:
+        return shifted(time, "+", offset.nanos / 1e9)
+    amounts = {"days": 1} if isinstance(offset, pd.offsets.Day) else dict(offset.kwds)
+    if time.zone not in (None, "UTC") or offset.normalize:
+        not_understood(f"adding {offset!r} to a time with a zone")
+    if type(offset) is pd.offsets.MonthEnd and offset.n >= 0:
+        is_inside = negation(_DERIVED["is_month_end"](time)) if offset.n else constant(False)
+        month = _months_later(time, binary("int", offset.n, "-", as_number(is_inside, "int")))
+        return in_zone(_on_day(month, _days_in_month(month)), time.zone)
+    is_plain = type(offset) is pd.DateOffset or isinstance(offset, pd.offsets.Day)
+    if not is_plain or not amounts or not all(unit.endswith("s") for unit in amounts):
         not_understood(f"the offset {offset!r}")
-    return offset.n * pd.Timedelta(**offset.kwds)
+    months = offset.n * (12 * amounts.pop("years", 0) + amounts.pop("months", 0))
+    result = time
+    if months:
+        month = _months_later(time, months)
+        result = _on_day(month, call("int", "min", part(time, "day"), _days_in_month(month)))
+    return in_zone(shifted(result, "+", offset.n * pd.Timedelta(**amounts)) if amounts else result, time.zone)

@@ -17,6 +17,7 @@ from skewless._trace.independence import check_independence, count_rows, rows_at
 from skewless._trace.rebinding import Rebinder, is_users
 from skewless._trace.recording import REWRITE_IT, TRACED_CODE, Refusal, moves_rows, not_understood, recording
 from skewless._trace.standin import StandIn, Symbol, column_of, has_symbols, width_of
+from skewless._trace.summaries import under_guards
 from skewless._trace.values import Value, intern, refused, zone_name
 from skewless._trace.writer import write_step
 
@@ -88,17 +89,18 @@ def trace_step(
     rows = twin_rows(data)
     with np.errstate(all="ignore"), recording(count_rows(rows)) as state:
         try:
-            values = explore(lambda: _values_of(traced(Rebinder(describe), _stand_in(rows))))
+            values = under_guards(lambda: explore(lambda: _values_of(traced(Rebinder(describe), _stand_in(rows)))))
         except Exception as error:
             transform(rows_at(rows, range(state.rows)))  # If the real code raises too, the error is the user's own.
             raise state.refusal or _refusal_of(error) from None
         if state.refusal is not None:
             raise state.refusal
         check_independence(transform, rows)
-        labels = labels_of(transform(rows_at(rows, range(state.rows))), f"{name}_")
+        result = transform(rows_at(rows, range(state.rows)))
+        labels = labels_of(result, f"{name}_")
         if len(labels) != len(values):
             not_understood("a result whose columns differ from those that were traced")
-        return write_step(name, labels_of(rows, "x"), values, labels)
+        return write_step(name, labels_of(rows, "x"), values, labels) | {"sparse": hasattr(result, "tocsr")}
 
 
 def _refusal_of(error: Exception) -> Refusal:

@@ -250,6 +250,8 @@ def where(condition: Value, if_true: Any, if_false: Any) -> Value:
         return coalesce(no, yes)
     if yes.kind == no.kind == "bool" and yes.is_constant and no.is_constant and yes is not no:
         return condition if yes.detail else negation(condition)
+    if yes is constant(1) and no is constant(0):
+        return call("int", "int", condition)
     return _choice("where", (condition, yes, no), condition.present and yes.present and no.present)
 
 

@@ -1,4 +1,4 @@
-"""Pipelines in the style of scikit-learn's gallery and of textbooks: small functions and classes among library steps."""
+"""Pipelines in the style of scikit-learn's gallery and of textbooks: small functions and classes among its steps."""
 
 import numpy as np
 import pandas as pd

@@ -133,8 +133,8 @@ func (s *Set) Suffix(text []byte) int {
 	return len(text) - end
 }
 
-// MayHave is false for an ASCII character outside the set, which lets most texts be passed over without a call.
-func (s *Set) MayHave(b byte) bool { return b >= utf8.RuneSelf || s.ascii[b] }
+// HasASCII reports whether a byte is an ASCII character of the set.
+func (s *Set) HasASCII(b byte) bool { return b < utf8.RuneSelf && s.ascii[b] }
 
 // Trim returns the bounds of s without the white space at its ends.
 func Trim(s []byte) (start, end int) {

@@ -11,13 +11,18 @@ import (
 )
 
 // foldedFunctions take two operands or more, and work through them from the left.
-var foldedFunctions = []string{"min", "max", "coalesce", "concat"}
+var foldedFunctions = []string{"min", "max", "coalesce"}
 
 // apply compiles a call, which is in the source or else in a formula.
 func (c *compiler) apply(name string, args []value, source bool) value {
 	n := len(args)
 	if name == "in []" {
 		return c.member(args[0], args[1:])
+	}
+	for name == "concat" && n > 3 {
+		args[2] = c.apply(name, args[:3], source)
+		args = args[2:]
+		n = len(args)
 	}
 	if n > 2 && slices.Contains(foldedFunctions, name) {
 		v := args[0]

@@ -127,6 +127,7 @@ var functions = []function{
 	{name: "substring", operands: 3, family: textFamily},
 	{name: "split_part", operands: 3, family: textFamily},
 	{name: "concat", operands: 2, family: textFamily},
+	{name: "concat", operands: 3, family: textFamily},
 
 	{name: "[]", operands: 2, family: listFamily},
 	{name: "in", operands: 2, family: listFamily},

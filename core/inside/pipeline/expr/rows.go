@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skewless/skewless/core/inside/base/column"
@@ -19,6 +20,9 @@ func (c *compiler) listCall(name string, args []value) value {
 			c.fail(c.call.at, `To count within a text, use "occurrences".`, `"count" needs a list or a vector, found text`)
 		}
 		c.need(xs.shape != scalar, "a list or a vector", xs)
+		if xs.kind == column.Int64 && args[1].kind == column.Int64 && args[1].constant != nil {
+			return c.reduce(column.Int64, countInts, xs, args[1])
+		}
 		if args[1].shape == scalar {
 			return c.formula("count(a == b)", xs, args[1])
 		}
@@ -134,8 +138,32 @@ func hasValue(list *column.Column, sorted []int32, xs *column.Column, i int) boo
 	return false
 }
 
-func countDistinct(out *register, a, _, _ *column.Column) {
+// countInts counts a constant in each row, as the difference of running totals, so that no loop depends on a row's length.
+func countInts(out *register, a, constant, _ *column.Column) {
+	totals := column.Resize(&out.index, a.Len()+1)
+	sought := constant.I64[0]
+	missing := a.Missing
+	total := int32(0)
+	for i, n := range a.I64[:len(totals)-1] {
+		total += int32(bit(n == sought) &^ bit(i < len(missing) && missing[i]))
+		totals[i+1] = total
+	}
 	for row := range out.I64 {
+		start, end := a.Row(row)
+		out.I64[row] = int64(totals[end] - totals[start])
+	}
+}
+
+// shortRow is the most values that are quicker to compare in all pairs than to sort.
+const shortRow = 16
+
+func countDistinct(out *register, a, _, _ *column.Column) {
+	isPlain := a.Kind.IsInteger() && len(a.Missing) == 0
+	for row := range out.I64 {
+		if start, end := a.Row(row); isPlain && end-start <= shortRow {
+			out.I64[row] = countDistinctInts(a.I64[start:end])
+			continue
+		}
 		sorted, _ := out.sortRow(a, row)
 		distinct := len(sorted)
 		for i := 1; i < len(sorted); i++ {
@@ -145,17 +173,52 @@ func countDistinct(out *register, a, _, _ *column.Column) {
 	}
 }
 
+func countDistinctInts(values []int64) (distinct int64) {
+	var seen uint64 // It has a bit for a hash of each value so far, which spares most values a search.
+	for i, n := range values {
+		mark := uint64(1) << (uint64(n) * 0x9e3779b97f4a7c15 >> 58)
+		if seen&mark == 0 || !slices.Contains(values[:i], n) {
+			distinct++
+		}
+		seen |= mark
+	}
+	return distinct
+}
+
+// shortMedian places each value by counting those before it in order, which takes no branch on the values.
+func shortMedian(values []float64) float64 {
+	var sorted [shortRow]float64
+	for i, x := range values {
+		if x != x {
+			return x
+		}
+		place := 0
+		for j, y := range values {
+			place += bit(y < x) | bit(y == x)&bit(j < i)
+		}
+		sorted[place%shortRow] = x
+	}
+	return middleOf(sorted[(len(values)-1)/2], sorted[len(values)/2])
+}
+
+func middleOf(low, high float64) float64 {
+	if low == high {
+		return low // Their sum might overflow.
+	}
+	return (low + high) / 2
+}
+
 func median(out *register, a, _, _ *column.Column) {
 	for row := range out.F64 {
+		if start, end := a.Row(row); start < end && end-start <= shortRow {
+			out.F64[row] = shortMedian(a.F64[start:end])
+			continue
+		}
 		sorted, complete := out.sortRow(a, row)
 		n := len(sorted)
-		switch {
-		case n == 0 || !complete:
-			out.F64[row] = column.NaN64()
-		case n%2 == 1:
-			out.F64[row] = a.F64[sorted[n/2]]
-		default:
-			out.F64[row] = (a.F64[sorted[n/2-1]] + a.F64[sorted[n/2]]) / 2
+		out.F64[row] = column.NaN64()
+		if n > 0 && complete {
+			out.F64[row] = middleOf(a.F64[sorted[(n-1)/2]], a.F64[sorted[n/2]])
 		}
 	}
 }

@@ -12,7 +12,11 @@ import (
 
 func (c *compiler) textCall(name string, args []value) value {
 	if name == "concat" {
-		return c.emit(column.String, concatenate, c.asText(args[0]), c.asText(args[1]))
+		third := c.constant(term{kind: column.String})
+		if len(args) == 3 {
+			third = c.asText(args[2])
+		}
+		return c.emit(column.String, concatenate, c.asText(args[0]), c.asText(args[1]), third)
 	}
 	s := c.text(args[0])
 	switch name {
@@ -29,6 +33,9 @@ func (c *compiler) textCall(name string, args []value) value {
 		}
 		return c.emit(column.String, trim(set, name != "trim_end", name != "trim_start"), s)
 	case "replace":
+		if isOneByte(args[1]) && isOneByte(args[2]) {
+			return c.emit(column.String, replaceByte(args[1].constant.text[0], args[2].constant.text[0]), s)
+		}
 		return c.emit(column.String, replace, s, c.text(args[1]), c.text(args[2]))
 	case "replace_chars":
 		set := text.ParseSet(c.constantText(args[1], "a set of characters, in quotes"))
@@ -50,6 +57,10 @@ func (c *compiler) textCall(name string, args []value) value {
 		return c.emit(column.Bool, testText(strings.HasSuffix), s, c.text(args[1]))
 	}
 	return c.emit(column.Bool, testText(strings.Contains), s, c.text(args[1]))
+}
+
+func isOneByte(v value) bool {
+	return v.kind == column.String && v.constant != nil && len(v.constant.text) == 1
 }
 
 func textOf(c *column.Column, i int) string { return column.View(c.Bytes(i)) }
@@ -153,10 +164,16 @@ func trim(set *text.Set, atStart, atEnd bool) kernel {
 		all := a.Text
 		out.Text = all
 		for i, span := range a.Spans[:len(out.Spans)] {
-			if atStart && span.Start < span.End && set.MayHave(all[span.Start]) {
+			for atStart && span.Start < span.End && set.HasASCII(all[span.Start]) {
+				span.Start++
+			}
+			for atEnd && span.Start < span.End && set.HasASCII(all[span.End-1]) {
+				span.End--
+			}
+			if atStart && span.Start < span.End && all[span.Start] >= utf8.RuneSelf {
 				span.Start += uint32(set.Prefix(all[span.Start:span.End], true))
 			}
-			if atEnd && span.Start < span.End && set.MayHave(all[span.End-1]) {
+			if atEnd && span.Start < span.End && all[span.End-1] >= utf8.RuneSelf {
 				span.End -= uint32(set.Suffix(all[span.Start:span.End]))
 			}
 			out.Spans[i] = span
@@ -165,17 +182,51 @@ func trim(set *text.Set, atStart, atEnd bool) kernel {
 	}
 }
 
-func concatenate(out *register, a, b, _ *column.Column) {
-	out.Text = out.Text[:0]
-	for i := range out.Spans {
-		start := len(out.Text)
-		out.allowText(len(a.Bytes(i)) + len(b.Bytes(i)))
-		out.Text = append(out.Text, a.Bytes(i)...)
-		out.Text = append(out.Text, b.Bytes(i)...)
-		out.endText(i, start)
+// block is how many bytes [concatenate] copies at once. To copy more than a short text needs is quicker than a call.
+const block = 16
+
+func concatenate(out *register, a, b, c *column.Column) {
+	parts := [...]*column.Column{a, b, c}
+	size := 0
+	for _, part := range parts {
+		for _, span := range part.Spans[:len(out.Spans)] {
+			size += int(span.End - span.Start)
+		}
+		out.flowMissing(part)
 	}
-	out.flowMissing(a)
-	out.flowMissing(b)
+	out.limits.Allow(0, 0, size/8)
+	all := column.Resize(&out.Text, size+block)
+	end := uint32(0)
+	for i := range out.Spans {
+		start := end
+		for _, part := range parts {
+			span := part.Spans[i]
+			source := part.Text[span.Start:]
+			if span.End-span.Start <= block && len(source) >= block {
+				*(*[block]byte)(all[end:]) = [block]byte(source)
+			} else {
+				copy(all[end:], source[:span.End-span.Start])
+			}
+			end += span.End - span.Start
+		}
+		out.Spans[i] = column.Span{Start: start, End: end}
+	}
+}
+
+// replaceByte works on eight bytes at a time. Both bytes are ASCII, so neither is part of another character.
+func replaceByte(old, with byte) kernel {
+	const ones = 0x0101010101010101
+	const lowBits = 0x7f * ones
+	return func(out *register, a, _, _ *column.Column) {
+		out.copyTexts(a)
+		words := column.Cast[uint64](out.Text)
+		for i, word := range words {
+			differences := word ^ uint64(old)*ones
+			matches := ^((differences&lowBits + lowBits) | differences) >> 7 & ones
+			words[i] = word ^ matches*uint64(old^with)
+		}
+		out.flowMissing(a)
+	}
 }
 
 // replace works as Python's str.replace: empty text is found before each character, and at the end.
@@ -236,8 +287,14 @@ func substring(out *register, a, from, to *column.Column) {
 	out.Text = a.Text
 	for i, span := range a.Spans[:len(out.Spans)] {
 		s := a.Text[span.Start:span.End]
-		start := offsetOf(s, from.I64[i])
-		end := max(start, offsetOf(s, to.I64[i]))
+		start, end := from.I64[i], to.I64[i]
+		if 0 <= start && start <= end && end <= 8 && int(span.Start)+8 <= len(a.Text) && isASCII([8]byte(a.Text[span.Start:])) {
+			start = min(start, int64(len(s)))
+			end = min(end, int64(len(s)))
+		} else {
+			start = offsetOf(s, start)
+			end = max(start, offsetOf(s, end))
+		}
 		out.Spans[i] = column.Span{Start: span.Start + uint32(start), End: span.Start + uint32(end)}
 	}
 	out.flowMissing(a)
@@ -246,7 +303,7 @@ func substring(out *register, a, from, to *column.Column) {
 }
 
 // offsetOf returns the byte at which a place in a text lies.
-func offsetOf(s []byte, place int64) int {
+func offsetOf(s []byte, place int64) int64 {
 	at := 0
 	if place < 0 || place >= int64(len(s)) {
 		at = len(s)
@@ -263,7 +320,11 @@ func offsetOf(s []byte, place int64) int {
 			at--
 		}
 	}
-	return at
+	return int64(at)
+}
+
+func isASCII(word [8]byte) bool {
+	return word[0]|word[1]|word[2]|word[3]|word[4]|word[5]|word[6]|word[7] < utf8.RuneSelf
 }
 
 // splitPart gives Python's text.split(separator)[n], or a missing value if there is no such part.
