@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/limit"
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core/internal/base/limit"
+	"github.com/skewless/skewless/core/internal/read/decode"
 	"github.com/skewless/skewless/internal/json"
 	"github.com/skewless/skewless/internal/raw"
 )

@@ -5,9 +5,9 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/learn/profile"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
-	"github.com/skewless/skewless/core/inside/tensors/collect"
+	"github.com/skewless/skewless/core/internal/learn/profile"
+	"github.com/skewless/skewless/core/internal/pipeline/spec"
+	"github.com/skewless/skewless/core/internal/tensors/collect"
 	"github.com/skewless/skewless/internal/json"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/tensors/collect"
+	"github.com/skewless/skewless/core/internal/tensors/collect"
 	"github.com/skewless/skewless/internal/json"
 )
 

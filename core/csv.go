@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/read/literal"
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/read/literal"
 	"github.com/skewless/skewless/internal/json"
 	"github.com/skewless/skewless/internal/raw"
 )

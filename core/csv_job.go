@@ -4,9 +4,9 @@ import (
 	"strconv"
 
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/output"
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/pipeline/graph"
+	"github.com/skewless/skewless/core/internal/pipeline/output"
 	"github.com/skewless/skewless/internal/json"
 	"github.com/skewless/skewless/internal/raw"
 )

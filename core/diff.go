@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/diff"
+	"github.com/skewless/skewless/core/internal/pipeline/diff"
 )
 
 // Difference says what changed from an old pipeline to a new one.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/learn/accumulators"
+	"github.com/skewless/skewless/core/internal/learn/accumulators"
 )
 
 // Comparison compares two pipelines, and their outputs for the batches that it is given. It serves one goroutine at a time.

@@ -1,10 +1,10 @@
 package core
 
 import (
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/op"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/pipeline/graph"
+	"github.com/skewless/skewless/core/internal/pipeline/op"
+	"github.com/skewless/skewless/core/internal/pipeline/spec"
 	"github.com/skewless/skewless/internal/json"
 )
 

@@ -1,6 +1,6 @@
 package core
 
-import "github.com/skewless/skewless/core/inside/pipeline/expr"
+import "github.com/skewless/skewless/core/internal/pipeline/expr"
 
 // RenameInExpression returns an expression in which each name of an input or a feature has gone through rename.
 func RenameInExpression(expression string, rename func(name string) string) (string, error) {

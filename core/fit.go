@@ -5,9 +5,9 @@ import (
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/learn/fit"
-	"github.com/skewless/skewless/core/inside/pipeline/diff"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core/internal/learn/fit"
+	"github.com/skewless/skewless/core/internal/pipeline/diff"
+	"github.com/skewless/skewless/core/internal/pipeline/graph"
 )
 
 // FitOptions say how to fit.

@@ -6,7 +6,7 @@ import (
 	stdjson "encoding/json"
 
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/learn/accumulators"
+	"github.com/skewless/skewless/core/internal/learn/accumulators"
 )
 
 // savedFit is a fit between machines, less the pipeline's text and what the learners have gathered, which follow it as bytes.

@@ -1,9 +1,9 @@
 package core
 
 import (
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/pipeline/output"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/pipeline/output"
+	"github.com/skewless/skewless/core/internal/pipeline/spec"
 )
 
 // ResultLayout says which of a session's buffers make up each output. It follows from the pipeline, the options and the batch's column names.

@@ -1,9 +1,9 @@
 package core
 
 import (
-	"github.com/skewless/skewless/core/inside/base/column"
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/pipeline/graph"
+	"github.com/skewless/skewless/core/internal/pipeline/spec"
 )
 
 // Pipeline is a pipeline file that has been read and type-checked. It never changes, so goroutines and engines may share it.

@@ -1,7 +1,7 @@
 package core
 
 import (
-	"github.com/skewless/skewless/core/inside/pipeline/graph"
+	"github.com/skewless/skewless/core/internal/pipeline/graph"
 )
 
 // LoadRequest reads the pipeline file in the payload.

@@ -3,8 +3,8 @@ package core
 import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/pipeline/output"
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core/internal/pipeline/output"
+	"github.com/skewless/skewless/core/internal/read/decode"
 	"github.com/skewless/skewless/internal/json"
 )
 

@@ -3,7 +3,7 @@ package core
 import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core/internal/read/decode"
 )
 
 // DecodeRequest readies a session for text.

@@ -2,11 +2,11 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/learn/drift"
-	"github.com/skewless/skewless/core/inside/learn/fit"
-	"github.com/skewless/skewless/core/inside/learn/infer"
-	"github.com/skewless/skewless/core/inside/learn/profile"
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
+	"github.com/skewless/skewless/core/internal/learn/drift"
+	"github.com/skewless/skewless/core/internal/learn/fit"
+	"github.com/skewless/skewless/core/internal/learn/infer"
+	"github.com/skewless/skewless/core/internal/learn/profile"
+	"github.com/skewless/skewless/core/internal/pipeline/spec"
 	"github.com/skewless/skewless/internal/json"
 )
 

@@ -3,7 +3,7 @@ package core
 import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/learn/profile"
+	"github.com/skewless/skewless/core/internal/learn/profile"
 )
 
 // StatisticsRequest makes empty statistics: of the inputs of the pipeline file in the payload or, if there is none, of every column.

@@ -2,7 +2,7 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/learn/preview"
+	"github.com/skewless/skewless/core/internal/learn/preview"
 	"github.com/skewless/skewless/internal/json"
 )
 

@@ -2,7 +2,7 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/tensors/tensor"
+	"github.com/skewless/skewless/core/internal/tensors/tensor"
 	"github.com/skewless/skewless/internal/raw"
 )
 

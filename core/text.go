@@ -2,9 +2,9 @@ package core
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/hashtable"
-	"github.com/skewless/skewless/core/inside/read/bind"
-	"github.com/skewless/skewless/core/inside/read/decode"
+	"github.com/skewless/skewless/core/internal/base/hashtable"
+	"github.com/skewless/skewless/core/internal/read/bind"
+	"github.com/skewless/skewless/core/internal/read/decode"
 )
 
 // The formats of text.

@@ -1,6 +1,6 @@
 package core
 
-import "github.com/skewless/skewless/core/inside/pipeline/verify"
+import "github.com/skewless/skewless/core/internal/pipeline/verify"
 
 // VerifyRequest transforms the sample that a pipeline carries, and fails if a cell differs from what its source gave.
 type VerifyRequest struct {

@@ -1,9 +1,9 @@
 package core
 
 import (
-	"github.com/skewless/skewless/core/inside/pipeline/spec"
-	"github.com/skewless/skewless/core/inside/pipeline/zone"
-	"github.com/skewless/skewless/core/inside/pipeline/zoning"
+	"github.com/skewless/skewless/core/internal/pipeline/spec"
+	"github.com/skewless/skewless/core/internal/pipeline/zone"
+	"github.com/skewless/skewless/core/internal/pipeline/zoning"
 	"github.com/skewless/skewless/internal/json"
 )
 

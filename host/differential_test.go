@@ -48,7 +48,7 @@ type drawnCase struct{ Pipeline, Rows string }
 // drawCases returns random pipelines and batches: as many as SKEWLESS_CASES says, or a quick few.
 func drawCases(t *testing.T) []drawnCase {
 	t.Helper()
-	g, err := random.New("../core/inside/pipeline/op/examples")
+	g, err := random.New("../core/internal/pipeline/op/examples")
 	if err != nil {
 		t.Fatal(err)
 	}

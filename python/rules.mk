@@ -56,4 +56,4 @@ test-python: test-vectors
 
 .PHONY: test-vectors
 test-vectors:
-	$(VECTOR_GO) test $(GO_TEST_FLAGS) -vet=off ./core/inside/base/vector
+	$(VECTOR_GO) test $(GO_TEST_FLAGS) -vet=off ./core/internal/base/vector

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import jsonService from "vscode-json-languageservice";
 
 const { getLanguageService, TextDocument } = jsonService;
-const examples = new URL("../core/inside/pipeline/op/examples/", import.meta.url);
+const examples = new URL("../core/internal/pipeline/op/examples/", import.meta.url);
 const read = (name) => JSON.parse(readFileSync(new URL(name, examples), "utf8"));
 const [schema, inputs] = [read("../../../../../docs/pipeline.schema.json"), read("inputs.json")];
 const service = getLanguageService({});

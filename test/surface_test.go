@@ -51,7 +51,7 @@ func (s *surface) walkNamed(from string, t *types.Named) {
 	if pkg == nil || !strings.HasPrefix(pkg.Path(), module) {
 		return
 	}
-	if strings.Contains(pkg.Path(), "/internal/") || strings.Contains(pkg.Path(), "/inside/") {
+	if strings.Contains(pkg.Path(), "/internal/") {
 		s.t.Errorf("%s exposes %s", from, t)
 		return
 	}

@@ -2,7 +2,7 @@ package batch
 
 import (
 	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // mostNulls bounds the items of lists of nulls in a chunk, which take memory to read and none to state.
@@ -121,7 +121,7 @@ func (s *Source) check(rows int) (problem string) {
 	if !s.Valid.holds(n) || !s.RowValid.holds(rows) {
 		return "validity bitmap"
 	}
-	if offsets := column.Cast[int32](s.Data); s.Format == Text && (!rises(offsets[:n+1]) || int(offsets[n]-offsets[0]) > len(s.Text)) {
+	if offsets := raw.Cast[int32](s.Data); s.Format == Text && (!rises(offsets[:n+1]) || int(offsets[n]-offsets[0]) > len(s.Text)) {
 		return "text"
 	}
 	return ""

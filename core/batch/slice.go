@@ -1,6 +1,6 @@
 package batch
 
-import "github.com/skewless/skewless/core/inside/base/column"
+import "github.com/skewless/skewless/internal/raw"
 
 // Slice makes out show the rows of the chunk from start to end, without a copy of their values.
 func (c *Chunk) Slice(start, end int, out *Chunk) {
@@ -54,7 +54,7 @@ func (s *Source) slice(start, end int) {
 		s.Offset += first
 		return
 	case Text:
-		offsets := column.Cast[int32](s.Data)
+		offsets := raw.Cast[int32](s.Data)
 		s.Text = s.Text[offsets[first]-offsets[0]:]
 	}
 	s.Data = s.Data[first*int(formatBits[s.Format])/8:]
@@ -89,7 +89,7 @@ func (c *Chunk) AddWeights(j int, weights []int) {
 }
 
 func (s *Source) addWeights(weights []int) {
-	offsets := column.Cast[int32](s.Data)
+	offsets := raw.Cast[int32](s.Data)
 	for row := range weights {
 		start := s.firstValue(row)
 		end := s.firstValue(row + 1)

@@ -3,7 +3,7 @@ package batch
 import (
 	"math"
 
-	"github.com/skewless/skewless/core/inside/base/column"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Format is the type of a [Source]'s values.
@@ -71,8 +71,8 @@ func (s *Source) IsList() bool { return len(s.Splits) > 0 || s.Width > 0 }
 
 func (s *Source) toCells(rows int, out *Cells) {
 	out.Text = s.Text
-	tags := column.Resize(&out.Tags, rows)
-	bits := column.Resize(&out.Bits, rows)
+	tags := raw.Resize(&out.Tags, rows)
+	bits := raw.Resize(&out.Bits, rows)
 	if !s.IsList() {
 		s.fill(tags, bits)
 		return
@@ -90,7 +90,7 @@ func (s *Source) toCells(rows int, out *Cells) {
 			tags[row] = Null
 		}
 	}
-	s.fill(column.Resize(&out.ItemTags, end), column.Resize(&out.ItemBits, end))
+	s.fill(raw.Resize(&out.ItemTags, end), raw.Resize(&out.ItemBits, end))
 }
 
 func (s *Source) fill(tags []Tag, bits []uint64) {
@@ -126,19 +126,19 @@ func (s *Source) fill(tags []Tag, bits []uint64) {
 func (s *Source) read(bits []uint64, first int) Tag {
 	switch s.Format {
 	case Int8:
-		widen(bits, column.Cast[int8](s.Data)[first:])
+		widen(bits, raw.Cast[int8](s.Data)[first:])
 	case Int16:
-		widen(bits, column.Cast[int16](s.Data)[first:])
+		widen(bits, raw.Cast[int16](s.Data)[first:])
 	case Int32, Days:
-		widen(bits, column.Cast[int32](s.Data)[first:])
+		widen(bits, raw.Cast[int32](s.Data)[first:])
 	case Uint8:
 		widen(bits, s.Data[first:])
 	case Uint16:
-		widen(bits, column.Cast[uint16](s.Data)[first:])
+		widen(bits, raw.Cast[uint16](s.Data)[first:])
 	case Uint32:
-		widen(bits, column.Cast[uint32](s.Data)[first:])
+		widen(bits, raw.Cast[uint32](s.Data)[first:])
 	case Float32:
-		for i, x := range column.Cast[float32](s.Data)[first:][:len(bits)] {
+		for i, x := range raw.Cast[float32](s.Data)[first:][:len(bits)] {
 			bits[i] = math.Float64bits(float64(x))
 		}
 	case Bits:
@@ -147,13 +147,13 @@ func (s *Source) read(bits []uint64, first int) Tag {
 			bits[i] = uint64(s.Data[at>>3] >> (at & 7) & 1)
 		}
 	case Text:
-		offsets := column.Cast[int32](s.Data)
+		offsets := raw.Cast[int32](s.Data)
 		for i := range bits {
 			bits[i] = Span(int(offsets[first+i]-offsets[0]), int(offsets[first+i+1]-offsets[0]))
 		}
 	case InCells, Nulls:
 	default:
-		copy(bits, column.Cast[uint64](s.Data)[first:][:len(bits)])
+		copy(bits, raw.Cast[uint64](s.Data)[first:][:len(bits)])
 	}
 	if s.Format >= Days {
 		toMicros(bits, s.Format)

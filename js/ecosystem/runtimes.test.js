@@ -80,7 +80,7 @@ function pageOf(directory, script) {
 }
 
 test("the corpus has every operator's examples, and rows that they take", () => {
-  assert.equal(new Set(cases.slice(1).map(({ name }) => name.split(" ")[0])).size, readdirSync(join(root, "core/inside/pipeline/op/examples")).length - 1);
+  assert.equal(new Set(cases.slice(1).map(({ name }) => name.split(" ")[0])).size, readdirSync(join(root, "core/internal/pipeline/op/examples")).length - 1);
   const digitsOfARow = 8;
   assert.deepEqual(
     expected.native.filter(({ kept, outputs }) => kept.length < 20 * digitsOfARow || outputs === "").map(({ name }) => name),

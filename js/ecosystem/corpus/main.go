@@ -68,7 +68,7 @@ func main() {
 }
 
 func operatorCases() (cases []testCase) {
-	const directory = "core/inside/pipeline/op/examples/"
+	const directory = "core/internal/pipeline/op/examples/"
 	inputs := must(os.ReadFile(directory + "inputs.json"))
 	for _, path := range must(filepath.Glob(directory + "*.json")) {
 		name := strings.TrimSuffix(filepath.Base(path), ".json")

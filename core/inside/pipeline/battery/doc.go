@@ -1,3 +1,0 @@
-// Package battery is one set of property tests, run on every example of every registered operator.
-// A new operator is covered by its registry line and its file in core/inside/pipeline/op/examples.
-package battery

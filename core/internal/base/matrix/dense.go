@@ -1,0 +1,242 @@
+// Package matrix joins columns into row-major matrices, and converts between kinds and layouts.
+package matrix
+
+import (
+	"unsafe"
+
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
+	"github.com/skewless/skewless/internal/raw"
+)
+
+// Size returns the bytes that a number of that kind takes in an output.
+func Size(kind column.Kind) int {
+	switch kind {
+	case column.Bool:
+		return 1
+	case column.Float32, column.Int32:
+		return 4
+	}
+	return 8
+}
+
+// Dense writes parts side by side into dst, a matrix of that kind and width. It reports whether a number
+// may be missing, and whether one is infinite. In a matrix of floats a missing number is the one NaN
+// that leaves a pipeline, and a missing id is -1. A matrix of integers takes integer parts only.
+//
+// A Sparse part is scattered straight into place, so a one-hot vector never exists by itself.
+func Dense(dst []byte, kind column.Kind, width int, parts []*column.Column) (missing, infinite bool) {
+	switch kind {
+	case column.Float32:
+		return denseFloats(raw.Cast[float32](dst), width, parts, column.NaN32())
+	case column.Float64:
+		return denseFloats(raw.Cast[float64](dst), width, parts, column.NaN64())
+	case column.Int32:
+		return denseInts(raw.Cast[int32](dst), width, parts), false
+	case column.Bool:
+		return denseInts(dst, width, parts), false
+	}
+	return denseInts(raw.Cast[int64](dst), width, parts), false
+}
+
+func denseInts[D uint8 | int32 | int64](dst []D, width int, parts []*column.Column) (missing bool) {
+	at := 0
+	for _, part := range parts {
+		if len(dst) == width && part.Width == 1 {
+			dst[at] = D(part.I64[0])
+		} else {
+			spread(dst[at:], width, part.I64, part.Width)
+		}
+		missing = missing || len(part.Missing) > 0 && !part.ID
+		at += part.Width
+	}
+	return missing
+}
+
+// isSpecial reports whether a number is NaN or infinite, with one comparison.
+func isSpecial[T number](x T) bool { return x-x != 0 } //nolint:staticcheck // it is not 0 for those
+
+func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan D) (missing, infinite bool) {
+	if len(parts) == 1 && len(dst) > width && copyWhole(dst, parts[0]) {
+		return false, false
+	}
+	for _, part := range parts {
+		if part.Layout == column.Sparse {
+			clear(dst)
+			break
+		}
+	}
+	oneRow := len(dst) == width
+	special := false
+	at := 0
+	for _, part := range parts {
+		to := dst[at:]
+		at += part.Width
+		switch {
+		case oneRow && len(part.F32) == 1 && part.Layout == column.Scalar:
+			x := part.F32[0]
+			to[0] = D(x)
+			special = special || isSpecial(x)
+		case oneRow && part.Layout == column.Sparse && len(part.I64) == 1 && len(part.F32)+len(part.F64) == 0:
+			if slot := uint64(part.I64[0]); slot < uint64(part.Width) {
+				to[slot] = 1
+			}
+		case part.Layout == column.Sparse:
+			special = scatter(to, width, part) || special
+		case part.Kind == column.Float32:
+			special = spread(to, width, part.F32, part.Width) || special
+		case part.Kind == column.Float64:
+			special = spread(to, width, part.F64, part.Width) || special
+		case part.Kind == column.Uint64:
+			spread(to, width, raw.Cast[uint64](part.I64), part.Width)
+		default:
+			spread(to, width, part.I64, part.Width)
+		}
+		if len(part.Missing) > 0 && !part.ID {
+			for i, gap := range part.Missing {
+				if gap {
+					to[i/part.Width*width+i%part.Width] = nan
+					special = true
+				}
+			}
+		}
+	}
+	if !special {
+		return false, false
+	}
+	return settleSpecials(dst, nan)
+}
+
+// settleSpecials gives every NaN the same bits, and reports whether it met one, and whether it met an infinity.
+func settleSpecials[D vector.Float](values []D, nan D) (sawNaN, sawInfinity bool) {
+	for i, x := range values {
+		if !isSpecial(x) {
+			continue
+		}
+		if x != x {
+			values[i] = nan
+			sawNaN = true
+		} else {
+			sawInfinity = true
+		}
+	}
+	return sawNaN, sawInfinity
+}
+
+// copyWhole copies a column that is already the matrix, and reports whether it did and all its numbers are finite.
+func copyWhole[D vector.Float](dst []D, c *column.Column) bool {
+	if c.Layout == column.Sparse || !c.Kind.IsFloat() || Size(c.Kind) != int(unsafe.Sizeof(dst[0])) {
+		return false
+	}
+	if c.Kind == column.Float32 {
+		copy(dst, raw.Cast[D](c.F32))
+	} else {
+		copy(dst, raw.Cast[D](c.F64))
+	}
+	return !mayBeSpecial(dst)
+}
+
+// mayBeSpecial reports whether any value may be NaN or infinite. A sum is finite only if all its terms are.
+func mayBeSpecial[D vector.Float](values []D) bool {
+	var sum D
+	for ; len(values) >= 8; values = values[8:] {
+		v := (*[8]D)(values)
+		sum += ((v[0] + v[1]) + (v[2] + v[3])) + ((v[4] + v[5]) + (v[6] + v[7]))
+	}
+	for _, x := range values {
+		sum += x
+	}
+	return isSpecial(sum)
+}
+
+type number interface {
+	vector.Float | uint8 | int32 | int64 | uint64
+}
+
+// spread converts rows of n values into rows that are stride apart. It reports whether it may have written a NaN or an infinity.
+func spread[D, S number](dst []D, stride int, src []S, n int) (special bool) {
+	if len(src) == 0 {
+		return false
+	}
+	if n == stride {
+		return spreadScalars(dst, 1, src)
+	}
+	if n == 1 {
+		return spreadScalars(dst, stride, src)
+	}
+	for from, to := 0, 0; from < len(src); from, to = from+n, to+stride {
+		row := dst[to:][:n]
+		for i, x := range src[from:][:n] {
+			y := D(x)
+			row[i] = y
+			if isSpecial(y) {
+				special = true
+			}
+		}
+	}
+	return special
+}
+
+// spreadScalars is unrolled, since a loop's turn costs WebAssembly more than a conversion does.
+// It checks its last write against dst, and makes every write through an unchecked pointer.
+func spreadScalars[D, S number](dst []D, stride int, src []S) (special bool) {
+	_ = dst[(len(src)-1)*stride]
+	to := unsafe.Pointer(&dst[0])
+	step := stride * int(unsafe.Sizeof(dst[0]))
+	var sum D // it is finite only if every value is
+	i := 0
+	for ; i+4 <= len(src); i += 4 {
+		four := (*[4]S)(unsafe.Add(unsafe.Pointer(&src[0]), i*int(unsafe.Sizeof(src[0]))))
+		at := i * step
+		a := D(four[0])
+		b := D(four[1])
+		c := D(four[2])
+		d := D(four[3])
+		*(*D)(unsafe.Add(to, at)) = a
+		*(*D)(unsafe.Add(to, at+step)) = b
+		*(*D)(unsafe.Add(to, at+2*step)) = c
+		*(*D)(unsafe.Add(to, at+3*step)) = d
+		sum += (a + b) + (c + d)
+	}
+	for ; i < len(src); i++ {
+		x := D(src[i])
+		*(*D)(unsafe.Add(to, i*step)) = x
+		sum += x
+	}
+	return isSpecial(sum)
+}
+
+// scatter adds a Sparse column's entries to rows of zeros, and reports whether it made a NaN or an infinity.
+func scatter[D vector.Float](dst []D, stride int, part *column.Column) (special bool) {
+	width := uint64(part.Width)
+	weighted := len(part.F32)+len(part.F64) > 0
+	if !weighted && len(part.Splits) == 0 && len(part.I64) == part.Rows {
+		at := 0
+		for _, slot := range part.I64 {
+			if uint64(slot) < width {
+				dst[at+int(slot)] = 1
+			}
+			at += stride
+		}
+		return false
+	}
+	for row := range part.Rows {
+		start, end := part.Row(row)
+		to := dst[row*stride:][:width]
+		for i := start; i < end; i++ {
+			slot := uint64(part.I64[i])
+			value := D(1)
+			if slot >= width {
+				continue
+			}
+			if len(part.F32) > 0 {
+				value = D(part.F32[i])
+			} else if weighted {
+				value = D(part.F64[i])
+			}
+			to[slot] += value
+			special = special || isSpecial(to[slot])
+		}
+	}
+	return special
+}

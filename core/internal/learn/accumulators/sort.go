@@ -1,0 +1,72 @@
+package accumulators
+
+import "github.com/skewless/skewless/core/internal/base/hashtable"
+
+// ranked is an entry of a table, and the key to sort it by.
+type ranked struct {
+	key   uint64
+	entry int
+}
+
+// sortRanked is a stable radix sort. It is smaller in the module than a generic
+// sort, and is linear whatever the keys. The spare slice is as long as items, or longer.
+func sortRanked(items, spare []ranked) {
+	if len(items) < 48 {
+		for i := range items {
+			for j := i; j > 0 && items[j].key < items[j-1].key; j-- {
+				items[j], items[j-1] = items[j-1], items[j]
+			}
+		}
+		return
+	}
+	differ := uint64(0)
+	for _, item := range items {
+		differ |= item.key ^ items[0].key
+	}
+	from := items
+	to := spare[:len(items)]
+	for shift := 0; shift < 64; shift += 8 {
+		if byte(differ>>shift) == 0 {
+			continue
+		}
+		var starts [256]int
+		for _, item := range from {
+			starts[byte(item.key>>shift)]++
+		}
+		at := 0
+		for digit, n := range starts {
+			starts[digit] = at
+			at += n
+		}
+		for _, item := range from {
+			digit := byte(item.key >> shift)
+			to[starts[digit]] = item
+			starts[digit]++
+		}
+		from, to = to, from
+	}
+	copy(items, from)
+}
+
+// sortStrings orders entries that agree in their first depth bytes, seven bytes at a time.
+func sortStrings(strings *hashtable.Strings, items, spare []ranked, depth int) {
+	for ; len(items) > 1; depth += 7 {
+		for i, item := range items {
+			rest := strings.Bytes(item.entry)[depth:]
+			items[i].key = uint64(min(len(rest), 8))
+			for j, b := range rest[:min(len(rest), 7)] {
+				items[i].key |= uint64(b) << (56 - 8*j)
+			}
+		}
+		sortRanked(items, spare)
+		// The last run of equal keys is left to the loop, so a long common prefix needs no stack.
+		start := 0
+		for i, item := range items {
+			if item.key != items[start].key {
+				sortStrings(strings, items[start:i], spare, depth+7)
+				start = i
+			}
+		}
+		items = items[start:]
+	}
+}

@@ -1,0 +1,242 @@
+package expr
+
+import (
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/gather"
+	"github.com/skewless/skewless/core/internal/base/portable"
+	"github.com/skewless/skewless/internal/raw"
+)
+
+// This file has the kernels of arithmetic and logic.
+
+// The code of an operation is its first character, or one of these.
+const (
+	floorDivide = 'f'
+	raise       = '^'
+	angle       = 't'
+	hypotenuse  = 'h'
+)
+
+func floatArithmetic(code byte, pole float64) kernel {
+	return func(out *register, left, right, _ *column.Column) {
+		dst := out.F64
+		a := left.F64[:len(dst)]
+		b := right.F64[:len(dst)]
+		switch code {
+		case '+':
+			for i := range dst {
+				dst[i] = a[i] + b[i]
+			}
+		case '-':
+			for i := range dst {
+				dst[i] = a[i] - b[i]
+			}
+		case '*':
+			for i := range dst {
+				dst[i] = a[i] * b[i]
+			}
+		case '/':
+			for i := range dst {
+				dst[i] = a[i] / b[i]
+				if b[i] == 0 {
+					dst[i] += pole
+				}
+			}
+		case '<':
+			for i := range dst {
+				dst[i] = min(a[i], b[i])
+			}
+		case '>':
+			for i := range dst {
+				dst[i] = max(a[i], b[i])
+			}
+		case 'a', 'o':
+			decisive := float64(bit(code == 'o')) // it settles the result even if the other is missing
+			for i := range dst {
+				dst[i] = [2]float64{a[i] * b[i], decisive}[(bit(a[i] == decisive)|bit(b[i] == decisive))&1]
+			}
+		default:
+			for i := range dst {
+				dst[i] = slowArithmetic(code, a[i], b[i], pole)
+			}
+		}
+	}
+}
+
+func slowArithmetic(code byte, x, y, pole float64) float64 {
+	switch {
+	case code == angle:
+		return portable.Atan2(x, y)
+	case code == raise && y == 2:
+		return x * x
+	case x != x || y != y:
+		return x + y
+	case code == hypotenuse:
+		scale := 1.0 // keeps the squares in range
+		if size := max(math.Abs(x), math.Abs(y)); size > 0x1p500 {
+			scale = 0x1p-600
+		} else if size < 0x1p-500 {
+			scale = 0x1p600
+		}
+		x = x * scale
+		y = y * scale
+		return math.Sqrt(float64(x*x)+float64(y*y)) / scale
+	case code == raise && x == 0 && y < 0:
+		return portable.Pow(x, y) + pole
+	case code == raise:
+		return portable.Pow(x, y)
+	case code == floorDivide && y == 0:
+		return x/y + pole
+	}
+	// As in Python, the remainder has the divisor's sign.
+	rest := math.Mod(x, y)
+	quotient := math.RoundToEven((x - rest) / y)
+	if rest != 0 && rest < 0 != (y < 0) {
+		rest = rest + y
+		quotient = quotient - 1
+	}
+	if code == '%' {
+		return math.Copysign(rest, y)
+	}
+	return math.Copysign(quotient, x/y)
+}
+
+// intArithmetic is exact: a result that does not fit is missing or, if it wraps, keeps its lowest 64 bits.
+func intArithmetic(code byte, wraps bool) kernel {
+	return func(out *register, left, right, _ *column.Column) {
+		dst := out.I64
+		unsigned := out.Kind == column.Uint64
+		a := left.I64[:len(dst)]
+		b := right.I64[:len(dst)]
+		for i := range dst {
+			x := a[i]
+			y := b[i]
+			z := int64(0)
+			ok := true
+			switch {
+			case code == '+':
+				z = x + y
+				ok = (z^x)&(z^y) >= 0
+			case code == '-':
+				z = x - y
+				ok = (x^y)&(x^z) >= 0
+			case code == '*':
+				z, ok = multiply(x, y)
+			case code == raise:
+				z, ok = power(x, y)
+			case y == 0:
+				out.setMissing(i)
+			default:
+				quotient := x / y
+				rest := x % y
+				if unsigned {
+					quotient = int64(uint64(x) / uint64(y))
+					rest = int64(uint64(x) % uint64(y))
+				} else if rest != 0 && rest^y < 0 {
+					quotient = quotient - 1
+					rest = rest + y
+				}
+				z = rest
+				if code == floorDivide {
+					z = quotient
+					ok = unsigned || x != math.MinInt64 || y != -1
+				}
+			}
+			dst[i] = z
+			if !ok && !wraps {
+				out.setMissing(i)
+			}
+		}
+		out.flowMissing(left)
+		out.flowMissing(right)
+	}
+}
+
+func multiply(x, y int64) (z int64, fits bool) {
+	z = x * y
+	bothSmall := uint64(x+1<<31|(y+1<<31)) < 1<<32 // This spares most products a division.
+	return z, bothSmall || x == 0 || z/x == y && (x != -1 || y != math.MinInt64)
+}
+
+// power raises x to an exponent that is not negative, by squaring.
+func power(x, exponent int64) (z int64, fits bool) {
+	z = 1
+	fits = true
+	for mask := int64(1) << bits.Len64(uint64(exponent)>>1); mask > 0; mask >>= 1 {
+		square, squareFits := multiply(z, z)
+		z = square
+		productFits := true
+		if exponent&mask != 0 {
+			z, productFits = multiply(square, x)
+		}
+		fits = fits && squareFits && productFits
+	}
+	return z, fits
+}
+
+func bit(condition bool) (n int) {
+	if condition {
+		n = 1
+	}
+	return n
+}
+
+func compare(operator string) kernel {
+	holds := func(sign string) float64 { return float64(bit(strings.Contains(operator, sign) != (operator == "!="))) }
+	truth := [4]float64{column.NaN64(), holds("<"), holds(">"), holds("=")} // if unordered, less, greater and equal
+	return func(out *register, a, b, _ *column.Column) {
+		dst := out.F64
+		switch a.Kind {
+		case column.Float64:
+			x := a.F64[:len(dst)]
+			y := b.F64[:len(dst)]
+			for i := range dst {
+				dst[i] = truth[(bit(x[i] <= y[i])+2*bit(x[i] >= y[i]))&3]
+			}
+		case column.String:
+			for i := range dst {
+				order := strings.Compare(textOf(a, i), textOf(b, i))
+				dst[i] = truth[(bit(order <= 0)+2*bit(order >= 0))&3]
+			}
+		default:
+			flip := int64(bit(a.Kind == column.Uint64)) << 63
+			for i := range dst {
+				x := a.I64[i] ^ flip
+				y := b.I64[i] ^ flip
+				dst[i] = truth[(bit(x <= y)+2*bit(x >= y))&3]
+			}
+		}
+		out.flowMissing(a)
+		out.flowMissing(b)
+	}
+}
+
+func isMissing(out *register, a, _, _ *column.Column) {
+	for i := range out.F64 {
+		out.F64[i] = float64(bit(a.IsMissing(i)))
+	}
+}
+
+func choose(out *register, condition, yes, no *column.Column) {
+	dst := out.F64
+	if out.Kind == column.Float64 {
+		for i, x := range condition.F64[:len(dst)] {
+			dst[i] = [4]float64{no.F64[i], yes.F64[i], x}[(bit(x != 0)+bit(x != x))&3]
+		}
+		return
+	}
+	index := raw.Resize(&out.index, out.Len())
+	for i := range index {
+		x := condition.F64[i]
+		index[i] = int32(i+len(index)*bit(x == 0)) | -int32(bit(x != x))
+	}
+	if out.joined == nil {
+		out.joined = &column.Column{}
+	}
+	gather.Join(out.joined, yes, no)
+	gather.Take(&out.Column, out.joined, index)
+}

@@ -1,0 +1,51 @@
+package op
+
+import (
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
+	"github.com/skewless/skewless/core/internal/learn/accumulators"
+)
+
+var standardizeDef = &Def{
+	Name: "standardize",
+	Doc:  "Computes (x - mean) / std.",
+	Params: []Param{
+		{Name: "mean", Type: PerSlot, Learned: true, Doc: "Subtracted first."},
+		{Name: "std", Type: PerSlot, Learned: true, Doc: "The divisor. Fitted as the population's deviation, or 1 for a constant column."},
+	},
+	Build: func(b *Builder) Op {
+		return b.PerSlot(func(v []float64) Op {
+			mean := v[0]
+			std := v[1]
+			b.Get("mean").Expect(fits(mean, b), "a finite number")
+			b.Get("std").Expect(fits(std, b) && std > 0 && (float32(std) > 0 || b.Floats(0).Kind == column.Float64), "a finite number above 0")
+			return Op{Map32: vector.Standardize(float32(mean), float32(std)), Map64: vector.Standardize(mean, std)}
+		}, "mean", "std")
+	},
+	Fit: standardizeFit{},
+}
+
+// fits reports whether a parameter is finite in the kind of float that the op computes in.
+func fits(x float64, b *Builder) bool {
+	if b.Floats(0).Kind == column.Float32 {
+		x = float64(float32(x))
+	}
+	return x*0 == 0
+}
+
+type standardizeFit struct{}
+
+func (standardizeFit) NewLearner(b *Builder) Learner {
+	return newNumbersLearner(b, false, func(n *accumulators.Numbers) ([]float64, string) {
+		std, note := spreadOrOne(n.Std(), b)
+		return []float64{n.Mean(), std}, note
+	}, "mean", "std")
+}
+
+// spreadOrOne returns the divisor for a column with that spread, and says so if it has none.
+func spreadOrOne(spread float64, b *Builder) (divisor float64, note string) {
+	if spread == 0 || float32(spread) == 0 && b.Floats(0).Kind == column.Float32 {
+		return 1, "its input is constant, so it divides by 1"
+	}
+	return spread, ""
+}

@@ -1,0 +1,265 @@
+package spec
+
+import (
+	"math"
+	"strings"
+
+	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/hashtable"
+	"github.com/skewless/skewless/core/internal/read/literal"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// Input says how a column of a batch is read and checked.
+type Input struct {
+	Name     string
+	Column   string // in the batch; the name, unless the file says otherwise
+	Type     column.Type
+	Training bool // only training data has it
+	Supplied bool // it stands for a feature that the caller computed
+
+	Required bool
+	Expected bool           // a missing value is a warning
+	Default  *column.Column // one value, a vector's values or a list's; nil if there is none
+
+	// Null, NaN and "" are missing unless the file makes them values.
+	NaNIsValue, EmptyIsValue bool
+	NullValue                *column.Column     // what null stands for, if it is a value
+	MissingTexts             *hashtable.Strings // spellings that are missing, in an input that is not text
+	MissingValues            *hashtable.Values  // values that are missing
+
+	// These two apply only to the cells of a CSV file.
+	KeepSpaces bool               // the spaces around an unquoted cell are part of it
+	CSVMissing *hashtable.Strings // spellings that are missing; nil if there are none
+
+	Separator string
+	Part      Part
+	Coerce    bool // a string input takes numbers and booleans as their text
+	Style     literal.Style
+	Unit      batch.Format // of numbers given for a timestamp; 0 if none is taken
+
+	Errors, Warnings Rules
+	Fields           Fields
+}
+
+// Part says how a list input reads a cell that is an object.
+type Part int
+
+// The parts of an object. An entry whose value is text has the key "key=value" and the value 1.
+const (
+	NoPart Part = iota
+	Keys
+	Values
+)
+
+// Rules are the checks on an input's values at one severity. A nil or negative field is no rule.
+type Rules struct {
+	Any                  bool
+	Min, Max             *column.Column
+	Values               *hashtable.Values
+	ValuesText           string // the values, worded for a message
+	Finite               bool
+	MinLength, MaxLength int // of a string, in code points
+	MinItems, MaxItems   int // of a list
+}
+
+// RuleKeys are the keys of an input that may also stand under its "warn".
+var RuleKeys = []string{"required", "min", "max", "values", "finite", "min_length", "max_length", "min_items", "max_items"}
+
+// InputKeys are all the keys of an input.
+var InputKeys = append([]string{
+	"type", "shape", "list", "separator", "default", "missing", "not_missing", "null_value", "column",
+	"part", "coerce", "decimal", "date_order", "unit", "training", "warn", "description", "csv",
+	"zone",
+}, RuleKeys...)
+
+func parseInput(name string, n Node) *Input {
+	n.Expect(n.Kind() == json.Object, `an object such as {"type": "float32"}`)
+	f := n.Fields().Allow(InputKeys...)
+	in := &Input{
+		Name: name, Column: name, Type: parseType(f), Fields: f,
+		Training: f.Get("training").Flag(), Required: f.Get("required").Flag(), Coerce: f.Get("coerce").Flag(),
+		Separator: f.Get("separator").Word(), Part: Part(f.Get("part").Choice("keys", "values") + 1),
+	}
+	if at := f.Get("unit").Choice("s", "ms", "us", "ns"); at >= 0 {
+		in.Unit = batch.Seconds + batch.Format(at)
+	}
+	if f.Get("column").Exists() {
+		in.Column = f.Get("column").Word()
+		in.checkPath(f.Get("column"))
+	}
+	if at := f.Get("decimal").Choice(".", ","); at >= 0 {
+		in.Style.Decimal = ".,"[at]
+	}
+	f.Get("date_order").Choice("dmy", "mdy")
+	in.Style.DateOrder = f.Get("date_order").Text()
+
+	kind := in.Type.Kind
+	onlyFor(f, "a list or a vector", in.Type.Layout != column.Scalar, "separator")
+	onlyFor(f, "a list", in.Type.Layout == column.List, "part")
+	onlyFor(f, "a string", kind == column.String, "coerce")
+	onlyFor(f, "a timestamp", kind == column.Timestamp, "unit", "date_order", "zone")
+	if n := f.Get("zone"); n.Exists() {
+		zone := n.Zones().Named(n)
+		in.Style.Zone = zone
+		f = f.inZone(zone)
+	}
+	in.parseMissing(f)
+	in.parseCSV(f.Get("csv"))
+	in.Errors = parseRules(f, in.Type)
+	warn := f.Get("warn").Fields().Allow(RuleKeys...)
+	in.Warnings = parseRules(warn, in.Type)
+	in.Expected = warn.Get("required").Flag()
+	return in
+}
+
+// IsGathered reports whether the input is a list of one member of each element of a nested list, as "cart[].price" is.
+func (in *Input) IsGathered() bool {
+	return in.Type.Layout == column.List && strings.Contains(in.Column, "[].")
+}
+
+// checkPath refuses a "column" that is surely meant as a path, and can find nothing. Any
+// other text may be the name of a flat column, so it is judged against the rows.
+func (in *Input) checkPath(n Node) {
+	for _, typo := range [...]string{"[*].", "[*]", "[.", ".[].", ".*."} {
+		if strings.Contains(n.Text(), typo) {
+			mended := strings.TrimSuffix(strings.ReplaceAll(n.Text(), typo, "[]."), ".")
+			n.FailWithHint(fault.Sprintf("Did you mean %q?", mended), `%s is not a path: "[]" stands for each element of a list`, n.Describe())
+		}
+	}
+	if strings.Contains(n.Text(), "[].") && in.Type.Layout == column.Scalar {
+		n.FailWithHint(`Add "list": true, or take one element, as "[0]" does.`, "the path %s gives a value for each element of a list", n.Describe())
+	}
+}
+
+func onlyFor(f Fields, what string, ok bool, keys ...string) {
+	for _, key := range keys {
+		if !ok && f.Get(key).Exists() {
+			f.Get(key).Fail("%q applies only to %s", key, what)
+		}
+	}
+}
+
+func parseType(f Fields) column.Type {
+	f.Get("type").Expect(f.Get("type").Exists(), `a type such as "float32" or "string"`)
+	kind := column.Kind(f.Get("type").Choice(column.KindNames...))
+	shape := f.Get("shape").List()
+	if f.Get("list").Flag() {
+		onlyFor(f, "an input that is not a list", false, "shape")
+		return column.ListOf(kind)
+	}
+	if len(shape) == 0 {
+		return column.ScalarOf(kind)
+	}
+	const widest = 1 << 20
+	width := int64(1)
+	for _, size := range shape {
+		width *= size.Integer(1, widest/width)
+	}
+	return column.VectorOf(kind, int(width))
+}
+
+func (in *Input) parseMissing(f Fields) {
+	kind := in.Type.Kind
+	for _, n := range f.Get("not_missing").List() {
+		n.Name()
+		if n.Choice("nan", "empty") == 0 {
+			in.NaNIsValue = kind.IsFloat()
+		} else {
+			in.EmptyIsValue = kind == column.String
+		}
+	}
+	if n := f.Get("null_value"); n.Exists() {
+		in.NullValue = n.Constant(kind)
+	}
+	if n := f.Get("default"); n.Exists() {
+		if in.Required {
+			n.FailWithHint(`Remove "required" or "default".`, "a required input never takes its default")
+		}
+		in.Default = n.Constants(kind)
+		if size := in.Default.Rows; in.Type.Layout != column.List && size != 1 && size != in.Type.Width {
+			n.Fail("the default has %d values, but the input has %d", size, in.Type.Width)
+		}
+	}
+	values := &column.Column{Type: column.ScalarOf(kind)}
+	for _, n := range f.Get("missing").List() {
+		if kind == column.String || n.Kind() != json.String {
+			values.Append(n.Constant(kind), 0)
+			continue
+		}
+		if in.MissingTexts == nil {
+			in.MissingTexts = &hashtable.Strings{}
+		}
+		in.MissingTexts.Add([]byte(n.Text()))
+		// "-999" must also match the number -999, however a file spells it.
+		one := &column.Column{Type: values.Type}
+		if number, err := json.Parse(n.Text()); err == nil && n.appendConstant(one, number) {
+			values.Append(one, 0)
+		}
+	}
+	if values.Rows > 0 {
+		in.MissingValues, _ = hashtable.NewValues(values)
+	}
+}
+
+func (in *Input) parseCSV(n Node) {
+	f := n.Fields().Allow("keep_spaces", "missing")
+	in.KeepSpaces = f.Get("keep_spaces").Flag()
+	for _, spelling := range f.Get("missing").List() {
+		if in.CSVMissing == nil {
+			in.CSVMissing = &hashtable.Strings{}
+		}
+		in.CSVMissing.Add([]byte(spelling.Word()))
+	}
+}
+
+func parseRules(f Fields, t column.Type) Rules {
+	onlyFor(f, "a number or a timestamp", t.Kind != column.String, "min", "max")
+	onlyFor(f, "a float", t.Kind.IsFloat(), "finite")
+	onlyFor(f, "a string", t.Kind == column.String, "min_length", "max_length")
+	onlyFor(f, "a list", t.Layout == column.List, "min_items", "max_items")
+	r := Rules{Finite: f.Get("finite").Flag()}
+	for _, key := range RuleKeys {
+		r.Any = r.Any || key != "required" && f.Get(key).Exists()
+	}
+	if n := f.Get("min"); n.Exists() {
+		r.Min = n.Constant(t.Kind)
+	}
+	if n := f.Get("max"); n.Exists() {
+		r.Max = n.Constant(t.Kind)
+		n.Expect(r.Min == nil || r.Min.Float(0) <= r.Max.Float(0), `a value that is not below "min"`)
+	}
+	if n := f.Get("values"); n.Exists() {
+		n.Expect(n.Kind() == json.Array, "a list")
+		r.Values, _ = hashtable.NewValues(n.Constants(t.Kind))
+		r.ValuesText = describeValues(n.Value, r.Values.Len())
+	}
+	count := func(key string) int {
+		if !f.Get(key).Exists() {
+			return -1
+		}
+		return int(f.Get(key).Integer(0, math.MaxInt32))
+	}
+	r.MinLength = count("min_length")
+	r.MaxLength = count("max_length")
+	r.MinItems = count("min_items")
+	r.MaxItems = count("max_items")
+	return r
+}
+
+func describeValues(list json.Value, n int) string {
+	const mostValues, mostBytes = 6, 40 // the text is repeated in each example of a report
+	text := "one of"
+	separator := " "
+	shown := 0
+	for c := list.Walk(); shown < mostValues && len(text) < mostBytes && c.Next(); shown++ {
+		text += separator + c.Value.Describe()
+		separator = ", "
+	}
+	if n > shown {
+		text += " and " + json.Of(n-shown).String() + " more"
+	}
+	return text
+}

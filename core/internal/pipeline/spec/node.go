@@ -1,0 +1,239 @@
+package spec
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/internal/base/hashtable"
+	"github.com/skewless/skewless/core/internal/pipeline/zone"
+	"github.com/skewless/skewless/internal/json"
+)
+
+// Node is a value of the pipeline file with its place. Its methods return the value as
+// the type asked for or else fail: they panic with a [fault.Error] that [Catch] returns,
+// which keeps the reading of some hundred parameters free of error plumbing.
+type Node struct {
+	json.Value
+	Path   string     // of the value or, if it is an absent member, of the object that lacks it
+	absent string     // that member's key: most are never named in a message, so their paths are not spelled
+	text   string     // of the whole file
+	offset int        // of the value or, if it is absent, of the object that lacks it
+	zones  *Zones     // that the file stores
+	zone   *zone.Zone // that of the times inside it which have no offset; nil for UTC
+	pinned bool       // the value is not in the text, so all that is inside it has this offset
+}
+
+// Catch turns a failure of a [Node] into *err. It must be deferred.
+func Catch(err *error) {
+	if r := recover(); r != nil {
+		failure, ok := r.(*fault.Error)
+		if !ok {
+			panic(r)
+		}
+		*err = failure
+	}
+}
+
+// Place gives e this node's path, line and column.
+func (n Node) Place(e *fault.Error) *fault.Error {
+	e.Path = n.fullPath()
+	e.Line, e.Column = json.Position(n.text, n.offset)
+	return e
+}
+
+func (n Node) fullPath() string {
+	if n.absent == "" || n.Path == "" {
+		return n.Path + n.absent
+	}
+	return n.Path + "." + n.absent
+}
+
+// Zones returns the time zones that the node's file stores.
+func (n Node) Zones() *Zones {
+	if n.zones == nil {
+		return &Zones{}
+	}
+	return n.zones
+}
+
+// Fail reports a fault at this node. It does not return.
+func (n Node) Fail(format string, args ...any) { n.FailWithHint("", format, args...) }
+
+// FailWithHint is [Node.Fail] with a suggested fix.
+func (n Node) FailWithHint(hint, format string, args ...any) {
+	panic(n.Place(fault.New(fault.Spec, format, args...).WithHint("%s", hint)))
+}
+
+// Expect fails, saying what was expected and what was found, unless ok.
+func (n Node) Expect(ok bool, what string) {
+	if !ok {
+		n.Fail("expected %s, found %s", what, n.Describe())
+	}
+}
+
+// Child returns a node for a value inside this one.
+func (n Node) Child(step string, v json.Value) Node {
+	child := Node{Value: v, Path: n.fullPath() + step, text: n.text, offset: v.Offset(), zones: n.zones, zone: n.zone, pinned: n.pinned}
+	if len(child.Path) == len(step) {
+		child.Path = step[1:]
+	}
+	if v.Kind() == json.Absent || n.pinned {
+		child.offset = n.offset
+	}
+	return child
+}
+
+// Rewritten returns a node with another value, whose faults are reported at this one's place.
+func (n Node) Rewritten(v json.Value) Node {
+	n.Value = v
+	n.pinned = true
+	return n
+}
+
+func (n Node) item(i int, v json.Value) Node { return n.Child("["+strconv.Itoa(i)+"]", v) }
+
+// List returns the items of a list, or none if the node is absent.
+func (n Node) List() []Node {
+	n.Expect(!n.Exists() || n.Kind() == json.Array, "a list")
+	var items []Node
+	for c := n.Walk(); c.Next(); {
+		items = append(items, n.item(len(items), c.Value))
+	}
+	return items
+}
+
+// Flag returns a boolean, which is false if the node is absent.
+func (n Node) Flag() bool {
+	n.Expect(!n.Exists() || n.Kind() == json.Bool, "true or false")
+	return n.True()
+}
+
+// Word returns a string, which is empty if the node is absent.
+func (n Node) Word() string {
+	n.Expect(!n.Exists() || n.Kind() == json.String, "a string")
+	return n.Text()
+}
+
+// Name returns a string that is not empty.
+func (n Node) Name() string {
+	n.Expect(n.Text() != "", "a name")
+	return n.Text()
+}
+
+// Choice returns the index of the node's string among choices, or -1 if the node is absent.
+func (n Node) Choice(choices ...string) int {
+	if !n.Exists() {
+		return -1
+	}
+	at := slices.Index(choices, n.Word())
+	if at < 0 {
+		n.FailWithHint(fault.Choose(n.Text(), choices), "%s is not known", n.Describe())
+	}
+	return at
+}
+
+// Number returns a number that is not NaN.
+func (n Node) Number() float64 {
+	x, ok := n.Float()
+	n.Expect(ok && x == x, "a number")
+	return x
+}
+
+// Integer returns a whole number from low to high.
+func (n Node) Integer(low, high int64) int64 {
+	v, ok := n.Int()
+	if !ok || v < low || v > high {
+		n.Expect(false, fault.Sprintf("a whole number from %d to %d", low, high))
+	}
+	return v
+}
+
+// Fields is an object whose members have been found.
+type Fields struct {
+	Node
+	Keys   []string
+	Values []Node
+}
+
+// Fields reads an object, which has no members if the node is absent. A key may not repeat.
+func (n Node) Fields() Fields {
+	n.Expect(!n.Exists() || n.Kind() == json.Object, "an object")
+	f := Fields{Node: n}
+	if !n.Exists() {
+		return f
+	}
+	const few = 4
+	f.Keys = make([]string, 0, few)
+	f.Values = make([]Node, 0, few)
+	for c := n.Walk(); c.Next(); {
+		key := c.Key.Text()
+		f.Keys = append(f.Keys, key)
+		f.Values = append(f.Values, n.Child(pathStep(key), c.Value))
+	}
+	var seen hashtable.Strings
+	for i, key := range f.Keys {
+		var added bool
+		if len(f.Keys) > 4*few { // searching a list is quicker until then
+			_, added = seen.Add([]byte(key))
+		} else {
+			added = !slices.Contains(f.Keys[:i], key)
+		}
+		if !added {
+			f.Values[i].Fail("%q is given twice", key)
+		}
+	}
+	return f
+}
+
+// pathStep spells a key in a path, quoted unless it is a plain word.
+func pathStep(key string) string {
+	for _, c := range []byte(key) {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		isDigit := '0' <= c && c <= '9'
+		if c != '_' && !isLetter && !isDigit {
+			return "." + fault.Quote(key)
+		}
+	}
+	return "." + key
+}
+
+// inZone returns the object with its members' times read in a zone.
+func (f Fields) inZone(z *zone.Zone) Fields {
+	f.Values = slices.Clone(f.Values)
+	for i := range f.Values {
+		f.Values[i].zone = z
+	}
+	return f
+}
+
+// Allow fails at the first key that is not one of those given.
+func (f Fields) Allow(keys ...string) Fields {
+	for i, key := range f.Keys {
+		if !slices.Contains(keys, key) {
+			f.keyNode(i).FailWithHint(fault.Choose(key, keys), "%q is not a key here", key)
+		}
+	}
+	return f
+}
+
+// keyNode returns member i, placed at its key and not at its value.
+func (f Fields) keyNode(i int) Node {
+	member := f.Values[i]
+	cursor := f.Walk()
+	for range i + 1 {
+		cursor.Next()
+	}
+	if !member.pinned {
+		member.offset = cursor.Key.Offset()
+	}
+	return member
+}
+
+// Get returns a member, which is absent if the object lacks it.
+func (f Fields) Get(key string) Node {
+	if at := slices.Index(f.Keys, key); at >= 0 {
+		return f.Values[at]
+	}
+	return Node{Path: f.fullPath(), absent: key, text: f.text, offset: f.offset, zones: f.zones, pinned: f.pinned}
+}

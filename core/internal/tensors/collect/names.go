@@ -1,0 +1,106 @@
+package collect
+
+import (
+	"slices"
+
+	"github.com/skewless/skewless/core/batch"
+	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/internal/base/hashtable"
+	"github.com/skewless/skewless/core/internal/read/bind"
+	"github.com/skewless/skewless/core/internal/read/validate"
+)
+
+// names finds the columns of an append's features in a batch, by the rule that a pipeline follows.
+type names struct {
+	binder   *bind.Binder
+	model    *model
+	columns  []string // the column of each feature
+	features int      // how many the model had when the binder was made
+	needed   []string // the distinct columns, in the order of a bound chunk
+	slotOf   []int    // where a bound chunk has each feature's
+}
+
+// prepare makes a binder that knows the model's other features too, so that their keys are neither strangers nor misspellings.
+func (n *names) prepare(columns []string, m *model) {
+	if n.model == m && n.features == len(m.features) && slices.Equal(columns, n.columns) {
+		return
+	}
+	*n = names{model: m, columns: columns, features: len(m.features)}
+	var numbers hashtable.Strings
+	var known []bind.Column
+	add := func(name string) (number int, isNew bool) {
+		number, isNew = numbers.Add([]byte(name))
+		if isNew {
+			known = append(known, bind.Column{Name: name})
+		}
+		return number, isNew
+	}
+	var needed []int
+	for _, name := range columns {
+		number, isNew := add(name)
+		n.slotOf = append(n.slotOf, number)
+		if isNew {
+			needed = append(needed, number)
+			n.needed = append(n.needed, name)
+		}
+	}
+	for _, f := range m.features {
+		add(f.input.Column)
+	}
+	n.binder = bind.New(known, func(string) bool { return false })
+	n.binder.Need(needed)
+}
+
+// Select implements [batch.Consumer].
+func (a *Append) Select(batchNames []string, keyed bool) ([]string, error) {
+	if a.model == nil {
+		return nil, errInterrupted()
+	}
+	n := &a.names
+	n.prepare(a.Columns(), a.model)
+	if keyed {
+		return n.binder.Select(batchNames, true)
+	}
+	isHeld := make([]bool, len(n.needed))
+	for _, name := range batchNames {
+		held, _ := n.binder.Holds(name)
+		for _, i := range held {
+			if i < len(isHeld) {
+				isHeld[i] = true
+			}
+		}
+	}
+	if i := slices.Index(isHeld, false); i >= 0 {
+		return nil, fault.New(fault.Invalid, "the data has no column %q", n.needed[i]).WithHint("%s", fault.Choose(n.needed[i], batchNames))
+	}
+	return n.binder.Select(batchNames, false)
+}
+
+// Wants implements [batch.Consumer].
+func (a *Append) Wants(name string) bool { return a.names.binder != nil && a.names.binder.Wants(name) }
+
+// bind returns a chunk of the needed columns. It refuses the first row whose keys cannot be what its sender meant.
+func (a *Append) bind(chunk *batch.Chunk) (*batch.Chunk, error) {
+	if a.names.binder.IsBound(chunk) {
+		return chunk, nil
+	}
+	bound, problems := a.names.binder.Bind(chunk)
+	if len(problems) == 0 {
+		return bound, nil
+	}
+	problem := &problems[0]
+	var subject validate.Subject
+	if problem.Slot >= 0 {
+		subject = validate.Subject{Name: a.names.needed[problem.Slot], Order: 1}
+	}
+	example := a.recorder.Note(subject, problem.Rule, false, problem.Row)
+	example.Row += a.FirstRow
+	example.Found = problem.Found
+	example.Expected = problem.Expected
+	a.recorder.Hint(subject, problem.Rule, problem.Hint)
+	return nil, a.recorder.Report().Err()
+}
+
+func errInterrupted() error {
+	return fault.New(fault.Usage, "the collector was used while a batch was being appended to it")
+}
