@@ -60,7 +60,7 @@ def with_more_types(table: Any) -> Any:
     rng = random.Random(2)
     item = pa.struct([("price", pa.float64()), ("tags", pa.list_(pa.string()))])
     items = [None, {"price": None, "tags": None}, {"price": 2.5, "tags": ["a", None]}, {"price": 1, "tags": []}]
-    choices = {
+    choices: dict[str, tuple[Any, list[Any]]] = {
         "tiny": (pa.int8(), [-128, 5]),
         "unsigned": (pa.uint64(), [2**64 - 1, 5]),
         "amount": (pa.decimal128(9, 2), [Decimal("-1.25"), Decimal("9999999.99")]),
