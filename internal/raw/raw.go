@@ -35,6 +35,9 @@ func OffsetIn(text, part string) int {
 	return int(uintptr(unsafe.Pointer(unsafe.StringData(part))) - uintptr(unsafe.Pointer(unsafe.StringData(text))))
 }
 
+// SizeOf returns the bytes that a value of a type takes. It is a constant wherever it is called.
+func SizeOf[T any]() int { return int(unsafe.Sizeof(*new(T))) }
+
 // Word returns the eight bytes at a place in a text, in the processor's order. The text must have them: nothing is checked.
 func Word(text string, at int) uint64 {
 	return *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(text)), at))
@@ -43,7 +46,9 @@ func Word(text string, at int) uint64 {
 // Resize sets the length of *s to n and returns it. Its elements are left over from earlier use, so write each before reading it.
 func Resize[T any](s *[]T, n int) []T {
 	if cap(*s) < n {
-		*s = make([]T, n, n+min(n/4, max(n/32, 1<<16))) // A long slice gets less room to spare, which would be megabytes.
+		// A quarter is left to spare, but less in a long slice, where that would be megabytes.
+		spare := min(n/4, max(n/32, 1<<16))
+		*s = make([]T, n, n+spare)
 	}
 	*s = (*s)[:n]
 	return *s
