@@ -1,19 +1,14 @@
 package batch
 
-// AsWritten returns one column of a CSV chunk as pandas reads it, using the memory of scratch. With keepSpaces,
-// a cell that has no quotes gets back the spaces around it. A cell whose text isGap accepts is then absent; isGap may be nil.
-func (c Cells) AsWritten(separator byte, keepSpaces bool, isGap func(text []byte) bool, scratch *Cells) Cells {
+// WithSpaces returns one column of a CSV chunk in which each cell that has no quotes has got back the spaces around it.
+// The result uses the memory of scratch.
+func (c Cells) WithSpaces(separator byte, scratch *Cells) Cells {
 	scratch.Tags = append(scratch.Tags[:0], c.Tags...)
 	scratch.Bits = append(scratch.Bits[:0], c.Bits...)
 	c.Tags = scratch.Tags
 	c.Bits = scratch.Bits
 	for i := range c.Tags {
-		if keepSpaces {
-			c.widen(i, separator)
-		}
-		if c.Tags[i] == Field && isGap != nil && isGap(c.Bytes(c.At(i))) {
-			c.Tags[i] = Absent
-		}
+		c.widen(i, separator)
 	}
 	return c
 }

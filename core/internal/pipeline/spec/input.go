@@ -31,8 +31,8 @@ type Input struct {
 	MissingValues            *hashtable.Values  // values that are missing
 
 	// These two apply only to the cells of a CSV file.
-	KeepSpaces bool               // the spaces around an unquoted cell are part of it
-	CSVMissing *hashtable.Strings // spellings that are missing; nil if there are none
+	KeepSpaces bool       // the spaces around an unquoted cell are part of it
+	CSVMissing *Spellings // spellings that are missing; nil if there are none
 
 	Separator string
 	Part      Part
@@ -209,9 +209,9 @@ func (in *Input) parseCSV(n Node) {
 	in.KeepSpaces = f.Get("keep_spaces").Flag()
 	for _, spelling := range f.Get("missing").List() {
 		if in.CSVMissing == nil {
-			in.CSVMissing = &hashtable.Strings{}
+			in.CSVMissing = &Spellings{}
 		}
-		in.CSVMissing.Add([]byte(spelling.Word()))
+		in.CSVMissing.add(spelling.Word())
 	}
 }
 

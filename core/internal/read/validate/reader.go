@@ -151,8 +151,24 @@ func (r *Reader) hasCSVOptions() bool { return r.in.KeepSpaces || r.in.CSVMissin
 
 // applyCSVOptions returns the cells of a CSV column with the spaces and the gaps that the input asks for.
 func (r *Reader) applyCSVOptions(cells *batch.Cells, separator byte) batch.Cells {
-	isGap := func(text []byte) bool { return r.in.CSVMissing != nil && r.in.CSVMissing.Find(text) >= 0 }
-	return cells.AsWritten(separator, r.in.KeepSpaces, isGap, &r.asWritten)
+	result := *cells
+	if r.in.KeepSpaces {
+		result = cells.WithSpaces(separator, &r.asWritten)
+	}
+	if r.in.CSVMissing == nil {
+		return result
+	}
+	at := r.in.CSVMissing.NextIn(&result, 0)
+	if at < 0 {
+		return result
+	}
+	// Other inputs may read the same column, so its own tags are left alone.
+	r.asWritten.Tags = append(r.asWritten.Tags[:0], result.Tags...)
+	result.Tags = r.asWritten.Tags
+	for ; at >= 0; at = r.in.CSVMissing.NextIn(&result, at+1) {
+		result.Tags[at] = batch.Absent
+	}
+	return result
 }
 
 // settle does all that follows conversion.
