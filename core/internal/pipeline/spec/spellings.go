@@ -2,7 +2,7 @@ package spec
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/inside/base/hashtable"
+	"github.com/skewless/skewless/core/internal/base/hashtable"
 )
 
 // Spellings is a few texts that are looked for among many cells, nearly all of which are something else.
