@@ -25,6 +25,9 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     if isinstance(value, type):
         return value.__name__
+    if type(value).__name__ == "Interval" and isinstance(plain(value.left), (int, float)):
+        # pandas spells the same bin "(18, 60]" or "(18.0, 60.0]", as its batch has a gap or not.
+        return str(type(value)(float(value.left), float(value.right), value.closed))
     if hasattr(value, "tolist"):
         return plain(value.tolist())
     if isinstance(value, slice) and value.step is None:
