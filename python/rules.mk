@@ -8,7 +8,7 @@ OLD_PYTHON_PACKAGES := python=3.10 numpy=1.22 pandas=2.0 scikit-learn=1.6 pytest
 NEW_PYTHON_PACKAGES := python=3.14 pandas=3 scikit-learn pytest pip
 OLD_PYTHON := $(CACHE)/python-$(firstword $(shell echo $(OLD_PYTHON_PACKAGES) | cksum))/bin/python
 NEW_PYTHON := $(CACHE)/python-$(firstword $(shell echo $(NEW_PYTHON_PACKAGES) | cksum))/bin/python
-TESTS_WITHOUT_PYARROW := $(patsubst %,python/tests/test_%.py,api cases pandas process transformer)
+TESTS_WITHOUT_PYARROW := $(patsubst %,python/tests/test_%.py,api cases pandas process transformer) python/tests/tracing
 
 .PHONY: python wheel test-python test-python-versions
 

@@ -12,12 +12,9 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-# It needs a setting of SciPy's, and arrays of other libraries than NumPy, which the transformer does not claim to take.
-EXEMPT = {"check_array_api_input"}
 CHECKS = [
     pytest.param(estimator, check, id=check.func.__name__)
     for estimator, check in estimator_checks_generator(skewless.Transformer())
-    if check.func.__name__ not in EXEMPT
 ]
 
 ENCODING = {
@@ -32,7 +29,8 @@ ENCODING = {
 
 
 @pytest.mark.parametrize(("estimator", "check"), CHECKS)
-def test_estimator(estimator, check):
+def test_estimator(estimator, check, monkeypatch):
+    monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # without it, one check skips itself
     check(estimator)
 
 
