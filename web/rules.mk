@@ -1,4 +1,4 @@
-.PHONY: page build/page.zip demo test-page test-web bench-web
+.PHONY: page build/page.zip demo test-page test-web test-page-firefox bench-web
 
 cli: page
 
@@ -24,6 +24,9 @@ test-page: build/page.zip
 
 test-web: js cli test-tools js/ecosystem/node_modules/.installed
 	node --test --test-concurrency=2 web/demo/test/*.test.js js/ecosystem/*.test.js
+
+test-page-firefox: js cli test-tools
+	BROWSER=firefox node --test --test-concurrency=1 web/demo/test/*.test.js
 
 bench-web: js cli test-tools js/ecosystem/node_modules/.installed
 	node web/demo/test/bench.js

@@ -80,7 +80,10 @@ function pageOf(directory, script) {
 }
 
 test("the corpus has every operator's examples, and rows that they take", () => {
-  assert.equal(new Set(cases.slice(1).map(({ name }) => name.split(" ")[0])).size, readdirSync(join(root, "core/internal/pipeline/op/examples")).length - 1);
+  assert.equal(
+    new Set(cases.slice(1).map(({ name }) => name.split(" ")[0])).size,
+    readdirSync(join(root, "core/internal/pipeline/op/examples")).filter((name) => name.endsWith(".json")).length - 1,
+  );
   const digitsOfARow = 8;
   assert.deepEqual(
     expected.native.filter(({ kept, outputs }) => kept.length < 20 * digitsOfARow || outputs === "").map(({ name }) => name),
@@ -136,8 +139,13 @@ test("Vercel's edge runtime, where only the platform may compile", async () => {
   // The platform turns an import that ends in "?module" into a global that it has compiled.
   const paths = [];
   const bind = (bundler) => {
-    bundler.onResolve({ filter: /\.wasm\?module$/ }, (args) => ({ path: join(args.resolveDir, args.path.replace("?module", "")), namespace: "binding" }));
-    bundler.onLoad({ filter: /./, namespace: "binding" }, ({ path }) => ({ contents: `export default globalThis.bindings[${paths.push(path) - 1}]` }));
+    bundler.onResolve({ filter: /\.wasm\?module$/ }, (args) => ({
+      path: join(args.resolveDir, args.path.replace("?module", "")),
+      namespace: "binding",
+    }));
+    bundler.onLoad({ filter: /./, namespace: "binding" }, ({ path }) => ({
+      contents: `export default globalThis.bindings[${paths.push(path) - 1}]`,
+    }));
   };
   const extend = (context) => Object.assign(context, { bindings: paths.map((path) => new WebAssembly.Module(readFileSync(path))) });
   await inEdgeVM(

@@ -9,11 +9,17 @@ import { batchesOf, bytesOf, type TrainingData } from "./training.js";
 import { withZones } from "./zones.js";
 
 /** Says what changed from one pipeline to another: for callers, for the model and, given data, how far each output moves. */
-export async function diff(before: Pipeline | Spec, after: Pipeline | Spec, data?: TrainingData, options: LoadOptions = {}): Promise<Difference> {
+export async function diff(
+  before: Pipeline | Spec,
+  after: Pipeline | Spec,
+  data?: TrainingData,
+  options: LoadOptions = {},
+): Promise<Difference> {
   checkOptions(options, ["wasm", "limits"], "diff");
   const texts = [bytesOf(before), bytesOf(after)] as const;
   const instance = new Instance(await compile(options.wasm));
-  const handleOf = (text: Uint8Array) => instance.load("load", { limits: options.limits }, withZones(instance, text, options.limits)).pipeline;
+  const handleOf = (text: Uint8Array) =>
+    instance.load("load", { limits: options.limits }, withZones(instance, text, options.limits)).pipeline;
   const { comparison } = instance.call("diff", { old: handleOf(texts[0]), new: handleOf(texts[1]) });
   for await (const batch of data === undefined ? [] : batchesOf(data)) {
     runOnce(instance, "compare", { comparison }, batch);

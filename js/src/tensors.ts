@@ -87,7 +87,9 @@ export class Tensors {
     const { values } = lists[`${kind}_values`][feature] as Checked<NumberArray>;
     const columns = () => BigInt64Array.from({ length: values.length }, (_, i) => pairs[2 * i + 1] as bigint);
     const items = place % 2 === 1 ? arrowValues(columns(), TYPE.int) : arrowValues(values, kind === "sparse_int" ? TYPE.int : TYPE.float);
-    return { data: [{ type: { typeId: TYPE.list }, length: batchSize, nullCount: 0, offsets: rowSplits(pairs, batchSize), children: [items] }] };
+    return {
+      data: [{ type: { typeId: TYPE.list }, length: batchSize, nullCount: 0, offsets: rowSplits(pairs, batchSize), children: [items] }],
+    };
   }
 }
 
@@ -149,7 +151,11 @@ export function transformToTensors(
     layout?: Readonly<Record<string, Layout>>;
   } = {},
 ): Tensors {
-  checkOptions(options, ["outputs", "supplied", "context", "envelope", "onInvalid", "allowMissing", "allowInfinite", "layout"], "transformToTensors");
+  checkOptions(
+    options,
+    ["outputs", "supplied", "context", "envelope", "onInvalid", "allowMissing", "allowInfinite", "layout"],
+    "transformToTensors",
+  );
   const job = pipeline.loaded().job("transform", { ...requestOf(options, "transform"), tensors: true });
   job.run(opened(batch, options.envelope), options.context as Row | undefined);
   const results = job.results as Results;

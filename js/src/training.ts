@@ -177,7 +177,12 @@ export async function fit(spec: Spec, data: TrainingData, options: FitOptions = 
 }
 
 /** @internal Gives the core the data as often as it asks for it. The platform supplies the rules of any time zone that the spec names. */
-export async function fitIn(instance: Instance, spec: Uint8Array, data: TrainingData, request: protocol.FitRequest): Promise<Omit<Fitted, "spec">> {
+export async function fitIn(
+  instance: Instance,
+  spec: Uint8Array,
+  data: TrainingData,
+  request: protocol.FitRequest,
+): Promise<Omit<Fitted, "spec">> {
   const { fit } = instance.load("fit", request, withZones(instance, spec, request.limits));
   try {
     for (;;) {

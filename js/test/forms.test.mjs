@@ -5,8 +5,7 @@ import * as flechette from "@uwdata/flechette";
 import * as arrow from "apache-arrow";
 import { load, transformStream } from "../dist/index.js";
 
-const passThrough = (inputs) =>
-  load({ skewless: 1, inputs, outputs: Object.keys(inputs).map((name) => ({ name, allow_missing: true })) });
+const passThrough = (inputs) => load({ skewless: 1, inputs, outputs: Object.keys(inputs).map((name) => ({ name, allow_missing: true })) });
 
 /** Returns a column as a table of each library, whole and as a slice from row 1. */
 function tablesOf(values, type) {

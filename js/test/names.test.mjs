@@ -67,7 +67,12 @@ test("two keys for one input, and a key one slip from an absent input, make thei
 });
 
 test("a row that has none of the pipeline's keys is invalid, as is a thing that is no row", () => {
-  const strangers = [{ instances: [{ country: "DE" }] }, { country: undefined, other: 1 }, new Map([["other", 1]]), new URLSearchParams("q=1")];
+  const strangers = [
+    { instances: [{ country: "DE" }] },
+    { country: undefined, other: 1 },
+    new Map([["other", 1]]),
+    new URLSearchParams("q=1"),
+  ];
   for (const row of [...strangers, new Response("{}"), new Date(), new Set(["DE"]), new Blob(["{}"]), new Uint8Array(0)]) {
     assert.deepEqual(rulesOf([{}, row, new Map()]), [["key", 1]], String(row));
   }
@@ -85,7 +90,8 @@ test("an envelope is opened in JSON text, whole or as a stream", async () => {
   const jsonl = JSON.stringify({ model: "v1", instances: [{ support_calls: 3, country: "FR", devices: ["tv", "phone"] }] });
   assert.deepEqual(pipeline.transform({ jsonl }, { envelope: "instances" }), want);
   const batches = [];
-  for await (const { features } of transformStream(pipeline, jsonl.split(""), { format: "jsonl", envelope: "instances" })) batches.push(features);
+  for await (const { features } of transformStream(pipeline, jsonl.split(""), { format: "jsonl", envelope: "instances" }))
+    batches.push(features);
   assert.deepEqual(batches, [want]);
 });
 
@@ -122,7 +128,8 @@ test("a path reads nested objects, Maps, instances, structs and maps alike, and 
 test("an Arrow time without a zone is read in its input's zone, and one with a zone is an instant", async () => {
   const spec = { skewless: 1, inputs: { t: { type: "timestamp", zone: "America/Chicago" } }, outputs: ["t"] };
   const noon = new Date("2024-07-01T12:00:00Z");
-  const tableIn = (zone) => flechette.tableFromArrays({ t: [noon] }, { types: { t: flechette.timestamp(flechette.TimeUnit.MILLISECOND, zone) } });
+  const tableIn = (zone) =>
+    flechette.tableFromArrays({ t: [noon] }, { types: { t: flechette.timestamp(flechette.TimeUnit.MILLISECOND, zone) } });
   const zoned = await load((await fit(spec, tableIn(null))).text);
   const isoOf = (table) => new Date(Number(zoned.transform(table).t.data[0]) / 1000).toISOString();
   assert.equal(isoOf(tableIn(null)), "2024-07-01T17:00:00.000Z");

@@ -20,12 +20,15 @@ const inputs = computed(() => {
 });
 
 /** The label is no setting of its own: it is whatever the text marks as only in training data. */
-export const label = computed(() => (work.value.draft === "wanted" ? work.value.choices.label : inputs.value.find(({ training }) => training)?.column));
+export const label = computed(() =>
+  work.value.draft === "wanted" ? work.value.choices.label : inputs.value.find(({ training }) => training)?.column,
+);
 
 export const UNDO = { label: "Undo", act: undo };
 
 /** The core knows best what each feature is computed from, but it cannot describe a pipeline that has an error. */
-const featuresNow = () => (analysis.value && !isOld.value && !analysis.value.modelProblem ? analysis.value.description.features : outlineOf(spec.value));
+const featuresNow = () =>
+  analysis.value && !isOld.value && !analysis.value.modelProblem ? analysis.value.description.features : outlineOf(spec.value);
 
 /** Returns the features that would go with a node. */
 export const goingWith = (name: string): string[] => dependentsOf([name], featuresNow());
@@ -44,7 +47,10 @@ export function infer(choices: InferOptions = {}): void {
     commit("the new draft", { draft: "wanted", written: false, pipelineName: undefined, choices: all });
     selected.value = undefined;
   };
-  if (!work.value.written) return replace();
+  if (!work.value.written) {
+    replace();
+    return;
+  }
   const offers = [
     { label: "Replace my pipeline", act: replace },
     { label: "Keep mine", act: () => {} },
@@ -57,7 +63,10 @@ const LABEL_TYPES: Record<string, string> = { number: "float64", bool: "bool", t
 /** Makes a column the label, or none. A draft is drafted again, and any other text is edited in place. */
 export function chooseLabel(column: string | undefined): void {
   const { written, draft } = work.value;
-  if (!written && draft) return infer({ label: column });
+  if (!written && draft) {
+    infer({ label: column });
+    return;
+  }
   if (!spec.value?.inputs) {
     notice.value = { message: "The label can be changed once the pipeline is valid JSON and has inputs." };
     return;

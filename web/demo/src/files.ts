@@ -128,5 +128,6 @@ export async function openFiles(files: DataFile[], droppedOn?: string): Promise<
   if (pipelines[0]) await openOther(pipelines[0]);
   if (tables[0]) await openSecond(tables[0]);
   const unused = [...pipelines.slice(1), ...tables.slice(1)].map(({ name }) => name);
-  if (unused.length > 0) notice.value = { message: `The page takes two pipelines and two data files. It did not open ${unused.join(", ")}.` };
+  if (unused.length > 0)
+    notice.value = { message: `The page takes two pipelines and two data files. It did not open ${unused.join(", ")}.` };
 }

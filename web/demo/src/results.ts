@@ -148,7 +148,8 @@ export const drift = new Result({
 
 /** It takes a pass over every row for each pipeline, so it is computed only while it is in sight. */
 export const difference = new Result({
-  from: () => (work.value.other && (sample.value || !data.value) && analyzed() ? [data.value, work.value.other.text, text.value] : undefined),
+  from: () =>
+    work.value.other && (sample.value || !data.value) && analyzed() ? [data.value, work.value.other.text, text.value] : undefined,
   when: () => view.value === "Compare",
   compute: (stop, [file, before, after]) => ask(stop, "diff", everyRow.peek(), file, before, after),
 });

@@ -32,7 +32,8 @@ export const scopeUpTo = (end: number): Scope => (sample.value?.whole || end <= 
 
 function follow(index: ReadonlySignal<number>, typed: ReadonlySignal<Edits>, when: () => boolean) {
   const sheet = new Result({
-    from: () => (data.value && sample.value && analysis.value && index.value >= 0 ? [data.value, index.value, expectedColumns.value] : undefined),
+    from: () =>
+      data.value && sample.value && analysis.value && index.value >= 0 ? [data.value, index.value, expectedColumns.value] : undefined,
     when,
     compute: (stop, [file, row, columns]) => ask(stop, "sheet", scopeUpTo(row + 1), file, row, 1, JSON.parse(columns)),
   });

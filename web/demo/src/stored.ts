@@ -135,5 +135,8 @@ export async function forget(): Promise<void> {
   commit("forgetting everything", await fresh());
   untouched = work.peek();
   for (const storage of stores()) storage.removeItem(NAME);
-  notice.value = { message: "This browser has forgotten your work and your data. Until you leave the page, Undo still has them.", offers: [UNDO] };
+  notice.value = {
+    message: "This browser has forgotten your work and your data. Until you leave the page, Undo still has them.",
+    offers: [UNDO],
+  };
 }

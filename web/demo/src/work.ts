@@ -52,7 +52,11 @@ export const redoable = computed(() => history.value.future[0]?.change);
 export function commit(change: string, changes: Partial<Work>): void {
   const { past, present } = history.peek();
   typing = undefined;
-  history.value = { past: [...past, present].slice(-MOST_VERSIONS), present: { work: { ...present.work, ...changes }, change }, future: [] };
+  history.value = {
+    past: [...past, present].slice(-MOST_VERSIONS),
+    present: { work: { ...present.work, ...changes }, change },
+    future: [],
+  };
 }
 
 /** Completes the present version without making a new one, as when the draft that it awaits has come. */

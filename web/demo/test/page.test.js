@@ -6,7 +6,20 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { tableFromArrays, tableToIPC } from "@uwdata/flechette";
 import { csvFormatRows, csvParse } from "d3-dsv";
-import { CLI, EXAMPLE, FEATURES, file, fittedByTheCommand, inRepository, pageTests, repeated, run, scratch, serve, TRAIN } from "./preview.js";
+import {
+  CLI,
+  EXAMPLE,
+  FEATURES,
+  file,
+  fittedByTheCommand,
+  inRepository,
+  pageTests,
+  repeated,
+  run,
+  scratch,
+  serve,
+  TRAIN,
+} from "./preview.js";
 
 const onPage = await pageTests();
 
@@ -34,11 +47,17 @@ onPage("the example shows each node's distribution, and the graph its plan", asy
 onPage("the editor places errors, completes from the schema, and the preview follows", async (preview, page) => {
   await preview.write(EXAMPLE.replace('"input": "age_filled"', '"input": "age_filed"'));
   await preview.sees("[role=alert]", /line 14.*Did you mean "age_filled"/s);
+  await preview.sees("[role=alert]", '"age_filed"');
+  await preview.press("Show in the text");
   await preview.sees(".cm-lintRange-error", /^"age_filed"$/);
   await preview.sees(".status", "Of an earlier version");
   await preview.write(EXAMPLE.replace('"min": 18', '"mni": 18'));
+  await preview.sees("[role=alert]", '"mni"');
+  await preview.press("Show in the text");
   await preview.sees(".cm-lintRange-error", /^"mni"$/);
   await preview.write(EXAMPLE.replace('"country": {', '"country": {"column": "contry", '));
+  await preview.sees("[role=alert]", '"contry"');
+  await preview.press("Show in the text");
   await preview.sees(".cm-lintRange-error", /^"contry"$/);
 
   await preview.write(
@@ -103,10 +122,40 @@ onPage("a row is followed to named slots, and the form tries another", async (pr
   await preview.sees(".node", /^x.*refused$/);
 });
 
+onPage("the model's prediction, reasons and score are those of the command", async (preview, page) => {
+  const pipeline = file("pipeline.json", fittedByTheCommand(EXAMPLE, TRAIN));
+  const outputsOf = (path) =>
+    run(CLI, "transform", pipeline, path, "--outputs", "prediction,probabilities,reasons")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  const labels = csvParse(TRAIN).map(({ churned }) => Number(churned));
+  const all = outputsOf("rows.csv");
+  const accuracy = all.filter(({ prediction }, row) => prediction === labels[row]).length / 1000;
+  const loss = -all.reduce((sum, { probabilities }, row) => sum + Math.log(probabilities[labels[row]]), 0) / 1000;
+  await preview.card("The model", new RegExp(`accuracy${accuracy.toFixed(3)}.*log loss${loss.toFixed(3)}`)).waitFor();
+
+  await preview.tab("Row");
+  await page.getByLabel("months float32").fill("1");
+  const [{ prediction, probabilities, reasons }] = outputsOf(file("row.json", JSON.stringify({ ...csvParse(TRAIN)[0], months: 1 })));
+  await preview.card("Prediction", new RegExp(`^Prediction${prediction}.*1: ${Math.round(100 * probabilities[1])}%`)).waitFor();
+  await preview.sees(".shares tr", `months+${Number(reasons[4].toPrecision(3))}`);
+
+  await preview.tab("Features");
+  await preview.write(EXAMPLE.replace('"max_size": 5', '"max_size": 1'));
+  await preview.sees(".message.warning", "The model no longer fits");
+  await preview.card("country_hot", "float32[2]").waitFor();
+  await preview.tab("Use");
+  await page.locator(".primary[aria-disabled=true]").waitFor();
+});
+
 onPage("the downloads are the command's, to the byte", async (preview) => {
   const pipeline = await preview.download("pipeline.json");
   assert.equal(pipeline, fittedByTheCommand(EXAMPLE, TRAIN));
-  assert.equal(await preview.download("features.csv"), run(CLI, "transform", file("pipeline.json", pipeline), "rows.csv", "--format", "csv"));
+  assert.equal(
+    await preview.download("features.csv"),
+    run(CLI, "transform", file("pipeline.json", pipeline), "rows.csv", "--format", "csv"),
+  );
 });
 
 onPage("the figures of the inputs are those of stats", async (preview) => {
@@ -250,7 +299,9 @@ onPage("two pipelines are compared as diff does", async (preview, page) => {
   await preview.tab("Compare");
   await preview.drop({ "old.json": older });
   await preview.sees(".message.error", "The slots changed");
-  const { changes, outputs } = JSON.parse(run(CLI, "diff", "old.json", file("new.json", fittedByTheCommand(FEATURES, TRAIN)), "rows.csv", "--json"));
+  const { changes, outputs } = JSON.parse(
+    run(CLI, "diff", "old.json", file("new.json", fittedByTheCommand(FEATURES, TRAIN)), "rows.csv", "--json"),
+  );
   assert.deepEqual((await page.locator(".changes li").allTextContents()).sort(), changes.map(({ message }) => message).sort());
   await preview.sees("tr", `x${outputs[0].changedRows} of 1,000`);
 

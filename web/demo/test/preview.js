@@ -19,7 +19,7 @@ export const isFirefox = process.env.BROWSER === "firefox";
 /** The example without its model, so that a test may change the slots. */
 export const FEATURES = (() => {
   const { features, outputs, tables: _, ...spec } = JSON.parse(EXAMPLE);
-  const isOfModel = (name) => ["score", "probabilities", "prediction", "reasons", "chance"].includes(name.name ?? name);
+  const isOfModel = (name) => ["score", "probabilities", "prediction", "reasons", "probability", "complement"].includes(name.name ?? name);
   const kept = Object.fromEntries(Object.entries(features).filter(([name]) => !isOfModel(name)));
   return JSON.stringify({ ...spec, features: kept, outputs: outputs.filter((name) => !isOfModel(name)) }, null, 1);
 })();
@@ -143,7 +143,9 @@ export class Preview {
 
   /** Firefox's driver cannot drag from the desktop. The files are still the disk's, taken through a field. */
   async #dropInFirefox(paths, place) {
-    await this.page.evaluate(() => document.body.append(Object.assign(document.createElement("input"), { type: "file", multiple: true, id: "drag" })));
+    await this.page.evaluate(() =>
+      document.body.append(Object.assign(document.createElement("input"), { type: "file", multiple: true, id: "drag" })),
+    );
     await this.page.locator("#drag").setInputFiles(paths);
     await this.page.locator("#drag").evaluate((field, { x, y }) => {
       const dataTransfer = new DataTransfer();

@@ -36,8 +36,7 @@ onPage("the example's snippets give the row that is followed", async (preview, p
   await page.getByLabel("Follow row").fill("7");
   await preview.tab("Use");
   await preview.sees(".snippet", "It transforms row 7");
-  const hasModel = (await preview.snippet("Go")).includes("probabilities");
-  await assertSnippetsGive(preview, 7, (name) => (hasModel ? /^[01]$|^probabilities/.test(name) : !/plan_tenure|churned/.test(name)));
+  await assertSnippetsGive(preview, 7, (name) => /^(probabilities=)?[01]$/.test(name));
   if (isFirefox) return; // Its driver cannot grant the clipboard.
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
   await preview.press("Copy");

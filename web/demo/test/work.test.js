@@ -113,7 +113,7 @@ const focused = (page) =>
     const { activeElement: element } = document;
     const { outlineStyle, outlineColor, backgroundColor, outlineOffset } = getComputedStyle(element.closest(".button") ?? element);
     const hasRing = outlineStyle !== "none" && (outlineColor !== backgroundColor || Number.parseInt(outlineOffset, 10) > 0);
-    const name = element.getAttribute("aria-label") ?? (element.labels?.[0] ?? element).innerText;
+    const name = element.getAttribute("aria-label") ?? (element.labels?.[0] ?? element).textContent;
     return { name: element === document.body ? "the body" : name.trim(), hasRing };
   });
 
@@ -171,10 +171,19 @@ onPage(
       { name: "mine.json", mimeType: "application/json", buffer: Buffer.from(EXAMPLE) },
     ]);
     await preview.sees(".files", name);
-    for (const [view, content] of Object.entries({ Graph: ".node", Row: ".slots", Drift: ".empty", Compare: ".empty", Use: "pre", Data: "td" })) {
+    for (const [view, content] of Object.entries({
+      Graph: ".node",
+      Row: ".slots",
+      Drift: ".empty",
+      Compare: ".empty",
+      Use: "pre",
+      Data: "td",
+    })) {
       await preview.tab(view);
       await page.locator(`main ${content}`).first().waitFor();
-      const widths = await page.evaluate(() => [document.documentElement, document.querySelector("main [role=tabpanel]")].map((e) => e.scrollWidth - e.clientWidth));
+      const widths = await page.evaluate(() =>
+        [document.documentElement, document.querySelector("main [role=tabpanel]")].map((e) => e.scrollWidth - e.clientWidth),
+      );
       assert.deepEqual(widths, [0, 0], view);
     }
     await page.getByRole("button", { name: "259.53" }).first().click();

@@ -32,10 +32,11 @@ type Survey struct {
 
 type tally struct {
 	values, missing, unknown int64
+	isCategory               bool
 
 	numbers accumulators.Numbers
 	counts  accumulators.Counts
-	slots   []int64 // of a sparse vector: the rows in which each is not zero
+	slots   []int64 // For each slot of a sparse vector, it counts the rows in which that is not zero.
 	source  int     // the index of the node whose values this one gives ids to, or -1
 
 	valid, slot column.Column // scratch
@@ -60,6 +61,7 @@ func (s *Survey) start() {
 		t.numbers.Limit = distinct
 		t.counts.Limit = distinct
 		t.source = -1
+		t.isCategory = isCategory(n)
 		if n.Type.Layout == column.Sparse {
 			t.slots = make([]int64, n.Type.Width)
 		}
@@ -129,7 +131,11 @@ func (t *tally) secondSlot(c *column.Column) *column.Column {
 	return &t.slot
 }
 
-func isCategory(t column.Type) bool { return t.ID || t.Kind == column.String || t.Kind == column.Bool }
+// isCategory reports whether a node's values are counted one by one. A prediction that is an integer is a class.
+func isCategory(n *graph.Node) bool {
+	t := n.Type
+	return t.ID || t.Kind == column.String || t.Kind == column.Bool || n.Name == "prediction" && t.Kind.IsInteger()
+}
 
 func (t *tally) add(c *column.Column) {
 	if t.slots != nil {
@@ -149,7 +155,7 @@ func (t *tally) add(c *column.Column) {
 			t.missing++
 		}
 	}
-	if isCategory(c.Type) {
+	if t.isCategory {
 		t.counts.Add(c)
 	} else {
 		t.numbers.Add(c)
@@ -176,7 +182,7 @@ func (s *Survey) JSON() json.Value {
 		switch {
 		case t.slots != nil:
 			figures = t.slotBars(n)
-		case isCategory(n.Type):
+		case t.isCategory:
 			figures = t.categoryBars(n)
 		default:
 			figures = t.histogram(n)

@@ -80,7 +80,9 @@ function Obstacles() {
       )}
       {isOutdone && (
         <p class="message warning notice">
-          <span>This pipeline began as a draft from the first {count(sample.value?.rows ?? 0, "row")}. All the rows may call for another.</span>
+          <span>
+            This pipeline began as a draft from the first {count(sample.value?.rows ?? 0, "row")}. All the rows may call for another.
+          </span>
           <button type="button" onClick={() => infer()}>
             Infer from all rows
           </button>
@@ -94,7 +96,8 @@ function Obstacles() {
 }
 
 function emptyText(): string {
-  if (work.value.draft === "wanted" && inference.value?.problem) return "No pipeline has been drafted yet. Settle the above, or write one yourself.";
+  if (work.value.draft === "wanted" && inference.value?.problem)
+    return "No pipeline has been drafted yet. Settle the above, or write one yourself.";
   if (problem.value) return "The preview appears once the pipeline has no errors.";
   if (work.value.draft === "wanted" && isLarge.value && tasks.value.length === 0) return "The draft needs all the rows.";
   const isWaiting = data.value || work.value.text !== "" || !(notice.value || rejected.value || work.value.awaited);

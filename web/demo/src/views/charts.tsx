@@ -36,9 +36,9 @@ const AXIS = { label: null, tickSize: 3, tickPadding: 2 } as const;
 const LETTER = 6;
 
 /** Returns round numbers between two others, and their labels: as many as fit the width without touching. */
-function ticksBetween(first: number, last: number, width: number): [number[], string[]] {
+function ticksBetween(first: number, last: number, width: number, leastStep: number): [number[], string[]] {
   for (let wanted = 4; ; wanted--) {
-    const rough = (last - first) / wanted || 1;
+    const rough = Math.max((last - first) / wanted, leastStep) || 1;
     const unit = 10 ** Math.floor(Math.log10(rough));
     const step = unit * ([1, 2, 5].find((factor) => rough / unit < 1.45 * factor) ?? 10);
     const lowest = Math.ceil(first / step);
@@ -58,7 +58,7 @@ function timeTicks(first: number, last: number): [number[], string[]] {
 function histogram({ edges, counts }: NonNullable<Figures["numbers"]>["histogram"], isTime: boolean, width: number): Plot.PlotOptions {
   const first = edges[0] ?? 0;
   const last = edges.at(-1) ?? 0;
-  const [ticks, texts] = isTime ? timeTicks(first, last) : ticksBetween(first, last, width - 32);
+  const [ticks, texts] = isTime ? timeTicks(first, last) : ticksBetween(first, last, width - 32, (last - first) / counts.length);
   const edgeTexts = isTime ? edges.map(day) : tickTexts(edges);
   const spell = (edge: number) => edgeTexts[edges.indexOf(edge)];
   // The margins leave room for the half of a label that stands past the axis's end.

@@ -58,7 +58,10 @@ function Uses({ name }: { name: string }) {
     { label: "an output", path: ["outputs"], items: spec.value?.outputs },
   ];
   const setListed = (path: string[], isListed: boolean) => {
-    write(`the change in where ${name} is used`, isListed ? withListed(text.value, path, name) : withoutListed(text.value, path, new Set([name])));
+    write(
+      `the change in where ${name} is used`,
+      isListed ? withListed(text.value, path, name) : withoutListed(text.value, path, new Set([name])),
+    );
   };
   const add = () => {
     const fresh = freshName(`${name}_${opToAdd.value}`);
@@ -69,7 +72,12 @@ function Uses({ name }: { name: string }) {
     <fieldset>
       <legend>use</legend>
       {lists.map(({ label, path, items }) => (
-        <Check key={label} label={label} checked={Array.isArray(items) && items.map(nameIn).includes(name)} onChange={(checked) => setListed(path, checked)} />
+        <Check
+          key={label}
+          label={label}
+          checked={Array.isArray(items) && items.map(nameIn).includes(name)}
+          onChange={(checked) => setListed(path, checked)}
+        />
       ))}
       <div class="field">
         <span>add a feature</span>

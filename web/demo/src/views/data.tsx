@@ -120,7 +120,12 @@ function Rows({ analysis }: { analysis: Analysis }) {
         {rows.map(({ row, line, cells, malformed }) => (
           <tr key={row}>
             <th scope="row" {...cellProps(row, "")}>
-              <button type="button" class="link" title={line === undefined ? undefined : `Line ${line} of the file`} onClick={() => follow(row)}>
+              <button
+                type="button"
+                class="link"
+                title={line === undefined ? undefined : `Line ${line} of the file`}
+                onClick={() => follow(row)}
+              >
                 {row}
               </button>
             </th>

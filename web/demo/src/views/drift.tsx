@@ -59,7 +59,9 @@ export function Drift() {
   const file = data.value;
   const { second } = work.value;
   if (!file) return <p class="empty">Open a data file first, then a second to compare with it.</p>;
-  const choose = <FileButton label={second ? "Compare another file" : "Choose a second file"} onFiles={([given]) => given && openSecond(given)} />;
+  const choose = (
+    <FileButton label={second ? "Compare another file" : "Choose a second file"} onFiles={([given]) => given && openSecond(given)} />
+  );
   if (!second) {
     return (
       <div class="empty">

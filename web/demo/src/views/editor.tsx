@@ -12,7 +12,7 @@ import type { Problem } from "../model.js";
 import { nodeAt } from "../pipeline-text.js";
 import { analysis, isOld, problem } from "../results.js";
 import { suggestionsAt } from "../schema.js";
-import { selected } from "../state.js";
+import { editor as chosenEditor, selected } from "../state.js";
 import { text, write } from "../work.js";
 
 const theme = EditorView.theme({
@@ -108,6 +108,18 @@ function reveal(editor: EditorView, name: string): void {
   editor.scrollDOM.scrollTo({ top: editor.lineBlockAt(key.offset).top - editor.scrollDOM.clientHeight / 3 });
 }
 
+let mounted: EditorView | undefined;
+
+/** Opens the text at the place of its first error. */
+export function showError(): void {
+  chosenEditor.value = "Text";
+  requestAnimationFrame(() => {
+    const [first] = mounted ? diagnostics(mounted.state, problem.peek()) : [];
+    if (first) mounted?.dispatch({ selection: { anchor: first.from }, effects: EditorView.scrollIntoView(first.from, { y: "center" }) });
+    mounted?.focus();
+  });
+}
+
 export function Editor() {
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -133,6 +145,7 @@ export function Editor() {
         }),
       ],
     });
+    mounted = editor;
     effect(() => replaceText(editor, text.value));
     effect(() => {
       void [problem.value, analysis.value];

@@ -105,7 +105,9 @@ function Warnings({ analysis }: { analysis: Analysis }) {
   const shown = messages.map((message) => <Note key={message} message={message} />);
   return (
     <>
-      {modelProblem && <p class="message warning">The model no longer fits these features, so they are shown without it. Undo, or train a new one.</p>}
+      {modelProblem && (
+        <p class="message warning">The model no longer fits these features, so they are shown without it. Undo, or train a new one.</p>
+      )}
       {invalid > 0 && (
         <p class="message error">
           {count(invalid, "row")} would be refused.{" "}
@@ -116,7 +118,8 @@ function Warnings({ analysis }: { analysis: Analysis }) {
       )}
       {leaking.length > 0 && (
         <p class="message error">
-          The label, {label.value}, is a part of {listed(leaking)}. A model would learn from its own answer, and serving would have no {leaking[0]}.
+          The label, {label.value}, is a part of {listed(leaking)}. A model would learn from its own answer, and serving would have no{" "}
+          {leaking[0]}.
         </p>
       )}
       {shown.slice(0, MOST_NOTES)}
@@ -179,7 +182,9 @@ function FeatureCard({ feature, from }: { feature: Feature; from: Lookups }) {
 
 /** The cards of an input and of the features that are made from it alone. */
 function Lane({ name }: { name: string }) {
-  const from = [glance.value, shownAnalysis.value].flatMap((found) => (found ? [lookupsOf(found)] : [])).find(({ lanes }) => lanes.has(name));
+  const from = [glance.value, shownAnalysis.value]
+    .flatMap((found) => (found ? [lookupsOf(found)] : []))
+    .find(({ lanes }) => lanes.has(name));
   const { input, features = [] } = from?.lanes.get(name) ?? {};
   if (!from || !input) return null;
   const column = columns.value.get(findColumn.value(input.column) ?? "");
@@ -187,7 +192,12 @@ function Lane({ name }: { name: string }) {
   const ofModel = modelNodesOf(features);
   return (
     <>
-      <Card name={name} kind={`${input.training ? "training input" : "input"} · ${typeOf(input)}`} origin="input" badge={badges.value.get(name)}>
+      <Card
+        name={name}
+        kind={`${input.training ? "training input" : "input"} · ${typeOf(input)}`}
+        origin="input"
+        badge={badges.value.get(name)}
+      >
         <NodeBody node={input} from={from} filled={filled} />
       </Card>
       {features.map((feature) => !ofModel.includes(feature.name) && <FeatureCard key={feature.name} feature={feature} from={from} />)}
@@ -232,7 +242,9 @@ export function Features({ analysis }: { analysis: Analysis }) {
   );
   const ofModel = new Set(modelNodesOf(description.features));
   const cardsOf = (isWanted: (feature: Feature) => boolean) =>
-    from.combined.filter((feature) => isWanted(feature) && !ofModel.has(feature.name)).map((feature) => <FeatureCard key={feature.name} feature={feature} from={from} />);
+    from.combined
+      .filter((feature) => isWanted(feature) && !ofModel.has(feature.name))
+      .map((feature) => <FeatureCard key={feature.name} feature={feature} from={from} />);
   const mixed = cardsOf(({ op }) => op !== "concat");
   return (
     <>

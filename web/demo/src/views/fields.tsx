@@ -93,9 +93,7 @@ function Fields({ path, keys }: { path: JSONPath; keys: [string, JSONSchema | bo
     <>
       {schemas.map(
         ({ key, schema, at }) =>
-          schema.properties === undefined && (
-            <Field key={key} path={at} schema={schema} learned={sourceAt(fitted, at).slice(0, 200)} />
-          ),
+          schema.properties === undefined && <Field key={key} path={at} schema={schema} learned={sourceAt(fitted, at).slice(0, 200)} />,
       )}
       {schemas.map(
         ({ key, schema, at }) =>

@@ -5,6 +5,7 @@ import type { Plan } from "../../../../js/src/index.js";
 import { clipped, count, valuesText, whole } from "../format.js";
 import type { Analysis } from "../model.js";
 import { chainOf } from "../names.js";
+import { modelNodesOf } from "../pipeline-text.js";
 import { trace } from "../row.js";
 import { selected } from "../state.js";
 import { errorsOfRow, Refusals, RowPicker, refusalsOf } from "./row.js";
@@ -13,10 +14,27 @@ type PlanNode = Plan["nodes"][number];
 
 const HEIGHT = 54;
 /** A node is as wide as its name and its caption need. */
-const widthOf = (node: PlanNode) => Math.ceil(22 + Math.max(100, 8 * Math.min(node.name.length, 60), 6 * Math.min(captionOf(node).length, 40)));
+const widthOf = (node: PlanNode) =>
+  Math.ceil(22 + Math.max(100, 8 * Math.min(node.name.length, 60), 6 * Math.min(captionOf(node).length, 40)));
 const captionOf = (node: PlanNode) => [node.op ?? "input", noteOn(node)].filter(Boolean).join(" · ");
 /** A larger graph takes seconds to lay out, and nobody could read it. */
 const MOST_NODES = 300;
+
+/** A model is a chain of several steps that only its import cares about. It is drawn as one node, which has its prediction. */
+function withModelFolded({ plan, description }: Analysis): Plan {
+  const steps = new Set(modelNodesOf(description.features));
+  const name = description.outputs.find((output) => output.name === "prediction")?.from ?? "";
+  if (!steps.has(name)) return plan;
+  const inputs = [...new Set(plan.nodes.filter((node) => steps.has(node.name)).flatMap((node) => node.inputs))].filter(
+    (input) => !steps.has(input),
+  );
+  const nodes = plan.nodes.flatMap((node) => {
+    if (node.name === name) return [{ ...node, op: "model", inputs, usedBy: [] }];
+    const usedBy = [...new Set(node.usedBy.map((user) => (steps.has(user) ? name : user)))];
+    return steps.has(node.name) ? [] : [{ ...node, usedBy }];
+  });
+  return { ...plan, nodes };
+}
 
 /** Of a large graph, returns what leads to the selected node, then to the outputs, in whole chains as far as they fit. */
 function drawn(nodes: PlanNode[], chosen: string | undefined): PlanNode[] {
@@ -69,10 +87,13 @@ function noteOn({ status, twinOf, usedBy, outputs }: PlanNode): string {
 const isFitted = signal(true);
 
 export function Graph({ analysis }: { analysis: Analysis }) {
-  const { plan } = analysis;
+  const plan = useMemo(() => withModelFolded(analysis), [analysis]);
   const chosen = plan.nodes.find(({ name }) => name === selected.value);
   const nodes = drawn(plan.nodes, chosen?.name);
-  const { places, paths, width, height } = useMemo(() => arrange(nodes), [JSON.stringify(nodes.map((node) => [node.name, node.inputs, widthOf(node)]))]);
+  const { places, paths, width, height } = useMemo(
+    () => arrange(nodes),
+    [JSON.stringify(nodes.map((node) => [node.name, node.inputs, widthOf(node)]))],
+  );
   const host = useRef<HTMLDivElement>(null);
   const [room, setRoom] = useState(width);
   useLayoutEffect(() => {
@@ -83,7 +104,9 @@ export function Graph({ analysis }: { analysis: Analysis }) {
   const scale = isFitted.value ? Math.min(1, room / width) : 1;
 
   const refusals = refusalsOf(analysis);
-  const violated = new Set(errorsOfRow().map(({ column }) => analysis.description.inputs.find((input) => input.column === column)?.name ?? column));
+  const violated = new Set(
+    errorsOfRow().map(({ column }) => analysis.description.inputs.find((input) => input.column === column)?.name ?? column),
+  );
   const traced = new Map((refusals.length > 0 && violated.size === 0 ? [] : trace.value?.value?.nodes)?.map((node) => [node.name, node]));
   const spoiled = new Set([...violated].flatMap((name) => [...chainOf(plan, name, "usedBy")]));
   const textOf = ({ name, type, outputs }: PlanNode) => {
@@ -118,7 +141,9 @@ export function Graph({ analysis }: { analysis: Analysis }) {
       </div>
       <Refusals messages={refusals} />
       <p class="legend chosen">
-        {chosen ? `${chosen.name} · ${chosen.op ?? "input"} · ${clipped(textOf(chosen), 200)}` : "Press a node to read it, and to light its chain."}
+        {chosen
+          ? `${chosen.name} · ${chosen.op ?? "input"} · ${clipped(textOf(chosen), 200)}`
+          : "Press a node to read it, and to light its chain."}
       </p>
       <div class={chosen ? "graph has-chain" : "graph"} ref={host}>
         <div style={{ width: `${Math.floor(width * scale)}px`, height: `${height * scale}px` }}>

@@ -2,9 +2,10 @@
 import type { Description } from "../../../../js/src/index.js";
 import { count, percent, short, valuesText } from "../format.js";
 import type { Analysis, Output, TracedNode } from "../model.js";
+import { isExample } from "../served.js";
+import { data } from "../work.js";
 import { Distribution } from "./charts.js";
 
-export const MODEL_OUTPUTS = ["prediction", "probabilities", "score"];
 const outputNamed = ({ outputs }: Description, name: string): Output | undefined => outputs.find((output) => output.name === name);
 
 /** How many inputs' shares are listed one by one. */
@@ -18,18 +19,19 @@ export function Predictions({ analysis }: { analysis: Analysis }) {
   if (!prediction) return null;
   const charts = [
     { title: "Predictions", figures: figures.find(({ name }) => name === prediction.from) },
-    probabilities?.width === 2 && {
-      title: `Probability of ${probabilities.slots?.[1]}`,
-      figures: figures.find(({ name }) => name === probabilities.from),
-    },
+    probabilities?.width === 2
+      ? {
+          title: `Probability of class ${probabilities.slots?.[1]}`,
+          figures: figures.find(({ name }) => name === probabilities.from),
+        }
+      : undefined,
   ];
   if (figures.length === 0) return null;
   return (
     <article class="card feature predictions" aria-label="The model">
       {charts.map(
         (chart) =>
-          chart &&
-          chart.figures && (
+          chart?.figures && (
             <div key={chart.title}>
               <strong>{chart.title}</strong>
               <Distribution figures={chart.figures} isTime={false} />
@@ -51,7 +53,14 @@ export function Predictions({ analysis }: { analysis: Analysis }) {
             ? `On ${count(score.rows, "row")}. Rows that the model was trained on flatter it.`
             : "It is shown once the data has the label, and that is chosen."}
         </small>
-        {score && score.unmatched > 0 && <small class="warning"> In {count(score.unmatched, "row")} the label is none of the model's classes.</small>}
+        {analysis.learned && !isExample(data.value) && (
+          <small class="warning">
+            Some features are learned from the open file. Unless the model was trained on that file, it may misread them.
+          </small>
+        )}
+        {score && score.unmatched > 0 && (
+          <small class="warning"> In {count(score.unmatched, "row")} the label is none of the model's classes.</small>
+        )}
       </div>
     </article>
   );
@@ -76,7 +85,8 @@ function Shares({ reasons, classIndex, toward }: { reasons: TracedNode; classInd
     <table class="shares" aria-label="Each input's share">
       <caption>
         <small>
-          How each input moves the score{toward !== undefined && ` of ${toward}`}, from a base of {short(all.find(({ name }) => name === BASE)?.value ?? 0)}
+          How each input moves the score{toward !== undefined && ` of class ${toward}`}, from a base of{" "}
+          {short(all.find(({ name }) => name === BASE)?.value ?? 0)}
         </small>
       </caption>
       <tbody>

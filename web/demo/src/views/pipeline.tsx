@@ -4,7 +4,7 @@ import { problem, profile } from "../results.js";
 import { EDITORS, editor } from "../state.js";
 import { data, redo, redoable, undo, undoable } from "../work.js";
 import { Controls } from "./controls.js";
-import { Editor } from "./editor.js";
+import { Editor, showError } from "./editor.js";
 import { reworded } from "./messages.js";
 import { Action, once, Tabs } from "./widgets.js";
 
@@ -34,13 +34,14 @@ function LabelMenu() {
 function Complaint() {
   const found = problem.value;
   if (!found) return null;
+  const isInText = found.code === "spec" && found.line !== undefined;
   // Controls shows no lines, so there the error is placed by its path alone.
-  const isOutOfSight = editor.value === "Controls" && found.code === "spec" && found.line !== undefined;
+  const message = isInText && editor.value === "Controls" ? found.message.replace(/^line \d+, column \d+: /, "") : found.message;
   return (
     <p class="message error" role="alert">
-      {reworded(isOutOfSight ? found.message.replace(/^line \d+, column \d+: /, "") : found.message)}{" "}
-      {isOutOfSight && (
-        <button type="button" class="link" onClick={() => (editor.value = "Text")}>
+      {reworded(message)}{" "}
+      {(isInText || found.report?.violations.some(({ rule }) => rule === "column")) && (
+        <button type="button" class="link" onClick={showError}>
           Show in the text
         </button>
       )}

@@ -3,11 +3,11 @@ import { count, typeOf, valuesText, valueText, whole } from "../format.js";
 import { lanesOf } from "../lanes.js";
 import type { Analysis, Feature, Input, Output, TracedNode, TracedValue } from "../model.js";
 import { columnFinder, culpritsOf } from "../names.js";
-import { parsed } from "../pipeline-text.js";
+import { modelNodesOf, parsed } from "../pipeline-text.js";
 import { edits, followed, pick, picked, trace } from "../row.js";
 import { data } from "../work.js";
 import { reworded } from "./messages.js";
-import { MODEL_OUTPUTS, Prediction } from "./model.js";
+import { Prediction } from "./model.js";
 import { Action } from "./widgets.js";
 
 /** Up to this width, an output's slots that are 0 are listed too. */
@@ -172,9 +172,10 @@ export function Row({ analysis }: { analysis: Analysis }) {
   const figures = new Map(analysis.figures.map((node) => [node.name, node]));
   const blamed = violationsOfRow().map((violation) => ({ violation, inputs: culpritsOf(violation.column, description.inputs, plan) }));
   // A violation of a feature that is made from many inputs is the fault of no one field.
-  const brokenBy = (input: Input) => blamed.filter(({ inputs }) => inputs.length < 4 && inputs.includes(input)).map(({ violation }) => violation);
+  const brokenBy = (input: Input) =>
+    blamed.filter(({ inputs }) => inputs.length < 4 && inputs.includes(input)).map(({ violation }) => violation);
   const commonOf = (input: Input) => (input.list ? [] : (figures.get(input.name)?.frequent?.map(({ value }) => value) ?? []));
-  const isOfModel = (name: string) => name === "reasons" || description.outputs.some((out) => out.from === name && MODEL_OUTPUTS.includes(out.name));
+  const ofModel = modelNodesOf(description.features);
   const textOf = ({ name, list }: NodeInfo) => (traced.has(name) ? valuesText(traced.get(name) as TracedNode, list) : "–");
   /** A step that does not take the value before it names what it takes. */
   const opOf = ({ op, inputs }: Feature, before: string | undefined) => (inputs.join() === before ? op : `${op} of ${inputs.join(", ")}`);
@@ -204,7 +205,7 @@ export function Row({ analysis }: { analysis: Analysis }) {
               {steps(features, input.name)}
             </div>
           ))}
-          {steps(combined.filter(({ name, op }) => op !== "concat" && !isOfModel(name)))}
+          {steps(combined.filter(({ name, op }) => op !== "concat" && !ofModel.includes(name)))}
         </form>
         <div>
           <div aria-live="polite">

@@ -14,7 +14,8 @@ const LANGUAGES = Object.keys(SNIPPETS) as (keyof typeof SNIPPETS)[];
 function exampleRow(analysis: Analysis) {
   const own = followed.trace.value;
   const isOwnValid = own?.report.ok && !followed.sheet.value?.rows[0]?.malformed;
-  if (isOwnValid) return { trace: own, about: edits.value.size > 0 || !data.value ? "the row of the Row tab" : `row ${whole(picked.value)}` };
+  if (isOwnValid)
+    return { trace: own, about: edits.value.size > 0 || !data.value ? "the row of the Row tab" : `row ${whole(picked.value)}` };
   if (analysis.firstValid < 0) return { trace: undefined, about: "a row for you to fill in" };
   const isSettled = own !== undefined || followed.trace.outcome.value?.problem || followed.sheet.value?.rows.length === 0;
   return isSettled && firstValid.trace.value ? { trace: firstValid.trace.value, about: `row ${whole(analysis.firstValid)}` } : undefined;
@@ -33,14 +34,17 @@ export function Use({ analysis }: { analysis: Analysis }) {
   const isBroken = problem.value !== undefined;
   return (
     <>
-      {!description.fitted && <p class="message warning">The pipeline has yet to learn its parameters. Open data to fit it before you serve it.</p>}
+      {!description.fitted && (
+        <p class="message warning">The pipeline has yet to learn its parameters. Open data to fit it before you serve it.</p>
+      )}
       <div class="downloads">
         <div>
           <Action class="primary" idle={isBroken} onPress={downloadPipeline}>
             Download pipeline.json
           </Action>
           <p class="legend">
-            {learned && `The pipeline with all that it learns from every row of ${data.value?.name}. `}It is the only file that serving needs.
+            {learned && `The pipeline with all that it learns from every row of ${data.value?.name}. `}It is the only file that serving
+            needs.
           </p>
         </div>
         <div>

@@ -19,7 +19,13 @@ export function FileButton({ label, onFiles }: { label: string; onFiles(files: D
 }
 
 /** A button that keeps the focus when it has nothing to do. A disabled one would drop it. */
-export function Action(props: { idle?: boolean; class?: string; title?: string | undefined; onPress(): void; children: ComponentChildren }) {
+export function Action(props: {
+  idle?: boolean;
+  class?: string;
+  title?: string | undefined;
+  onPress(): void;
+  children: ComponentChildren;
+}) {
   const { idle = false, onPress, ...rest } = props;
   return <button type="button" aria-disabled={idle} onClick={() => idle || onPress()} {...rest} />;
 }

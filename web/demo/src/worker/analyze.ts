@@ -1,7 +1,7 @@
 import type { Batch } from "../../../../js/src/index.js";
+import { decoder, encoder } from "../../../../js/src/instance.js";
 import { fitIn } from "../../../../js/src/training.js";
 import { withZones } from "../../../../js/src/zones.js";
-import { decoder, encoder } from "../../../../js/src/instance.js";
 import type { Analysis } from "../model.js";
 import { dependentsOf, modelNodesOf, outlineOf, parsed, type Spec, withoutNodes } from "../pipeline-text.js";
 import { instance, pipelineOf, problemOf, startStage, view } from "./core.js";
@@ -48,7 +48,9 @@ export async function analyze(text: string, batch: Batch | undefined): Promise<A
 /** Analyzes only some inputs and the features that are made from them alone. It takes no longer for a wide pipeline than for a narrow one. */
 export function glance(text: string, batch: Batch, names: string[]): Promise<Analysis> {
   // A float would round a long integer. The core reads one from text just as well.
-  const spec: Spec & Record<string, unknown> = JSON.parse(text.replace(/"(?:[^"\\]|\\.)*"|(?<![\d.])(-?\d{16,})(?![\d.e])/gi, (token, long) => (long ? `"${long}"` : token)));
+  const spec: Spec & Record<string, unknown> = JSON.parse(
+    text.replace(/"(?:[^"\\]|\\.)*"|(?<![\d.])(-?\d{16,})(?![\d.e])/gi, (token, long) => (long ? `"${long}"` : token)),
+  );
   const outline = outlineOf(spec);
   const others = Object.entries(spec.inputs ?? {}).flatMap(([name, { training }]) => (training || names.includes(name) ? [] : [name]));
   const joins = outline.filter(({ op }) => op === "concat").map(({ name }) => name);

@@ -84,7 +84,9 @@ async function sampleOf(file: DataFile): Promise<Rows> {
   if (data.format === "arrow") {
     const { table } = data;
     const rows = Math.max(Math.min(SAMPLE_ROWS, Math.floor(SAMPLE_CELLS / table.numCols)), FEW_ROWS);
-    return table.numRows <= rows ? { data, share: 1 } : { data: { format: "arrow", table: headOf(table, rows) }, share: rows / table.numRows };
+    return table.numRows <= rows
+      ? { data, share: 1 }
+      : { data: { format: "arrow", table: headOf(table, rows) }, share: rows / table.numRows };
   }
   // Rows within an envelope cannot be cut from it.
   if (data.options.envelope) return { data: await read(file, false), share: 1 };

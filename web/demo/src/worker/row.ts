@@ -17,7 +17,8 @@ export function batchOfRow(inputs: Input[], sheet: Sheet | undefined, edits: [co
   for (const [column, text] of edits) {
     // A key that is spelled with the dots wins over a path, so the object that holds the path stays as it is.
     const key = /\.|\[\]/.test(column) ? column : (find(column) ?? column);
-    const isNested = /^\s*[[{]/.test(text) && parsed(text) !== undefined && inputs.some((input) => input.column === column && input.width !== 1);
+    const isNested =
+      /^\s*[[{]/.test(text) && parsed(text) !== undefined && inputs.some((input) => input.column === column && input.width !== 1);
     cells.set(key, isCSV || isNested ? text : JSON.stringify(text || null));
   }
   if (isCSV) {
