@@ -16,8 +16,9 @@ export function valuesOf(data: Data): Values | undefined {
   const valid = validityOf(data);
   switch (typeId) {
     case TYPE.float:
-      if (precision === HALF_PRECISION)
+      if (precision === HALF_PRECISION) {
         return { format: wire.FORMAT_FLOAT32, data: Float32Array.from(values as Uint16Array, fromHalf), valid };
+      }
       return { format: formatOf(values) as number, data: values, valid };
     case TYPE.int:
       return { format: formatOf(values) as number, data: values, valid };

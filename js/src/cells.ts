@@ -24,6 +24,7 @@ export class Instant {
   }
 }
 
+/** The 64 bits of the value that was last described, seen as a float, as two words and as an integer. */
 const scratch = new Float64Array(1);
 const scratchWords = new Uint32Array(scratch.buffer);
 const scratchBig = new BigInt64Array(scratch.buffer);

@@ -46,7 +46,7 @@ export interface Dictionary {
 
 /** Gathers training examples into columns, by model, feature and split. All its methods are synchronous. */
 export class Collector {
-  /** Its own, which is never replaced, since it holds the rows. */
+  /** The collector has an instance of its own. It holds the rows, so it is never replaced. */
   #instance: Instance | undefined;
   readonly #handle: number;
   readonly #features: CollectorOptions["features"];
@@ -118,8 +118,9 @@ export class Collector {
   /** Counts the values of a categorical feature or set, exactly: those that occur `minCount` times or more, up to `size` of them. */
   dictionary(feature: string, options: Dataset & { minCount?: number; size?: number } = {}): Dictionary {
     checkDataset(options, ["minCount", "size"], "dictionary");
-    if (whole(options.minCount ?? 1, "minCount") < 1 || whole(options.size ?? 1, "size") < 1)
+    if (whole(options.minCount ?? 1, "minCount") < 1 || whole(options.size ?? 1, "size") < 1) {
       throw usageError("minCount and size must be at least 1");
+    }
     const { type, values, counts } = this.#call("collectedDictionary", {
       ...options,
       feature,

@@ -126,7 +126,8 @@ function checked(part: DataSpecPart): DataSpecPart {
 
 /** Returns a number that the core will read as it is. */
 export function whole(value: number, what: string): number {
-  if (!Number.isSafeInteger(value))
+  if (!Number.isSafeInteger(value)) {
     throw usageError(`${what} must be a whole number, not ${typeof value === "string" ? JSON.stringify(value) : String(value)}`);
+  }
   return value;
 }

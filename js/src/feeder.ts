@@ -9,7 +9,7 @@ const PIECE_BYTES = 64 << 10;
  * used is kept here and not in the inbox, so the instance is free for other work between feeds.
  */
 export class TextFeeder {
-  /** The bytes of whole records so far. */
+  /** How many bytes the core has used so far, which are whole records. */
   used = 0;
   private pending = new Uint8Array(2 * PIECE_BYTES);
   private length = 0;

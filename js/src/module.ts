@@ -4,6 +4,7 @@ import { packaged } from "./packaged/beside.js";
 /** Where the module comes from: compiled, as bytes, or to be fetched. */
 export type WasmSource = WebAssembly.Module | BufferSource | URL | string | Response | Promise<Response>;
 
+/** The module that comes with the package, once it has been asked for. */
 let ours: Promise<WebAssembly.Module> | undefined;
 const compiled = new WeakMap<object, Promise<WebAssembly.Module>>();
 

@@ -34,8 +34,9 @@ function partOf(name: string, column: unknown): Part {
 
 function shapedPartOf(column: Shaped, refuse: Refuse): Part {
   const { data, shape, lengths, values, rowSplits, indices, missing, unit } = column;
-  if (indices)
+  if (indices) {
     throw refuse('is sparse, which does not say whether the values left out are zeros or missing. Ask for the layout "dense" or "ragged".');
+  }
   const flat = data && shape ? data : rowSplits && values;
   if (!flat) throw refuse("is not an array, a typed array, { data, shape } or { values, rowSplits }. To give one row, put it in an array.");
   if (missing && missing.length !== flat.length) throw refuse(`has ${flat.length} values, but its "missing" has ${missing.length}`);

@@ -14,7 +14,7 @@ import * as wire from "./wire.js";
 export type StreamSource = ReadableStream<object | string> | AsyncIterable<object | string> | Iterable<object | string>;
 
 export interface StreamOptions extends Omit<TransformOptions, "into">, CSVOptions {
-  /** Of a stream of bytes or strings. Without it the stream is of rows. */
+  /** The format of a stream of bytes or strings. Without it, the stream is of rows. */
   format?: "csv" | "jsonl" | undefined;
   /** A batch is given once it has this many rows: 4,096 by default. One from a file may have more. */
   batchRows?: number | undefined;
@@ -25,7 +25,7 @@ export interface StreamBatch {
   features: Features;
   /** The index in the stream of the batch's first row. */
   firstRow: number;
-  /** Those read, whether or not they were kept. */
+  /** The number of rows that were read, whether or not they were kept. */
   rows: number;
   /** If invalid rows are skipped: the indexes of the others, counted from `firstRow`. */
   kept?: Int32Array;

@@ -33,14 +33,14 @@ export class TensorError extends SkewlessError {
     readonly rule: string,
     /** Such as "sparse_int_indices". It is empty if no one list is at fault. */
     readonly list: string,
-    /** Of the feature in the list, or -1. */
+    /** The index of the feature in the list, or -1. */
     readonly index: number,
   ) {
     super(details);
   }
 }
 
-/** In the order in which the core takes them. */
+/** The lists of a batch, in the order in which the core takes them. */
 const LISTS = [
   "dense_float",
   "sparse_float_indices",
@@ -105,8 +105,9 @@ function typedLists(lists: TensorLists): Typed[][] {
         const path = `${list}[${index}]`;
         throw new TensorError({ code: "invalid", path, message: `${path}: ${problem} (rule value_type)` }, "value_type", list, index);
       };
-      if (!tensor || !isArray(tensor.shape) || !isArray(tensor.values))
+      if (!tensor || !isArray(tensor.shape) || !isArray(tensor.values)) {
         return fail("expected { shape, values }, each an array or a typed array");
+      }
       const convert = list === "dense_float" || list === "sparse_float_values" ? floatsOf : integersOf;
       return { shape: integersOf(tensor.shape, (problem) => fail(`in the shape, ${problem}`)), values: convert(tensor.values, fail) };
     });
@@ -115,8 +116,11 @@ function typedLists(lists: TensorLists): Typed[][] {
 
 const isArray = (value: unknown): boolean => Array.isArray(value) || formatOf(value) !== undefined;
 const isA = (array: unknown, name: string): boolean => (array as Float32Array)[Symbol.toStringTag] === name;
-const describe = (value: unknown): string =>
-  typeof value === "string" ? JSON.stringify(value.slice(0, 40)) : typeof value === "object" && value ? "an object" : String(value);
+
+function describe(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}
 
 function floatsOf(values: ArrayLike<unknown>, fail: (problem: string) => never): Float32Array {
   if (isA(values, "Float32Array")) return values as Float32Array;
@@ -127,8 +131,9 @@ function floatsOf(values: ArrayLike<unknown>, fail: (problem: string) => never):
       typeof value === "number" || typeof value === "bigint" || value === "NaN" || value === "Infinity" || value === "-Infinity";
     if (!isNumber) fail(`value ${i} is ${describe(value)}, expected a number`);
     floats[i] = Number(value);
-    if (Math.abs(floats[i] as number) === Infinity && Number.isFinite(Number(value)))
+    if (Math.abs(floats[i] as number) === Infinity && Number.isFinite(Number(value))) {
       fail(`value ${i} is ${value}, expected a number within the range of float32`);
+    }
   }
   return floats;
 }
@@ -147,8 +152,9 @@ function integersOf(values: ArrayLike<unknown>, fail: (problem: string) => never
       continue;
     }
     const exact = isSafe || (typeof value === "string" && /^-?\d{1,19}$/.test(value)) ? BigInt(value as number | string) : value;
-    if (typeof exact !== "bigint" || BigInt.asIntN(64, exact) !== exact)
+    if (typeof exact !== "bigint" || BigInt.asIntN(64, exact) !== exact) {
       fail(`value ${i} is ${describe(value)}, expected an int64: a safe integer, or a bigint`);
+    }
     integers[i] = exact as bigint;
   }
   return integers;
@@ -165,8 +171,10 @@ const NOTHING = new BigInt64Array(0);
 function outlineOf(lists: Typed[][]): Uint8Array {
   const numbersOf = (list: number, { values }: Typed) => (IS_READ[list] ? (values as BigInt64Array) : NOTHING);
   let size = 0;
-  for (const [list, tensors] of lists.entries())
+  for (const [list, tensors] of lists.entries()) {
+    // A list has its length, and each tensor three counts before its shape and its numbers.
     size += tensors.reduce((sum, tensor) => sum + 3 + tensor.shape.length + numbersOf(list, tensor).length, 1);
+  }
   const words = size > outline.length ? new BigInt64Array(size) : outline;
   if (size <= LARGEST_KEPT) outline = words;
   let at = 0;

@@ -99,8 +99,10 @@ const rowsOf = (pairs: BigInt64Array): Int32Array => new Int32Array(pairs.buffer
 function rowSplits(pairs: BigInt64Array, batchSize: number): Int32Array {
   const rows = rowsOf(pairs);
   const splits = new Int32Array(batchSize + 1);
-  for (let row = 0, entry = 0; row < batchSize; splits[++row] = entry) {
+  let entry = 0;
+  for (let row = 0; row < batchSize; row++) {
     while (4 * entry < rows.length && rows[4 * entry] === row) entry++;
+    splits[row + 1] = entry;
   }
   return splits;
 }
@@ -118,8 +120,9 @@ function entryReader<Value>(pairs: BigInt64Array, values: ArrayLike<Value>, star
     const entries: [number, Value][] = [];
     for (; next < values.length && rows[4 * next] === row; next++) {
       const column = Number(pairs[2 * next + 1]);
-      if (!Number.isSafeInteger(column))
+      if (!Number.isSafeInteger(column)) {
         throw usageError(`row ${row} has an entry in column ${pairs[2 * next + 1]}, which a number would round. Read it from "lists".`);
+      }
       entries.push([column, values[next] as Value]);
     }
     return entries;

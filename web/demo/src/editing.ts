@@ -40,22 +40,26 @@ export function remove(name: string): void {
   notice.value = { message: `Removed ${listed(names)}.`, offers: [UNDO] };
 }
 
+/** The text may be about another file than the open one, which then lacks its label. */
+function labelInData(): string | undefined {
+  return profile.value?.columns.some(({ name }) => name === label.value) ? label.value : undefined;
+}
+
+/** Replaces the text with a new draft. */
+export function redraft(choices: InferOptions = {}): void {
+  const all = { ...work.value.choices, label: labelInData(), ...choices };
+  commit("the new draft", { draft: "wanted", written: false, pipelineName: undefined, choices: all });
+  selected.value = undefined;
+}
+
 /** Asks for a new draft. What the user wrote is replaced only if they agree. */
 export function infer(choices: InferOptions = {}): void {
-  const replace = () => {
-    const all = { ...work.value.choices, label: label.value, ...choices };
-    commit("the new draft", { draft: "wanted", written: false, pipelineName: undefined, choices: all });
-    selected.value = undefined;
-  };
-  if (!work.value.written) {
-    replace();
-    return;
-  }
   const offers = [
-    { label: "Replace my pipeline", act: replace },
+    { label: "Replace my pipeline", act: () => redraft(choices) },
     { label: "Keep mine", act: () => {} },
   ];
-  notice.value = { message: "A new draft would replace the pipeline that you wrote. Undo would bring yours back.", offers };
+  if (work.value.written) notice.value = { message: "A new draft would replace the pipeline that you wrote.", offers };
+  else redraft(choices);
 }
 
 const LABEL_TYPES: Record<string, string> = { number: "float64", bool: "bool", time: "timestamp" };
@@ -64,7 +68,7 @@ const LABEL_TYPES: Record<string, string> = { number: "float64", bool: "bool", t
 export function chooseLabel(column: string | undefined): void {
   const { written, draft } = work.value;
   if (!written && draft) {
-    infer({ label: column });
+    redraft({ label: column });
     return;
   }
   if (!spec.value?.inputs) {

@@ -1,6 +1,6 @@
 // Opens data and pipelines. A file that cannot be read changes nothing.
 import { effect } from "@preact/signals";
-import { infer, label, UNDO } from "./editing.js";
+import { label, redraft, UNDO } from "./editing.js";
 import type { DataFile, Reading, Sample } from "./model.js";
 import { columnFinder } from "./names.js";
 import { looksLikePipeline } from "./pipeline-text.js";
@@ -33,33 +33,37 @@ async function tried(given: DataFile, retry: (file: DataFile) => void): Promise<
   return outcome?.value && { file, sample: outcome.value };
 }
 
-/** Opens data. A draft is drafted again for it, and what the user wrote stays. */
-export async function openData(given: DataFile, along: Partial<Work> = {}): Promise<void> {
+/** Opens data, with the pipeline that came along with it if one did. A draft is drafted again, and what the user wrote stays. */
+export async function openData(given: DataFile, pipeline?: Partial<Work>): Promise<void> {
   const { awaited } = work.value;
   const isAwaited = awaited?.name === given.name;
   const reading = isAwaited && Object.keys(given.reading).length === 0 ? awaited.reading : given.reading;
-  const { file, sample } = (await tried({ ...given, reading }, (again) => openData(again, along))) ?? {};
+  const { file, sample } = (await tried({ ...given, reading }, (again) => openData(again, pipeline))) ?? {};
   if (!file || !sample) return;
 
   const before = work.value;
-  const learnedFrom = analysis.value?.learned && !isExample(before.data) ? before.data : undefined;
-  const changes = { data: file, awaited: undefined, second: undefined, ...along };
-  const change = `opening ${file.name}`;
-  if (isAwaited || "text" in along) return commit(change, changes);
-  if (!before.written) {
-    const choices = { label: columnFinder(sample.columns.map(({ name }) => name))(label.value ?? "\0") };
-    commit(change, { ...changes, draft: "wanted", choices });
+  const hasLearned = analysis.value?.learned === true && !isExample(before.data);
+  const offers = hasLearned ? offersAfter(before, file) : [];
+  const open = (changes: Partial<Work>) => commit(`opening ${file.name}`, { data: file, awaited: undefined, second: undefined, ...changes });
+  if (pipeline || isAwaited) {
+    open(pipeline ?? {});
+    if (pipeline && before.written) tellOfReplacing(pipeline.pipelineName);
+  } else if (before.written) {
+    open({ draft: undefined });
+    notice.value = {
+      message: `Your pipeline was kept. ${hasLearned ? "It now learns from" : "It is now tried on"} ${file.name}.`,
+      offers: [...offers, { label: "Replace it with a draft", act: () => redraft() }, UNDO],
+    };
+  } else {
+    const find = columnFinder(sample.columns.map(({ name }) => name));
+    open({ draft: "wanted", choices: { label: label.value && find(label.value) } });
     selected.value = undefined;
-    if (before.data && !isExample(before.data)) {
-      const offers = [...offersAfter(before, file), UNDO];
-      notice.value = { message: `The pipeline was drafted afresh from ${file.name}.`, offers };
-    }
-    return;
+    if (hasLearned) notice.value = { message: `The pipeline was drafted afresh from ${file.name}.`, offers: [...offers, UNDO] };
   }
-  commit(change, { ...changes, draft: undefined });
-  const now = analysis.peek() === undefined && learnedFrom ? `It now learns from ${file.name}` : `It is now tried on ${file.name}`;
-  const offers = [...(learnedFrom ? offersAfter(before, file) : []), { label: "Infer a new one", act: () => infer() }, UNDO];
-  notice.value = { message: `Your pipeline was kept. ${now}.`, offers };
+}
+
+function tellOfReplacing(name: string | undefined): void {
+  notice.value = { message: `${name} has replaced the pipeline that was open.`, offers: [UNDO] };
 }
 
 /** What a user who opens a second file, such as the test rows after the training rows, may have meant instead. */
@@ -107,7 +111,7 @@ async function openPipeline(file: DataFile): Promise<void> {
     if (inputs?.some(({ column }) => !columns?.includes(column))) changes.data = undefined;
   }
   commit(`opening ${file.name}`, changes);
-  if (wasWritten) notice.value = { message: `${file.name} has replaced the pipeline that was open.`, offers: [UNDO] };
+  if (wasWritten) tellOfReplacing(file.name);
 }
 
 export async function openOther({ name, contents }: DataFile): Promise<void> {
@@ -128,6 +132,7 @@ export async function openFiles(files: DataFile[], droppedOn?: string): Promise<
   if (pipelines[0]) await openOther(pipelines[0]);
   if (tables[0]) await openSecond(tables[0]);
   const unused = [...pipelines.slice(1), ...tables.slice(1)].map(({ name }) => name);
-  if (unused.length > 0)
+  if (unused.length > 0) {
     notice.value = { message: `The page takes two pipelines and two data files. It did not open ${unused.join(", ")}.` };
+  }
 }

@@ -44,8 +44,9 @@ export async function keysOf(section: "inputs" | "features", definition: object)
   const keys = new Map<string, JSONSchema>();
   for (const { node, schema: match } of matches) {
     if (node.offset !== before.length) continue;
-    for (const [key, value] of Object.entries(match.properties ?? {}))
+    for (const [key, value] of Object.entries(match.properties ?? {})) {
       if (typeof value === "object") keys.set(key, { ...keys.get(key), ...value });
+    }
   }
   return [...keys];
 }

@@ -96,8 +96,9 @@ function Obstacles() {
 }
 
 function emptyText(): string {
-  if (work.value.draft === "wanted" && inference.value?.problem)
+  if (work.value.draft === "wanted" && inference.value?.problem) {
     return "No pipeline has been drafted yet. Settle the above, or write one yourself.";
+  }
   if (problem.value) return "The preview appears once the pipeline has no errors.";
   if (work.value.draft === "wanted" && isLarge.value && tasks.value.length === 0) return "The draft needs all the rows.";
   const isWaiting = data.value || work.value.text !== "" || !(notice.value || rejected.value || work.value.awaited);

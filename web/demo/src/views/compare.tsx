@@ -45,8 +45,9 @@ function Movements({ found }: { found: Difference }) {
 }
 
 function Verdict({ found }: { found: Difference }) {
-  if (found.slotsChanged)
+  if (found.slotsChanged) {
     return <p class="message error">The slots changed: a model that was trained on the old ones would misread them.</p>;
+  }
   if (found.changes.length === 0) return <p class="message fine">Nothing changed.</p>;
   return <p class="message info">Every output keeps its slots.</p>;
 }

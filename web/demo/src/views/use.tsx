@@ -14,8 +14,9 @@ const LANGUAGES = Object.keys(SNIPPETS) as (keyof typeof SNIPPETS)[];
 function exampleRow(analysis: Analysis) {
   const own = followed.trace.value;
   const isOwnValid = own?.report.ok && !followed.sheet.value?.rows[0]?.malformed;
-  if (isOwnValid)
+  if (isOwnValid) {
     return { trace: own, about: edits.value.size > 0 || !data.value ? "the row of the Row tab" : `row ${whole(picked.value)}` };
+  }
   if (analysis.firstValid < 0) return { trace: undefined, about: "a row for you to fill in" };
   const isSettled = own !== undefined || followed.trace.outcome.value?.problem || followed.sheet.value?.rows.length === 0;
   return isSettled && firstValid.trace.value ? { trace: firstValid.trace.value, about: `row ${whole(analysis.firstValid)}` } : undefined;
