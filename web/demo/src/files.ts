@@ -44,7 +44,8 @@ export async function openData(given: DataFile, pipeline?: Partial<Work>): Promi
   const before = work.value;
   const hasLearned = analysis.value?.learned === true && !isExample(before.data);
   const offers = hasLearned ? offersAfter(before, file) : [];
-  const open = (changes: Partial<Work>) => commit(`opening ${file.name}`, { data: file, awaited: undefined, second: undefined, ...changes });
+  const open = (changes: Partial<Work>) =>
+    commit(`opening ${file.name}`, { data: file, awaited: undefined, second: undefined, ...changes });
   if (pipeline || isAwaited) {
     open(pipeline ?? {});
     if (pipeline && before.written) tellOfReplacing(pipeline.pipelineName);
