@@ -55,7 +55,7 @@ js: wasm node_modules/.installed
 	node js/build.mjs
 
 cli: wasm
-	go build -o bin/skewless ./cmd/skewless
+	$(VECTOR_GO) build -o bin/skewless ./cmd/skewless
 
 node_modules/.installed: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund

@@ -6,6 +6,7 @@ const lines = readFileSync(figuresPath, "utf8").split("\n");
 const figures = lines.flatMap((line) => (line.includes('"ns_per_row"') ? [JSON.parse(line)] : []));
 const SIZES = [1, 128, 65536];
 const PYTHON = ["tensorflow", "keras", "onnxruntime", "polars", "scikit-learn"];
+const MODELS = ["xgboost", "lightgbm", "scikit-learn", "onnxruntime"];
 
 /** What is compared, ours and its workload, the peers, and their workload if that has another name. */
 const MAIN = [
@@ -27,6 +28,13 @@ const MAIN = [
   ["Node CSV to features, census: udsv parsing", "skewless-js-csv", "census", ["udsv"], "census-csv"],
   ["Node CSV to features, clicks: udsv parsing", "skewless-js-csv", "clicks", ["udsv"], "clicks-csv"],
   ["Chromium rows, clicks: hand-written JS", "skewless-chromium", "clicks", ["js-hand-limbs-chromium"]],
+  ...["xgboost", "lightgbm", "forest"].flatMap((model) => [
+    [`Go native, ${model}: the fastest Python peer`, "skewless-native", `predict-${model}`, MODELS],
+    [`Go in wazero, ${model}: the same`, "skewless-wazero", `predict-${model}`, MODELS],
+    [`Python, ${model}: the same`, "skewless-python", `predict-${model}`, MODELS],
+    [`Node rows, ${model}: onnxruntime-web`, "skewless-js", `predict-${model}`, ["onnxruntime-web"]],
+  ]),
+  ["Go native, lightgbm: leaves", "skewless-native", "predict-lightgbm", ["leaves-go"]],
 ];
 
 function fastest(peers, workload, rows) {
@@ -53,7 +61,9 @@ printTable(
 );
 
 // Every other workload that has a peer, against the fastest of them.
-const others = unique(figures.map((f) => f.workload)).filter((workload) => !/^(census|clicks)(-validate|-csv|-nocross)?$/.test(workload));
+const others = unique(figures.map((f) => f.workload)).filter(
+  (workload) => !/^(census|clicks)(-validate|-csv|-nocross)?$|^predict-/.test(workload),
+);
 printTable(
   ["Workload, interface: peers", "smallest batch first"],
   others.flatMap((workload) => {

@@ -1,6 +1,6 @@
 # "make bench" prints one JSON line for each figure, then the ratios. BENCH narrows it: make bench BENCH=main
 
-BENCH ?= main shapes wide foundations ops training formats files
+BENCH ?= main predict shapes wide foundations ops training formats files
 BENCH_DIR := build/bench
 ONE_CORE := taskset -c 0
 BENCH_PYTHON = PYTHONPATH=bench/peers/python:python $(PYTHON) -B
@@ -16,7 +16,7 @@ bench:
 bench-data: js
 	@node bench/peers/gen.mjs --out $(BENCH_DIR)/data
 	@node bench/core/specs.mjs $(BENCH_DIR)/data
-	@go build -o build/bench-core ./bench/core
+	@$(VECTOR_GO) build -o build/bench-core ./bench/core
 
 # Each side runs straight after the other, since a shared machine's speed drifts.
 bench-main: bench-data python-peers
