@@ -20,8 +20,9 @@ var arrowTypes = map[string]arrow.DataType{
 	"string":    arrow.BinaryTypes.String,
 }
 
-// record wraps a session's buffers as Arrow arrays, without a copy. The garbage collector owns their memory.
-func (l *layout) record(buffers [][]byte, rows int) (arrow.Record, error) {
+// record wraps a session's buffers as Arrow arrays, without a copy. If the buffers are the record's alone, the large ones
+// are recycled when their last array is released. All other memory is left to the garbage collector.
+func (l *layout) record(buffers [][]byte, rows int, ownsBuffers bool) (arrow.Record, error) {
 	schema := l.schema
 	if schema == nil {
 		for _, out := range l.Outputs {
@@ -34,8 +35,17 @@ func (l *layout) record(buffers [][]byte, rows int) (arrow.Record, error) {
 	}
 	record := &outputRecord{schema: schema, rows: int64(rows)}
 	record.columns = record.few[:0]
-	for i := range l.Outputs {
-		record.columns = append(record.columns, array.MakeFromData(arrowData(&l.Outputs[i], schema.Field(i).Type, l.valueTypes[i], buffers, rows)))
+	columns := make([]outputColumn, len(l.Outputs))
+	for i := range columns {
+		c := &columns[i]
+		out := &l.Outputs[i]
+		recycles := ownsBuffers && len(buffers[out.Buffers.Values]) >= smallestRecycled
+		c.setValues(out, l.valueTypes[i], buffers, recycles)
+		record.columns = append(record.columns, array.MakeFromData(c.data(out, schema.Field(i).Type, buffers, rows)))
+		if recycles {
+			c.valueBuffer.Release() // The values hold it now.
+			record.recycles = true
+		}
 	}
 	return record, nil
 }
@@ -65,58 +75,73 @@ func arrowType(out *core.OutputLayout, element arrow.DataType, width int) arrow.
 	return arrow.FixedSizeListOf(int32(width), element)
 }
 
-func arrowData(out *core.OutputLayout, t, element arrow.DataType, buffers [][]byte, rows int) arrow.ArrayData {
-	values := arrowValues(out, element, buffers)
+// outputColumn holds the parts of an output's array in one allocation. Its Data start with no references,
+// so each is released with the last array or list that has retained it.
+type outputColumn struct {
+	values       array.Data
+	valueBuffer  memory.Buffer
+	valueBuffers [3]*memory.Buffer
+
+	outer        array.Data // the list or struct around the values, if there is one
+	outerBuffers [2]*memory.Buffer
+	children     [1]arrow.ArrayData
+}
+
+func (c *outputColumn) setValues(out *core.OutputLayout, t arrow.DataType, buffers [][]byte, recycles bool) {
+	parts := append(c.valueBuffers[:0], nil)
+	bits, nulls := packBits(optional(buffers, out.Buffers.Missing), 0)
+	if nulls > 0 {
+		parts[0] = memory.NewBufferBytes(bits)
+	}
+	values := buffers[out.Buffers.Values]
+	count := len(values)
+	switch t.ID() {
+	case arrow.STRING:
+		offsets := buffers[out.Buffers.Offsets]
+		parts = append(parts, memory.NewBufferBytes(offsets))
+		count = len(offsets)/4 - 1
+	case arrow.BOOL:
+		values, _ = packBits(values, 1)
+	case arrow.FLOAT32, arrow.INT32:
+		count /= 4
+	default:
+		count /= 8
+	}
+	if recycles {
+		c.valueBuffer = *memory.NewBufferWithAllocator(values, &recycler{})
+	} else {
+		c.valueBuffer = *memory.NewBufferBytes(values)
+	}
+	c.values.Reset(t, count, append(parts, &c.valueBuffer), nil, nulls, 0)
+}
+
+// data returns the column as that type, once its values are set.
+func (c *outputColumn) data(out *core.OutputLayout, t arrow.DataType, buffers [][]byte, rows int) arrow.ArrayData {
 	splits := optional(buffers, out.Buffers.Splits)
+	c.children[0] = &c.values
 	switch t := t.(type) {
 	case *arrow.FixedSizeListType:
-		parts := &struct {
-			buffers  [1]*memory.Buffer
-			children [1]arrow.ArrayData
-		}{children: [1]arrow.ArrayData{values}}
-		return array.NewData(t, rows, parts.buffers[:], parts.children[:], 0, 0)
+		c.outer.Reset(t, rows, c.outerBuffers[:1], c.children[:], 0, 0)
 	case *arrow.ListType:
 		if splits == nil {
 			splits = make([]byte, 4*rows+4)
 		}
-		return listData(t, rows, splits, values)
+		c.outerBuffers[1] = memory.NewBufferBytes(splits)
+		c.outer.Reset(t, rows, c.outerBuffers[:], c.children[:], 0, 0)
 	case *arrow.StructType:
-		indices := array.NewData(arrow.PrimitiveTypes.Int64, values.Len(), []*memory.Buffer{nil, memory.NewBufferBytes(buffers[out.Buffers.Indices])}, nil, 0, 0)
-		lists := []arrow.ArrayData{listData(t.Field(0).Type, rows, splits, indices), listData(t.Field(1).Type, rows, splits, values)}
-		return array.NewData(t, rows, []*memory.Buffer{nil}, lists, 0, 0)
+		slots := memory.NewBufferBytes(buffers[out.Buffers.Indices])
+		indices := array.NewData(arrow.PrimitiveTypes.Int64, c.values.Len(), []*memory.Buffer{nil, slots}, nil, 0, 0)
+		valueLists := listData(t.Field(1).Type, rows, splits, &c.values)
+		defer valueLists.Release()
+		c.outer.Reset(t, rows, c.outerBuffers[:1], []arrow.ArrayData{listData(t.Field(0).Type, rows, splits, indices), valueLists}, 0, 0)
+	default:
+		return &c.values
 	}
-	return values
+	return &c.outer
 }
 
 func listData(t arrow.DataType, rows int, splits []byte, values arrow.ArrayData) arrow.ArrayData {
 	return array.NewData(t, rows, []*memory.Buffer{nil, memory.NewBufferBytes(splits)}, []arrow.ArrayData{values}, 0, 0)
-}
-
-func arrowValues(out *core.OutputLayout, t arrow.DataType, buffers [][]byte) arrow.ArrayData {
-	var valid *memory.Buffer
-	bits, nulls := packBits(optional(buffers, out.Buffers.Missing), 0)
-	if nulls > 0 {
-		valid = memory.NewBufferBytes(bits)
-	}
-	values := buffers[out.Buffers.Values]
-	n := len(values)
-	switch t.ID() {
-	case arrow.STRING:
-		offsets := buffers[out.Buffers.Offsets]
-		return array.NewData(t, len(offsets)/4-1, []*memory.Buffer{valid, memory.NewBufferBytes(offsets), memory.NewBufferBytes(values)}, nil, nulls, 0)
-	case arrow.BOOL:
-		values, _ = packBits(values, 1)
-	case arrow.FLOAT32, arrow.INT32:
-		n /= 4
-	default:
-		n /= 8
-	}
-	parts := &struct { // in one allocation
-		values  memory.Buffer
-		buffers [2]*memory.Buffer
-	}{values: *memory.NewBufferBytes(values)}
-	parts.buffers = [2]*memory.Buffer{valid, &parts.values}
-	return array.NewData(t, n, parts.buffers[:], nil, nulls, 0)
 }
 
 // packBits makes a bitmap of the bytes that equal set, and counts the others.

@@ -138,9 +138,9 @@ func (c *Collector) Append(ctx context.Context, to Dataset, b Batch, features ..
 			}
 			c.last.key = key
 		}
-		out, err := in.run(ctx, c.last, &b, nil)
+		err := in.run(ctx, c.last, &b, nil)
 		if err == nil {
-			rows = out.rows
+			rows = c.last.out.rows
 		}
 		return err
 	})

@@ -44,11 +44,13 @@ func (p *private) diff(ctx context.Context, before, after []byte, data []Batch) 
 		if err != nil {
 			return nil, err
 		}
+		p.own(handles[i])
 	}
 	started, _, err := core.Ask(p, &core.DiffRequest{Old: handles[0], New: handles[1]}, nil)
 	if err != nil {
 		return nil, err
 	}
+	p.own(started.Comparison)
 	for i := range data {
 		for _, isNew := range []bool{false, true} {
 			if err := p.feedOnce(ctx, &core.CompareRequest{Comparison: started.Comparison, New: isNew}, &data[i]); err != nil {

@@ -17,6 +17,7 @@ type Features struct {
 
 	layout  *layout
 	buffers [][]byte
+	few     [3][]byte // spares most calls an allocation
 }
 
 // Feature is one output. Its values are in the one slice that its type names, row after row.
@@ -90,8 +91,8 @@ func (f *Features) at(index int) *Feature {
 	return feature
 }
 
-// Record returns the outputs as [Pipeline.Transform] does, sharing their memory.
-func (f *Features) Record() (arrow.Record, error) { return f.layout.record(f.buffers, f.Rows) }
+// Record returns the outputs as [Pipeline.Transform] does, sharing their memory. Releasing it leaves the features valid.
+func (f *Features) Record() (arrow.Record, error) { return f.layout.record(f.buffers, f.Rows, false) }
 
 // layout is the engine's layout of a session's results, and what follows from it for Arrow.
 type layout struct {
@@ -135,11 +136,12 @@ func (l *layout) reserve(out *results, rows int) {
 		return
 	}
 	out.setBuffers(l.Marks + 1)
+	out.useDestinations(l, rows)
 	for i := range l.Outputs {
 		o := &l.Outputs[i]
 		values := &out.buffers[o.Buffers.Values]
 		if cap(*values) < rows*o.RowBytes {
-			*values = append(raw.Uncleared(max(rows*o.RowBytes, 16)), *values...)
+			*values = append(newBuffer(rows*o.RowBytes), *values...)
 		}
 	}
 }

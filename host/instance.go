@@ -62,6 +62,12 @@ func (in *instance) unload(v *version) {
 	in.release(handles...)
 }
 
+// died reports whether the engine was a module, and has trapped.
+func (in *instance) died() bool {
+	g, inModule := in.backend.(*guest)
+	return inModule && g.dead
+}
+
 // release frees objects. It can fail only by killing the engine, which frees them too.
 func (in *instance) release(handles ...core.Handle) {
 	_, _, _ = core.Ask(in, &core.ReleaseRequest{Handles: handles}, nil)

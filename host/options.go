@@ -1,6 +1,8 @@
 package host
 
 import (
+	"sync"
+
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 )
@@ -14,6 +16,7 @@ type callSettings struct {
 	kept     *[]int32
 	context  *Batch
 	envelope string
+	into     []destination
 
 	contextRow *batch.Chunk
 	key        string // equal for calls that can share a session
@@ -65,13 +68,20 @@ func Context(row Batch) CallOption { return func(s *callSettings) { s.context = 
 // noOptions spares a plain call from allocating. It never changes.
 var noOptions callSettings
 
+// spareSettings spares a call that has options from allocating.
+var spareSettings = sync.Pool{New: func() any { return new(callSettings) }}
+
+// callSettingsOf returns settings that the call must release.
 func callSettingsOf(options []CallOption) (*callSettings, error) {
 	if len(options) == 0 {
 		return &noOptions, nil
 	}
-	s := &callSettings{}
+	s := spareSettings.Get().(*callSettings)
 	for _, option := range options {
 		option(s)
+	}
+	if len(s.into) == len(options) {
+		return s, nil // Into alone needs the same session as a plain call.
 	}
 	if s.context != nil {
 		var row oneRow
@@ -83,4 +93,13 @@ func callSettingsOf(options []CallOption) (*callSettings, error) {
 	}
 	s.key = core.Encode(&core.TransformRequest{CallOptions: s.CallOptions})
 	return s, nil
+}
+
+func (s *callSettings) release() {
+	if s == &noOptions {
+		return
+	}
+	clear(s.into)
+	*s = callSettings{into: s.into[:0]}
+	spareSettings.Put(s)
 }

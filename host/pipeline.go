@@ -192,26 +192,42 @@ func (p *Pipeline) run(ctx context.Context, purpose purpose, b Batch, options []
 	if err != nil {
 		return err
 	}
+	defer call.release()
 	if call.envelope != "" {
 		if !b.isText || b.options.Format != core.JSONLines {
 			return &Error{Code: CodeUsage, Message: "only JSON and Go values have an envelope"}
 		}
 		b.options.Envelope = call.envelope
 	}
+	isRetry := false
 	return p.with(ctx, func(in *instance, v *version) error {
 		s, err := in.sessionFor(v, purpose, call, &b)
 		if err != nil {
 			return err
 		}
-		out, err := in.run(ctx, s, &b, call.contextRow)
-		if err == nil {
-			if call.SkipInvalid && purpose != validating {
-				keepValidRows(s.layout, out, call.kept)
-			}
-			read(s.layout, out)
+		out := &s.out
+		defer out.forget()
+		if purpose != validating {
+			out.into = call.into
 		}
-		clear(s.out.buffers)
-		return err
+		// If an instance has died, the memory that helpers took may have been the cause.
+		if split := p.runtime.splitFor(v, s, call, b.record); split != nil && !isRetry {
+			isRetry = true
+			err = split.run(ctx, in, s)
+		} else {
+			err = in.run(ctx, s, &b, call.contextRow)
+		}
+		if err != nil {
+			return err
+		}
+		if err := out.fillDestinations(s.layout); err != nil {
+			return err
+		}
+		if call.SkipInvalid && purpose != validating {
+			keepValidRows(s.layout, out, call.kept)
+		}
+		read(s.layout, out)
+		return nil
 	})
 }
 
@@ -241,7 +257,8 @@ func (p *Pipeline) ValidateBatch(ctx context.Context, b Batch, options ...CallOp
 	return report, err
 }
 
-// Transform computes the outputs of a record, as a record that is the caller's to release.
+// Transform computes the outputs of a record, as a record that is the caller's to release. Later calls reuse
+// its memory once it, and every array and slice retained from it, has been released.
 // If a row breaks a rule that is an error, it fails with an [*InvalidError], unless told to [SkipInvalid].
 //
 // A scalar output is a primitive column, a vector a fixed-size list, and a ragged one a list.
@@ -249,7 +266,7 @@ func (p *Pipeline) ValidateBatch(ctx context.Context, b Batch, options ...CallOp
 func (p *Pipeline) Transform(ctx context.Context, record arrow.Record, options ...CallOption) (features arrow.Record, err error) {
 	var failed error
 	err = p.run(ctx, transforming, Record(record), options, func(l *layout, out *results) {
-		features, failed = l.record(out.buffers, out.rows)
+		features, failed = l.record(out.buffers, out.rows, len(out.into) == 0)
 	})
 	if err != nil {
 		return nil, err
@@ -264,7 +281,8 @@ func (p *Pipeline) TransformBatch(ctx context.Context, b Batch, options ...CallO
 
 func (p *Pipeline) features(ctx context.Context, purpose purpose, b Batch, options []CallOption) (features *Features, err error) {
 	err = p.run(ctx, purpose, b, options, func(l *layout, out *results) {
-		features = &Features{layout: l, buffers: slices.Clone(out.buffers), Rows: out.rows, Report: out.report}
+		features = &Features{layout: l, Rows: out.rows, Report: out.report}
+		features.buffers = append(features.few[:0], out.buffers...)
 	})
 	return features, err
 }

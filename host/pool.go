@@ -35,8 +35,7 @@ func (rt *Runtime) lend(ctx context.Context, work func(*instance) error) (died b
 	if err == nil {
 		return false, nil
 	}
-	g, inModule := in.backend.(*guest)
-	return inModule && g.dead, publicError(err)
+	return in.died(), publicError(err)
 }
 
 func (rt *Runtime) acquire(ctx context.Context) (*instance, error) {
@@ -49,6 +48,22 @@ func (rt *Runtime) acquire(ctx context.Context) (*instance, error) {
 			return nil, ctx.Err()
 		}
 	}
+	return rt.occupy(ctx)
+}
+
+// acquireIfFree returns nil if every place is taken, or no instance can be had.
+func (rt *Runtime) acquireIfFree(ctx context.Context) *instance {
+	if !rt.takeFreePlace() {
+		return nil
+	}
+	in, _ := rt.occupy(ctx)
+	return in
+}
+
+func (rt *Runtime) freePlaces() int { return cap(rt.places) - len(rt.places) }
+
+// occupy finds an instance for a place that has been taken.
+func (rt *Runtime) occupy(ctx context.Context) (*instance, error) {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	rt.running++
@@ -149,10 +164,13 @@ func (rt *Runtime) discard(ctx context.Context, in *instance) {
 	in.close(ctx)
 }
 
-// closeIdle closes the instance that has been idle longest.
+// closeIdle closes the spare instance, or else the one that has been idle longest.
 func (rt *Runtime) closeIdle() bool {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
+	if rt.closeSpare(context.Background()) {
+		return true
+	}
 	if len(rt.idle) == 0 {
 		return false
 	}

@@ -33,7 +33,8 @@ func Module(wasm []byte) Option { return func(s *settings) { s.module = append([
 // CacheDir keeps the compiled module in a directory, which makes the next process start sooner.
 func CacheDir(dir string) Option { return func(s *settings) { s.cacheDir = dir } }
 
-// MaxInstances bounds the calls that run at once; others wait. The default is GOMAXPROCS.
+// MaxInstances bounds the calls that run at once; others wait. A call on a large record also uses the instances that are free.
+// The default is GOMAXPROCS.
 func MaxInstances(n int) Option { return func(s *settings) { s.maxInstances = n } }
 
 // MemoryBudget bounds the memory of all the module's instances together. The default is 2 GiB.
@@ -66,6 +67,7 @@ type Runtime struct {
 	changed sync.Cond // an instance was returned, or a waiter's context ended
 	all     []*instance
 	idle    []*instance // most recently used last
+	spare   *instance   // an empty one outside the pool, for the next fit or statistics
 	running int
 	closed  bool
 }
@@ -149,6 +151,7 @@ func (rt *Runtime) Close(ctx context.Context) error {
 	for _, in := range rt.idle {
 		in.close(ctx)
 	}
+	rt.closeSpare(ctx)
 	rt.all = nil
 	rt.idle = nil
 	if rt.module != nil {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/internal/raw"
 )
 
 // session is a job in an engine, set up for one form of batch.
@@ -72,19 +71,18 @@ func (s *session) suits(b *Batch) bool {
 	return true
 }
 
-// run takes a batch through a session, after its context if it has one. The results
-// are valid until the session's next batch, but the memory of their buffers is the caller's.
-func (in *instance) run(ctx context.Context, s *session, b *Batch, context *batch.Chunk) (*results, error) {
+// run takes a batch through a session, after its context if it has one. It leaves the results in s.out.
+func (in *instance) run(ctx context.Context, s *session, b *Batch, context *batch.Chunk) error {
 	if b.record != nil {
-		return &s.out, in.runRecord(ctx, s, b.record, context)
+		return in.runRecord(ctx, s, b.record, context)
 	}
 	if err := in.decodeWith(s, &b.options); err != nil {
-		return nil, err
+		return err
 	}
 	for step := core.Begin; ; step |= core.Again {
 		err := in.runText(ctx, s, step, b.text, context)
 		if err != nil || s.out.state == core.TextDone {
-			return &s.out, err
+			return err
 		}
 	}
 }
@@ -111,7 +109,6 @@ func (in *instance) begin(s *session, step core.Step, rows int, context *batch.C
 
 func (in *instance) runRecord(ctx context.Context, s *session, record arrow.Record, context *batch.Chunk) error {
 	defer in.chunker.forget()
-	clear(s.out.buffers)
 	rows := int(record.NumRows())
 	step := core.Begin
 	// A long or wide batch begins by itself, so that its size is checked before room is made for its results.
@@ -191,6 +188,7 @@ type results struct {
 	buffers [][]byte
 	report  *core.Report // nil if no rule was broken
 	rows    int          // how many the session has been given
+	into    []destination
 
 	// A feed of text sets these.
 	state        core.TextState
@@ -205,9 +203,15 @@ func (r *results) anticipate(rows, allRows int) {
 	for i, buffer := range r.buffers {
 		want := min(len(buffer)*allRows/rows, mostBytes)
 		if cap(buffer) < want {
-			r.buffers[i] = append(raw.Uncleared(want+want/8), buffer...)
+			r.buffers[i] = append(newBuffer(want+want/8), buffer...)
 		}
 	}
+}
+
+// forget drops the buffers, which are now the caller's.
+func (r *results) forget() {
+	clear(r.buffers)
+	r.into = nil
 }
 
 func (r *results) bytes() int {

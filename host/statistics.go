@@ -35,6 +35,7 @@ func NewStatistics(ctx context.Context, pipeline []byte, options ...Option) (*St
 		_ = engine.free(ctx) // the first error is the one to report
 		return nil, publicError(err)
 	}
+	engine.own(reply.Statistics)
 	return &Statistics{engine: engine, handle: reply.Statistics, pipeline: slices.Clone(pipeline)}, nil
 }
 
@@ -77,8 +78,7 @@ func (s *Statistics) Add(ctx context.Context, b Batch) error {
 				return err
 			}
 		}
-		_, err = s.engine.run(ctx, s.session, &b, nil)
-		return err
+		return s.engine.run(ctx, s.session, &b, nil)
 	})
 }
 
@@ -153,6 +153,9 @@ func (s *Statistics) Close(ctx context.Context) error {
 	s.engine = nil
 	if engine == nil {
 		return nil
+	}
+	if s.session != nil {
+		engine.own(s.session.handle)
 	}
 	return engine.free(ctx)
 }

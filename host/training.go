@@ -52,6 +52,7 @@ func (p *private) fit(ctx context.Context, spec []byte, data []Batch, o FitOptio
 	if err != nil {
 		return nil, err
 	}
+	p.own(started.Fit)
 	for {
 		for i := range data {
 			if err := p.feedOnce(ctx, &core.LearnRequest{Fit: started.Fit}, &data[i]); err != nil {
@@ -79,6 +80,5 @@ func (p *private) feedOnce(ctx context.Context, request core.Request[core.Sessio
 		return err
 	}
 	defer p.release(s.handle)
-	_, err = p.run(ctx, s, b, nil)
-	return err
+	return p.run(ctx, s, b, nil)
 }

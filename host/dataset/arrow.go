@@ -90,7 +90,7 @@ func anyPathNeeded(path string, t arrow.DataType, needed func(string) bool) bool
 			return anyPathNeeded(path+"."+member.Name, member.Type, needed)
 		})
 	}
-	return false
+	return needed(path + ".") // A plain value in which a member is expected must be read, so that it can be refused.
 }
 
 func (r *arrowReader) openStream(in io.Reader) error {

@@ -113,8 +113,9 @@ func (c *Column) Type() arrow.DataType {
 
 // Prune returns the parts of the column whose paths are needed, or nil if there are none.
 // Paths are spelled as an input's are, such as user.age or cart[].price.
+// A plain value in which a member is expected is kept too, so that it can be refused.
 func (c *Column) Prune(path string, needed func(path string) bool) *Column {
-	if needed(path) {
+	if needed(path) || c.leaf != nil && needed(path+".") {
 		return c
 	}
 	pruned := *c
