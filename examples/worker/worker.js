@@ -1,22 +1,13 @@
 // Scores subscribers for churn. A request's body is a JSON object, an array of them, or JSON Lines.
 import { load } from "skewless/serve";
-import model from "./model.json" with { type: "json" };
 import spec from "./pipeline.json" with { type: "json" };
 
 const MOST_BODY_BYTES = 128 << 10;
 
 const pipeline = await load(spec);
-if (pipeline.describe().fingerprint !== model.fingerprint) throw new Error("the model was trained on another pipeline's features");
 
 // The runtime compiles each part of the module on first use. Using them at the start keeps that out of the first request.
 pipeline.transform({ jsonl: '[{"plan": "pro", "months": 1, "support_calls": 0, "autopay": true}, {}]' }, { onInvalid: "skip" });
-
-function scores({ data, shape: [rows, width] }) {
-  return Array.from({ length: rows }, (_, row) => {
-    const logit = model.weights.reduce((sum, weight, slot) => sum + weight * data[row * width + slot], model.bias);
-    return 1 / (1 + Math.exp(-logit));
-  });
-}
 
 const refuse = (status, error, headers) => Response.json({ error }, { status, headers });
 
@@ -29,8 +20,9 @@ export default {
     if (Number(length) > MOST_BODY_BYTES) return refuse(413, `the body may have at most ${MOST_BODY_BYTES} bytes`);
     try {
       // The core parses the body, so no digit of a long integer is lost. It validates as it transforms.
-      const { x } = pipeline.transform({ jsonl: await request.arrayBuffer() });
-      return Response.json({ scores: scores(x) });
+      const { probabilities } = pipeline.transform({ jsonl: await request.arrayBuffer() });
+      // Each row has the chance of staying, and then that of leaving.
+      return Response.json({ scores: Array.from(probabilities.data).filter((_, slot) => slot % 2 === 1) });
     } catch (error) {
       if (error.code === "invalid") return Response.json(error.report, { status: 422 });
       if (error.code === "data" || error.code === "limit") return refuse(400, error.message);

@@ -3,8 +3,8 @@
 TEST_TARGETS += test-models
 MODEL_CORPUS ?= testdata/models
 
-# Older releases of the libraries write the older forms of their files.
-BOOSTER_RELEASES := 1.2-2.3 1.7-3.3 2.1-4.1
+# Older releases of the libraries write the older forms of their files. These are Python's, XGBoost's and LightGBM's.
+BOOSTER_RELEASES := 3.7-1.2-2.3 3.10-1.7-3.3 3.11-2.1-4.3 3.11-3.1-4.6
 BOOSTER_PYTHONS := $(BOOSTER_RELEASES:%=$(CACHE)/boosters-%/bin/python)
 
 .PHONY: test-models model-corpus fresh-models
@@ -13,8 +13,8 @@ test-models: js test-tools
 	MODEL_CORPUS=$(MODEL_CORPUS) node --test test/models/runtimes.test.mjs
 
 $(CACHE)/boosters-%/bin/python:
-	micromamba create -q -y -p $(CACHE)/boosters-$* -c conda-forge python=3.8 'pandas<2' \
-		py-xgboost-cpu=$(word 1,$(subst -, ,$*)) lightgbm=$(word 2,$(subst -, ,$*))
+	micromamba create -q -y -p $(CACHE)/boosters-$* -c conda-forge 'pandas<3' 'numpy<2' \
+		$(join python= py-xgboost= lightgbm=,$(subst -, ,$*))
 
 # $(call write-models,DIR,SEED) trains the corpus with the live libraries.
 define write-models

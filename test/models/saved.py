@@ -1,6 +1,6 @@
 """python saved.py DIR: writes the files of small XGBoost and LightGBM models, with their answers for some rows.
 
-It runs under old releases of the libraries too, and so keeps to Python 3.8.
+It runs under old releases of the libraries too, and so keeps to Python 3.7.
 """
 
 from __future__ import annotations
@@ -115,4 +115,5 @@ def lightgbm_cases() -> Iterator[str]:
 
 text = "".join([*xgboost_cases(), *lightgbm_cases()])
 target = Path(sys.argv[1], f"xgboost-{xgb.__version__}-lightgbm-{lgb.__version__}.jsonl.gz")
-target.write_bytes(gzip.compress(text.encode(), mtime=0))
+with gzip.GzipFile(target, "wb", mtime=0) as archive:
+    archive.write(text.encode())

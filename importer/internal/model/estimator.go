@@ -278,7 +278,7 @@ func (b builder) addForest(e *estimator, x string, isSparse bool) (score, reason
 		layoutParams = e.forest.sparseParams
 	}
 	hasBase := slices.ContainsFunc(e.forest.base, func(x float64) bool { return x != 0 })
-	params := slices.Concat([]any{"input", x, "trees", b.UniqueTable(b.prefix+"trees", table)}, e.forest.params, layoutParams, []any{
+	params := slices.Concat([]any{"input", x, "width", e.width, "trees", b.UniqueTable(b.prefix+"trees", table)}, e.forest.params, layoutParams, []any{
 		"mean", json.If(e.forest.isMean, true),
 		"reject_missing", json.If(e.refusesMissing, true), "reject_infinite", json.If(e.refusesInfinite, true),
 		"base", json.If(hasBase, e.forest.base),

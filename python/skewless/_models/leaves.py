@@ -64,7 +64,7 @@ class _Comparison:
     def __init__(self, spec: Json, takes_any_category: bool) -> None:
         forest = spec["features"]["score"]
         stored = spec["tables"][forest["trees"]]
-        self._width = spec["inputs"]["x"].get("shape", [1])[0]
+        self._width = forest["width"]
         self._slots = sorted({group["slot"] for group in stored["tests"]}) or [0]
         self._nodes = _nodes(stored["nodes"])
         self._takes_gaps = not forest.get("reject_missing")
@@ -74,6 +74,8 @@ class _Comparison:
             group["slot"] = place_of[group["slot"]]
             self._tests += _set_tests(group, takes_any_category) if "sets" in group else _threshold_tests(group)
         spec["inputs"]["x"]["shape"] = [len(self._slots)]
+        for feature in spec["features"].values():
+            feature["width"] = len(self._slots)
         self._pipeline = load(spec, limits=_NO_LIMITS)
         self._trees = self._pipeline.describe().outputs[0].width
 

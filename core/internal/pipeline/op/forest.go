@@ -13,6 +13,7 @@ var forestDef = &Def{
 	Doc:  "Scores a vector with decision trees: each adds the values of the leaf that the row reaches. The sums start from the base, and follow the trees' order.",
 	Params: []Param{
 		{Name: "trees", Type: Table, Required: true, Doc: `The [trees](models.md#how-trees-are-stored), or their name under the pipeline's "tables".`},
+		{Name: "width", Type: Integer, Doc: "The number of slots that the trees were trained on. An input of another width is then refused."},
 		{Name: "comparison", Type: Choice, Choices: []string{"<=", "<"}, Default: `"<="`, Doc: "How a number must compare with a threshold to go left."},
 		{Name: "precision", Type: Choice, Choices: column.KindNames[:2], Default: `"float64"`, Doc: "What a number is rounded to before it is tested."},
 		{Name: "sparse", Type: Flag, Default: "false", Doc: "0 is missing, as a cell that a sparse matrix leaves out is to XGBoost."},
@@ -33,6 +34,9 @@ var forestDef = &Def{
 func buildForest(b *Builder) Op {
 	in := readMatrix(b)
 	trees := b.tables.trees(b.Get("trees"))
+	if width := b.Get("width"); width.Exists() && width.Integer(1, MaxWidth) != int64(in.Width) {
+		b.In[0].Place.Fail("%q is %s, but the trees were trained on %s slots", b.In[0].Name, in, width.String())
+	}
 	if trees.HighestSlot() >= in.Width {
 		b.In[0].Place.Fail("%q is %s, but the trees read slot %d", b.In[0].Name, in, trees.HighestSlot())
 	}
