@@ -39,7 +39,7 @@ def test_stack_after_preprocessing_layers():
     model = keras.Model({"age": age, "city": city}, body(x))
 
     got = skewless.convert(model, sample=TRAINING.frame[["age", "city"]][:20]).transform(UNSEEN.frame)
-    expected = model({"age": UNSEEN.narrow[:, :1], "city": tf.constant(UNSEEN.frame[["city"]].to_numpy(str))}).numpy()
+    expected = model({"age": tf.constant(UNSEEN.narrow[:, :1]), "city": tf.constant(UNSEEN.frame[["city"]].to_numpy(str))}).numpy()
     assert_close(got["probabilities"][:, 1], expected)
     assert got["prediction"].tolist() == (expected[:, 0] > 0.5).tolist()
 

@@ -22,7 +22,8 @@ import pandas as pd
 import xgboost as xgb
 
 XGBOOST = tuple(map(int, xgb.__version__.split(".")[:2]))
-CITIES = ["Oslo", "Zürich", "Lima", "Pune", "Accra", "Perth", "Quito", "Hue"]
+# XGBoost 3.1 garbles a category that is not ASCII, and such a file is refused.
+CITIES = ["Oslo", "Bern" if XGBOOST == (3, 1) else "Zürich", "Lima", "Pune", "Accra", "Perth", "Quito", "Hue"]
 SIZE = 400
 
 random = np.random.default_rng(int(os.environ["SEED"]))

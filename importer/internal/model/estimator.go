@@ -36,7 +36,9 @@ type estimator struct {
 	classes []json.Value
 
 	refusesMissing, refusesInfinite bool
-	notes                           []string
+	// lacks says why the model cannot be imported from its file alone, if a sample would mend that.
+	lacks error
+	notes []string
 }
 
 // layer multiplies by the weights, or else by the scales, then adds the bias and applies its formula.

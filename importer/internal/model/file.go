@@ -70,6 +70,9 @@ func Import(data []byte, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.lacks != nil {
+		return nil, e.lacks
+	}
 	if options.Features != nil {
 		return e.after(options)
 	}

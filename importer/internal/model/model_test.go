@@ -78,6 +78,7 @@ func TestDamagedAndUnknownModelsAreRefusedClearly(t *testing.T) {
 		{xgboost, `"base_score":"[3E-1]"`, `"base_score":"[2]"`, "base score is not a finite number"},
 		{xgboost, `binary:logistic`, `binary:new`, `objective "binary:new" is not known`},
 		{xgboost, `"name":"gbtree"`, `"name":"gblinear"`, `"gblinear" is not one of trees`},
+		{string(saved("xgboost", "categories.json").File), `"version":[3,4`, `"version":[3,1`, `garbled the categories of feature "city"`},
 		{xgboost[:900], "", "", "not valid JSON"},
 		{string(saved("xgboost", "binary.ubj").File[:900]), "", "", "it is cut short"},
 		{lightGBM, "left_child=", "left_child=7", "it leads to node"},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -73,15 +74,21 @@ func parseXGBoost(data []byte) (json.Value, error) {
 	if file.Get("Model").Exists() { // This is a snapshot, which holds the configuration too.
 		file = file.Get("Model")
 	}
-	return file.Get("learner"), nil
+	return file, nil
+}
+
+// isOlder reports whether a release before that one wrote a file.
+func isOlder(file json.Value, release ...float64) bool {
+	return slices.Compare(floats(file.Get("version")), release) < 0
 }
 
 // readXGBoost reads a model's JSON or UBJSON. It keeps the first rounds, or if that is 0, those that the file's own class would use.
 func readXGBoost(data []byte, rounds int) (*estimator, error) {
-	learner, err := parseXGBoost(data)
+	file, err := parseXGBoost(data)
 	if err != nil {
 		return nil, err
 	}
+	learner := file.Get("learner")
 	params := learner.Get("learner_model_param")
 	e := &estimator{
 		width: count(params.Get("num_feature")), names: learner.Get("feature_names").Texts(), kind: "float32",
@@ -94,6 +101,9 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 	objective, known := xgboostObjectives[objectiveName]
 	if !known {
 		return nil, refusal("Train it with another.", "XGBoost's objective %q is not known", objectiveName)
+	}
+	if objectiveName == "binary:logitraw" && isOlder(file, 1, 3, 1) {
+		objective.toScore = logit32
 	}
 	e.link = objective.link
 	if e.link.gives == secondProbability && e.outputs > 1 {
@@ -120,7 +130,7 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 	if err := e.readXGBoostTrees(booster, model, rounds); err != nil {
 		return nil, err
 	}
-	return e, e.readXGBoostFeatures(learner.Get("feature_types").Texts(), model.Get("cats").Get("enc").Items())
+	return e, e.readXGBoostFeatures(learner.Get("feature_types").Texts(), model.Get("cats").Get("enc").Items(), isOlder(file, 3, 4))
 }
 
 // count reads a whole number that may be spelled as text. It returns -1 for anything else.
@@ -212,7 +222,8 @@ func float32Of(v json.Value) float32 {
 }
 
 // readXGBoostFeatures finds the booleans, and the categories that XGBoost has stored since 3.1.
-func (e *estimator) readXGBoostFeatures(types []string, encodings []json.Value) error {
+// Its first releases to do so counted their characters in place of their bytes, and so cut short any that are not ASCII.
+func (e *estimator) readXGBoostFeatures(types []string, encodings []json.Value, countsCharacters bool) error {
 	e.flags = map[int]bool{}
 	e.categories = map[int][]json.Value{}
 	for i, kind := range types {
@@ -234,6 +245,11 @@ func (e *estimator) readXGBoostFeatures(types []string, encodings []json.Value) 
 		for j, v := range values {
 			signed, _ := v.Int()
 			text[j] = byte(signed)
+		}
+		if countsCharacters && slices.Max(text) >= utf8.RuneSelf {
+			e.lacks = refusal("Use skewless.convert in Python, or train it with XGBoost 3.4 or later.",
+				"this release of XGBoost has garbled the categories of feature %s, which are not ASCII", e.nameOf(i))
+			continue
 		}
 		for j := range len(offsets) - 1 {
 			start := count(offsets[j])

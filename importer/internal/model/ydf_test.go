@@ -32,10 +32,12 @@ func TestYDFModelGivesItsOwnPredictions(t *testing.T) {
 	if features.Rows != len(expected)-1 {
 		t.Fatalf("got %d rows", features.Rows)
 	}
+	probabilities := features.Get("probabilities").Float32s
+	predictions := features.Get("prediction").Strings
 	for row, cells := range expected[1:] {
 		want := must(strconv.ParseFloat(cells[1], 64)) // It has six digits.
-		got := float64(features.Get("probabilities").Float32s[2*row+1])
-		class := features.Get("prediction").Strings[row]
+		got := float64(probabilities[2*row+1])
+		class := predictions[row]
 		if math.Abs(got-want) > 2e-6 || class != classes[number(want > 0.5)] {
 			t.Fatalf("row %d gives %q with %v, want %v", row, class, got, want)
 		}

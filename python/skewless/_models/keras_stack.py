@@ -40,7 +40,7 @@ class KerasStackSource:
         recorded = self._whole.record(rows)
         values = np.array([[float(x) for x in next(iter(row.values()))] for row in recorded["expected"]], np.float32)
         answers = {"prediction": values}
-        if self._predictor["link"] == "softmax":
+        if self._predictor.get("link") == "softmax":
             probabilities = np.column_stack([1 - values, values]) if values.shape[1] == 1 else values
             answers = {"prediction": probabilities.argmax(axis=1), "probabilities": probabilities}
         return plain_object({"rows": recorded["rows"], "expected": as_rows(answers), "tolerance": NARROW_TOLERANCE})
