@@ -16,6 +16,7 @@ from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, Tune
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
+    FunctionTransformer,
     MinMaxScaler,
     OneHotEncoder,
     OrdinalEncoder,
@@ -166,6 +167,10 @@ def target(**options):
     return fits(lambda: TransformedTargetRegressor(encoded(linear_model.Ridge()), **options), "gappy", "positive")
 
 
+def with_rate(frame):
+    return frame.assign(rate=frame["visits"] / (1 + frame["age"].abs()))
+
+
 def voters():
     return [
         ("linear", make_pipeline(MinMaxScaler(), linear_model.LogisticRegression())),
@@ -188,7 +193,10 @@ XGBOOST = {
     "one-hot-splits": fits(xgboost(xgb.XGBRegressor, max_cat_to_onehot=20), "categories", "value"),
     "vector-leaves": fits(xgboost(xgb.XGBRegressor, multi_strategy="multi_output_tree"), "array", "pair"),
     "quantiles": fits(
-        xgboost(xgb.XGBRegressor, objective="reg:quantileerror", quantile_alpha=[0.1, 0.9]), "array", "value"
+        xgboost(xgb.XGBRegressor, objective="reg:quantileerror", quantile_alpha=[0.45, 0.5, 0.55]), "array", "value"
+    ),
+    "expectiles": fits(
+        xgboost(xgb.XGBRegressor, objective="reg:expectileerror", expectile_alpha=[0.2, 0.5, 0.9]), "array", "value"
     ),
     "logistic-regressor": fits(xgboost(xgb.XGBRegressor, objective="binary:logistic"), "array", "fraction"),
     "poisson": fits(xgboost(xgb.XGBRegressor, objective="count:poisson"), "categories", "count"),
@@ -313,6 +321,11 @@ WRAPPERS = {
     "temperature-of-probabilities": linear(
         lambda: CalibratedClassifierCV(forest(ensemble.RandomForestClassifier)(), method="temperature", cv=2), "three"
     ),
+    "traced-inside": fits(
+        lambda: CalibratedClassifierCV(make_pipeline(FunctionTransformer(with_rate), svm.LinearSVC()), cv=2),
+        "numbers",
+        "two",
+    ),
     "frozen": ("gappy", frozen_calibration),
     "tuned-threshold": fits(
         lambda: TunedThresholdClassifierCV(encoded(linear_model.LogisticRegression()), cv=2), "gappy", "yes_no"
@@ -322,6 +335,7 @@ WRAPPERS = {
     ),
     "margin-threshold": linear(lambda: FixedThresholdClassifier(svm.LinearSVC(), threshold=0.4), "flag"),
     "log-target": target(func=np.log1p, inverse_func=np.expm1),
+    "traced-target": target(func=lambda y: np.log(y / 100), inverse_func=lambda y: 100 * np.exp(y)),
     "scaled-target": target(transformer=make_pipeline(StandardScaler(), MinMaxScaler())),
     "power-target": target(transformer=PowerTransformer()),
     "box-cox-target": target(transformer=PowerTransformer("box-cox")),

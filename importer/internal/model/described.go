@@ -118,12 +118,12 @@ func readBooster(v json.Value) (e *estimator, err error) {
 	}
 	e.categories = categories
 	e.notes = nil
-	e.forest.params = append(e.forest.params, "precision", draft.Optional(v.Get("precision")), "missing", draft.Optional(v.Get("missing")))
+	e.forest.params = append(e.forest.params, "missing", draft.Optional(v.Get("missing")))
 	e.classes = v.Get("classes").Items()
 
 	// A scikit-learn class may take an objective for another task than its own.
 	switch task := v.Get("task").Text(); {
-	case task == "regression" && e.link.gives != eachProbability:
+	case task == "regression" && (e.link.gives == secondProbability || e.link.gives == eachLabel):
 		e.link.gives = aValue
 	case task == "classification" && e.link.gives == aValue && e.link.formula == logistic:
 		e.link.gives = secondProbability

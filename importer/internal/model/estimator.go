@@ -68,6 +68,8 @@ const (
 	noProbability
 	// eachLabel is a probability for each of several labels that do not exclude each other.
 	eachLabel
+	// eachGap is the step up from one value to the next. The first value is its own score.
+	eachGap
 )
 
 const (
@@ -319,6 +321,16 @@ func (b builder) addLink(e *estimator, r result) result {
 	switch e.link.gives {
 	case aValue:
 		r.value = b.computed("prediction", e.link.formula, r.score)
+		r.values = r.scores
+		return r
+	case eachGap:
+		gaps := b.computed("gaps", e.link.formula, r.score)
+		values := []string{b.computed("value_0", "%s[0]", r.score)}
+		for i := 1; i < r.scores; i++ {
+			sum := fill("%s + ", values[i-1]) + fill("%s["+strconv.Itoa(i)+"]", gaps)
+			values = append(values, b.expression("value_"+strconv.Itoa(i), sum))
+		}
+		r.value = b.feature("prediction", "concat", "inputs", values, "type", e.kind)
 		r.values = r.scores
 		return r
 	case eachLabel:

@@ -31,10 +31,14 @@ func (b builder) invert(step json.Value, r result) (string, error) {
 	switch class := step.Get("class").Text(); class {
 	case "FunctionTransformer", "Features":
 		blocks := b.With(sklearn.Block{Feature: r.value, Kind: r.kind, Width: r.values, IsVector: r.values > 1}).Through("inverse_func", step).Blocks()
-		if len(blocks) != 1 {
-			return "", refusal("", "its inverse_func does not give one value for each target")
+		var parts []string
+		for _, block := range blocks {
+			parts = append(parts, block.Feature)
 		}
-		return blocks[0].Feature, nil
+		if len(parts) == 1 {
+			return parts[0], nil
+		}
+		return b.feature("target", "concat", "inputs", parts, "type", "float64"), nil
 	case "StandardScaler":
 		return affine(r.value, fitted.Get("scale_"), json.If(params.Get("with_mean").True(), fitted.Get("mean_"))), nil
 	case "RobustScaler":

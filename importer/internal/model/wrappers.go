@@ -67,8 +67,11 @@ func (b builder) voting(v json.Value) result {
 			votes = append(votes, m.value)
 		}
 	}
+	if slices.ContainsFunc(members, func(m result) bool { return m.score == "" }) {
+		return result{} // That member has been refused.
+	}
 	if len(members) == 0 || slices.Contains(votes, "") {
-		return b.refuse(refusal("", "it needs each of its models"))
+		return b.refuse(refusal("Put that model in a CalibratedClassifierCV.", "the probabilities of one of its models cannot be reproduced"))
 	}
 	if classes == nil {
 		r := result{scores: 1, kind: "float64"}

@@ -23,7 +23,7 @@ func log32(x float32) float32   { return float32(math.Log(float64(x))) }
 
 var xgboostObjectives = map[string]xgboostObjective{
 	"reg:squarederror": {}, "reg:linear": {}, "reg:squaredlogerror": {}, "reg:pseudohubererror": {},
-	"reg:absoluteerror": {}, "reg:quantileerror": {}, "binary:logitraw": {},
+	"reg:absoluteerror": {}, "reg:quantileerror": {}, "reg:expectileerror": {}, "binary:logitraw": {},
 	"rank:pairwise": {}, "rank:ndcg": {}, "rank:map": {},
 	"reg:logistic":    {link{formula: logistic}, logit32},
 	"binary:logistic": {link{formula: logistic, gives: secondProbability}, logit32},
@@ -115,6 +115,10 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 		return nil, err
 	}
 
+	if objectiveName == "reg:expectileerror" && e.outputs > 1 {
+		e.useExpectileGaps()
+	}
+
 	booster := learner.Get("gradient_booster")
 	model := booster.Get("model")
 	switch name := booster.Get("name").Text(); name {
@@ -131,6 +135,17 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 		return nil, err
 	}
 	return e, e.readXGBoostFeatures(learner.Get("feature_types").Texts(), model.Get("cats").Get("enc").Items(), isOlder(file, 3, 4))
+}
+
+// useExpectileGaps follows XGBoost, which keeps expectiles in order by scoring the gap from each to the next.
+func (e *estimator) useExpectileGaps() {
+	const leastGap = 1e-6
+	e.link = link{formula: literal(leastGap) + " + " + softplus, gives: eachGap}
+	base := e.forest.base
+	for i := len(base) - 1; i > 0; i-- {
+		gap := max(leastGap, float64(float32(base[i]-base[i-1])-leastGap))
+		base[i] = float64(float32(gap + math.Log(-math.Expm1(-gap))))
+	}
 }
 
 // count reads a whole number that may be spelled as text. It returns -1 for anything else.

@@ -18,10 +18,7 @@ def describe(model: Any, matrix: Any) -> Json:
         description["task"] = "regression"
 
     if library_of(model) == "lightgbm":
-        # LightGBM reads an array of integers as float32.
-        is_narrow = isinstance(matrix, np.ndarray) and matrix.dtype.kind != "f"
-        text = _booster(model).model_to_string()
-        return description | {"model": encoded(text.encode()), "precision": "float32" if is_narrow else None}
+        return description | {"model": encoded(_booster(model).model_to_string().encode())}
     missing = _missing(model)
     return description | {
         "model": encoded(_booster(model).save_raw("json")),
@@ -31,9 +28,13 @@ def describe(model: Any, matrix: Any) -> Json:
 
 
 def _categories(matrix: Any) -> Json:
-    """Returns the categories of each "category" column of a pandas frame, by its place."""
-    dtypes = matrix.dtypes if hasattr(matrix, "iloc") else ()
-    return {str(place): dtype.categories for place, dtype in enumerate(dtypes) if dtype.name == "category"}
+    """Returns the categories of each of pandas' "category" columns, or polars' Enum ones, by its place."""
+    dtypes = enumerate(getattr(matrix, "dtypes", ()))
+    return {
+        str(place): dtype.categories.to_list()
+        for place, dtype in dtypes
+        if type(dtype).__name__ in ("CategoricalDtype", "Enum")
+    }
 
 
 def _booster(model: Any) -> Any:

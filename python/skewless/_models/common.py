@@ -20,6 +20,8 @@ class Final:
     def __init__(self, predictor: Any, takes_sparse: bool) -> None:
         self.predictor = predictor
         self._takes_sparse = takes_sparse
+        if hasattr(predictor, "n_features_in_"):
+            self.n_features_in_ = predictor.n_features_in_
 
     def given(self, matrix: Any) -> Any:
         """Returns a matrix in the form that the predictor was trained on."""

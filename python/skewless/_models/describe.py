@@ -11,6 +11,7 @@ from skewless._export.plain import Json
 from skewless._export.predictors import split
 from skewless._models import boosters, linear, trees
 from skewless._models.common import Final, is_a, is_sparse, library_of, refused
+from skewless._trace import traced
 
 THRESHOLDS = ("FixedThresholdClassifier", "TunedThresholdClassifierCV")
 
@@ -24,8 +25,10 @@ def describe(model: Any, matrix: Any) -> Json:
         return {"class": type(preprocessing).__name__} | refused("it makes no predictions", "")
     name = {"class": type(model).__name__}
     if preprocessing is not None:
-        predictor = describe(model, preprocessing.transform(matrix))
-        return name | {"kind": "steps", "transformer": describe_estimator(preprocessing), "predictor": predictor}
+        # A user's step may change the rows that it is given.
+        transformer = describe_estimator(traced(preprocessing, copy.deepcopy(matrix)))
+        predictor = describe(model, preprocessing.transform(copy.deepcopy(matrix)))
+        return name | {"kind": "steps", "transformer": transformer, "predictor": predictor}
     return name | {"sparse": is_sparse(matrix)} | _describe_alone(model, matrix)
 
 
@@ -50,7 +53,9 @@ def _describe_alone(model: Any, matrix: Any) -> Json:
     if is_a(model, *THRESHOLDS):
         return _thresholded(model, matrix) | {"predictor": members[0]}
     if is_a(model, "TransformedTargetRegressor"):
-        return {"kind": "target", "predictor": members[0], "inverses": _inverses(model.transformer_)}
+        scores = model.regressor_.predict(copy.deepcopy(matrix))
+        inverses = _inverses(model.transformer_, scores.reshape(len(scores), -1))
+        return {"kind": "target", "predictor": members[0], "inverses": inverses}
     if is_a(model, "RANSACRegressor"):
         return members[0]
     return refused("this predictor is not known", "Use skewless.save for the steps before it, and run it with ONNX.")
@@ -78,7 +83,7 @@ def innermost(model: Any, matrix: Any) -> Iterator[tuple[Any, Any]]:
     if model is None:
         return
     if preprocessing is not None:
-        matrix = preprocessing.transform(matrix)
+        matrix = preprocessing.transform(copy.deepcopy(matrix))
     members = _members(model)
     if not members:
         yield model, matrix
@@ -131,13 +136,15 @@ def _thresholded(model: Any, matrix: Any) -> Json:
     }
 
 
-def _inverses(transformer: Any) -> list[Any]:
-    """Describes the steps that a target went through, the last one first."""
+def _inverses(transformer: Any, values: Any) -> list[Any]:
+    """Describes the steps that a target went through, the last one first. The values are some that they gave."""
     if hasattr(transformer, "steps"):
-        return [inverse for _, step in reversed(transformer.steps) for inverse in _inverses(step)]
+        inverses = []
+        for _, step in reversed(transformer.steps):
+            inverses += _inverses(step, values)
+            values = step.inverse_transform(values)
+        return inverses
     if is_a(transformer, "FunctionTransformer"):
-        transformer = copy.copy(transformer)
-        transformer.func = transformer.inverse_func
-        transformer.kw_args = transformer.inv_kw_args
-        transformer.validate = False
+        transformer = type(transformer)(transformer.inverse_func, kw_args=transformer.inv_kw_args)
+        transformer = traced(transformer, values.copy())
     return [describe_estimator(transformer)]
