@@ -1,6 +1,8 @@
 """Whole models, converted from the live libraries and then held to them on rows that the proof never saw."""
 
 import os
+import subprocess
+import sys
 
 import lightgbm as lgb
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 import xgboost as xgb
 from model_zoo import ZOO, Data, encoded
+from scipy import sparse
 from sklearn import ensemble, linear_model, neighbors, svm
 
 import skewless
@@ -120,3 +123,18 @@ def test_save_leaves_the_predictor_out(tmp_path):
     rows, train = ZOO["xgboost-after-dense"]
     skewless.save(train(TRAINING), tmp_path / "fitted.json", getattr(TRAINING, rows)[:10])
     assert '"predictor"' not in (tmp_path / "fitted.json").read_text()
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_saved_xgboost_model_follows_its_features(tmp_path, is_sparse):
+    features = skewless.fit(skewless.infer(TRAINING.gappy), TRAINING.gappy)
+    features.save(tmp_path / "features.json")
+    form = sparse.csr_matrix if is_sparse else np.asarray
+    model = xgb.XGBRegressor(n_estimators=5).fit(form(features.transform(TRAINING.gappy)["x"]), TRAINING.value)
+    model.save_model(tmp_path / "model.ubj")
+
+    command = [sys.executable, "-m", "skewless", "import", tmp_path / "model.ubj", "--features", tmp_path / "features.json"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert ("trained on a sparse matrix" in imported.stderr) == is_sparse
+    got = skewless.load(imported.stdout).transform(UNSEEN.gappy)["prediction"]
+    assert_close(got, model.predict(form(features.transform(UNSEEN.gappy)["x"])))

@@ -72,6 +72,7 @@ def xgboost_cases() -> Iterator[str]:
         models["categories"] = (MIXED, TWO, {"objective": "binary:logistic", "tree_method": "hist"})
     if XGBOOST >= (2, 1):
         models["vectors"] = (NUMBERS, np.column_stack([VALUE, TWO]), {"multi_strategy": "multi_output_tree"})
+        models["quantiles"] = (NUMBERS, VALUE, {"objective": "reg:quantileerror", "quantile_alpha": [0.45, 0.5, 0.55]})
 
     for name, (frame, target, params) in models.items():
         options = {"enable_categorical": True} if frame is MIXED else {}

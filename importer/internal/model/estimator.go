@@ -70,6 +70,8 @@ const (
 	eachLabel
 	// eachGap is the step up from one value to the next. The first value is its own score.
 	eachGap
+	// sortedValues are the scores in rising order.
+	sortedValues
 )
 
 const (
@@ -321,6 +323,10 @@ func (b builder) addLink(e *estimator, r result) result {
 	switch e.link.gives {
 	case aValue:
 		r.value = b.computed("prediction", e.link.formula, r.score)
+		r.values = r.scores
+		return r
+	case sortedValues:
+		r.value = b.feature("prediction", "sort", "input", r.score)
 		r.values = r.scores
 		return r
 	case eachGap:

@@ -118,6 +118,9 @@ func readXGBoost(data []byte, rounds int) (*estimator, error) {
 	if objectiveName == "reg:expectileerror" && e.outputs > 1 {
 		e.useExpectileGaps()
 	}
+	if objectiveName == "reg:quantileerror" && e.outputs > 1 && !isOlder(file, 3, 3) {
+		e.link.gives = sortedValues
+	}
 
 	booster := learner.Get("gradient_booster")
 	model := booster.Get("model")

@@ -11,7 +11,7 @@ from skewless._models.common import encoded, is_a, library_of
 
 
 def describe(model: Any, matrix: Any) -> Json:
-    description: Json = {"kind": library_of(model), "categories": _categories(matrix)}
+    description: Json = {"kind": library_of(model), "categories": categories(matrix)}
     if is_a(model, "ClassifierMixin"):
         description |= {"task": "classification", "classes": model.classes_}
     elif not is_a(model, "Booster"):
@@ -27,7 +27,7 @@ def describe(model: Any, matrix: Any) -> Json:
     }
 
 
-def _categories(matrix: Any) -> Json:
+def categories(matrix: Any) -> Json:
     """Returns the categories of each of pandas' "category" columns, or polars' Enum ones, by its place."""
     dtypes = enumerate(getattr(matrix, "dtypes", ()))
     return {
@@ -35,6 +35,13 @@ def _categories(matrix: Any) -> Json:
         for place, dtype in dtypes
         if type(dtype).__name__ in ("CategoricalDtype", "Enum")
     }
+
+
+def misreads_new_categories(model: Any) -> bool:
+    """XGBoost refuses a category that it never saw. Before 3.4, it could take it for another."""
+    if library_of(model) != "xgboost":
+        return False
+    return tuple(int(part) for part in import_module("xgboost").__version__.split(".")[:2]) < (3, 4)
 
 
 def _booster(model: Any) -> Any:

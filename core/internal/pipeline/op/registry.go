@@ -14,6 +14,7 @@ func modelDefs() []*Def {
 		denseDef,
 		forestDef,
 		interpolateDef,
+		sortDef,
 		classDef,
 	}
 }
