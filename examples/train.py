@@ -1,4 +1,4 @@
-"""Trains the examples' models on the generated churn data. Each gets its pipeline, and Python's answers for its test."""
+"""Trains the examples' models on the generated churn data, and writes their pipelines and Python's answers."""
 
 import json
 from pathlib import Path
@@ -40,7 +40,9 @@ write_answers(worker, TEST[fields], HERE / "worker/answers.jsonl")
 
 # The service has LightGBM. Its pipeline carries the training data's statistics, to measure drift against.
 service = LGBMClassifier(n_estimators=40, num_leaves=8, verbose=-1).fit(rows, TRAIN["churned"])
-skewless.fit(skewless.convert(service, sample=rows.head(200)), rows, statistics=True).save(HERE / "service/pipeline.json")
+skewless.fit(skewless.convert(service, sample=rows.head(200)), rows, statistics=True).save(
+    HERE / "service/pipeline.json"
+)
 write_answers(service, TEST[FIELDS].astype(CATEGORIES), HERE / "service/answers.jsonl")
 
 # The preview page fits its features itself, on the same rows, and has trees for their matrix.

@@ -31,7 +31,9 @@ MODELS = {
 
 for kind, converter in (XGBClassifier, convert_xgboost), (LGBMClassifier, convert_lightgbm):
     options = {"nocl": [True, False], "zipmap": [True, False]}
-    update_registered_converter(kind, kind.__name__, calculate_linear_classifier_output_shapes, converter, options=options)
+    update_registered_converter(
+        kind, kind.__name__, calculate_linear_classifier_output_shapes, converter, options=options
+    )
 
 frame = pd.concat([pd.read_csv(ADULT / f"adult_{part}.csv") for part in ("train", "test")], ignore_index=True)
 label = (frame.pop("income") == ">50K").astype(int)

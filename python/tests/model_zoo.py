@@ -3,6 +3,7 @@
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
+import skewless
 import xgboost as xgb
 from scipy import sparse
 from sklearn import ensemble, linear_model, svm, tree
@@ -24,8 +25,6 @@ from sklearn.preprocessing import (
     QuantileTransformer,
     StandardScaler,
 )
-
-import skewless
 
 NUMBERS = ["age", "net income", "visits"]
 WORDS = ["city", "plan"]
@@ -209,7 +208,9 @@ XGBOOST = {
     "sparse": fits(xgboost(xgb.XGBRegressor), "sparse", "value"),
     "after-dense": fits(lambda: encoded(xgboost(xgb.XGBClassifier)()), "gappy", "two"),
     "after-sparse": fits(lambda: encoded(xgboost(xgb.XGBClassifier)(), sparse_output=True), "gappy", "two"),
-    "after-transformer": fits(lambda: make_pipeline(skewless.Transformer(), xgboost(xgb.XGBClassifier)()), "gappy", "two"),
+    "after-transformer": fits(
+        lambda: make_pipeline(skewless.Transformer(), xgboost(xgb.XGBClassifier)()), "gappy", "two"
+    ),
     "booster-binary": xgboost_booster("categories", "two", objective="binary:logistic"),
     "booster-softprob": xgboost_booster("array", "three", objective="multi:softprob", num_class=3),
     "booster-softmax": xgboost_booster("array", "three", objective="multi:softmax", num_class=3),
@@ -262,7 +263,9 @@ TREES = {
         histogram(ensemble.HistGradientBoostingRegressor, categorical_features=WORDS), "gappy", "value"
     ),
     "histogram-ordinal": fits(
-        lambda: ordinal(histogram(ensemble.HistGradientBoostingClassifier, categorical_features=[0, 1])()), "gappy", "two"
+        lambda: ordinal(histogram(ensemble.HistGradientBoostingClassifier, categorical_features=[0, 1])()),
+        "gappy",
+        "two",
     ),
     "isolation": fits(lambda: ensemble.IsolationForest(n_estimators=3, max_samples=32, random_state=0), "numbers"),
     "isolation-of-some": fits(

@@ -8,13 +8,12 @@ import lightgbm as lgb
 import numpy as np
 import pandas as pd
 import pytest
+import skewless
 import xgboost as xgb
 from model_zoo import ZOO, Data, encoded
 from scipy import sparse
-from sklearn import ensemble, linear_model, neighbors, svm
-
-import skewless
 from skewless._models import boosters
+from sklearn import ensemble, linear_model, neighbors, svm
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -133,7 +132,15 @@ def test_saved_xgboost_model_follows_its_features(tmp_path, is_sparse):
     model = xgb.XGBRegressor(n_estimators=5).fit(form(features.transform(TRAINING.gappy)["x"]), TRAINING.value)
     model.save_model(tmp_path / "model.ubj")
 
-    command = [sys.executable, "-m", "skewless", "import", tmp_path / "model.ubj", "--features", tmp_path / "features.json"]
+    command = [
+        sys.executable,
+        "-m",
+        "skewless",
+        "import",
+        tmp_path / "model.ubj",
+        "--features",
+        tmp_path / "features.json",
+    ]
     imported = subprocess.run(command, capture_output=True, text=True, check=True)
     assert ("trained on a sparse matrix" in imported.stderr) == is_sparse
     got = skewless.load(imported.stdout).transform(UNSEEN.gappy)["prediction"]

@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from model_zoo import CITIES, NUMBERS, Data
-
 import skewless
+from model_zoo import CITIES, NUMBERS, Data
 
 keras = pytest.importorskip("keras")
 tf = pytest.importorskip("tensorflow")
@@ -33,13 +32,18 @@ def test_stack_after_preprocessing_layers():
     age = keras.Input((1,), name="age")
     city = keras.Input((1,), name="city", dtype="string")
     x = layers.Concatenate()(
-        [normalization(TRAINING.narrow[:, :1])(age), layers.StringLookup(vocabulary=CITIES[:8], output_mode="one_hot")(city)]
+        [
+            normalization(TRAINING.narrow[:, :1])(age),
+            layers.StringLookup(vocabulary=CITIES[:8], output_mode="one_hot")(city),
+        ]
     )
     body = keras.Sequential([layers.Dense(6, "relu"), layers.Dropout(0.5), layers.Dense(1, "sigmoid")])
     model = keras.Model({"age": age, "city": city}, body(x))
 
     got = skewless.convert(model, sample=TRAINING.frame[["age", "city"]][:20]).transform(UNSEEN.frame)
-    expected = model({"age": tf.constant(UNSEEN.narrow[:, :1]), "city": tf.constant(UNSEEN.frame[["city"]].to_numpy(str))}).numpy()
+    expected = model(
+        {"age": tf.constant(UNSEEN.narrow[:, :1]), "city": tf.constant(UNSEEN.frame[["city"]].to_numpy(str))}
+    ).numpy()
     assert_close(got["probabilities"][:, 1], expected)
     assert got["prediction"].tolist() == (expected[:, 0] > 0.5).tolist()
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/importer"
-	"github.com/skewless/skewless/internal/modelcorpus"
 	text "github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/modelcorpus"
 )
 
 // leastRows is enough for trees to take a batch in each of their ways: as a block, and row by row before and after they have masks.

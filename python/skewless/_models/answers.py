@@ -20,7 +20,10 @@ def record(model: Any, matrix: Any) -> Json:
         matrix = model.given(matrix)
         model = model.predictor
     is_narrow = any(_is_narrow(inner, given) for inner, given in innermost(model, matrix))
-    return {"expected": as_rows(_answers(model, matrix)), "tolerance": NARROW_TOLERANCE if is_narrow else WIDE_TOLERANCE}
+    return {
+        "expected": as_rows(_answers(model, matrix)),
+        "tolerance": NARROW_TOLERANCE if is_narrow else WIDE_TOLERANCE,
+    }
 
 
 def as_rows(answers: dict[str, Any]) -> list[Json]:

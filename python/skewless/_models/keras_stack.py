@@ -94,7 +94,9 @@ def _describe(model: Any, stack: list[Any], matrix: Any) -> Json:
             continue
         described = _layer(layer)
         if described is None:
-            return refused(f"its layer {layer.name!r} is a {type(layer).__name__}, with these options", "Run it with ONNX.")
+            return refused(
+                f"its layer {layer.name!r} is a {type(layer).__name__}, with these options", "Run it with ONNX."
+            )
         is_activation = "bias" not in described
         if is_activation and layers and layers[-1]["activation"] == "linear":
             layers[-1] |= described

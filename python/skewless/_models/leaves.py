@@ -134,7 +134,7 @@ class _Comparison:
         row, tree = differing[0]
         values = {self._slots[place]: value for place, value in enumerate(rows[row].tolist()) if value != 0}
         return (
-            f"in tree {tree}: it reaches leaf {expected[row, tree]:.0f}, and the pipeline leaf {reached[row, tree]:.0f}, "
+            f"in tree {tree}: it reaches leaf {expected[row, tree]:.0f}, and the pipeline {reached[row, tree]:.0f}, "
             f"where the features that are not 0 are {values}"
         )
 
@@ -166,7 +166,11 @@ def _threshold_tests(group: Json) -> list[_Test]:
     wide = np.clip(stored, -largest, largest)
     narrow = wide.astype(np.float32)
     values = np.column_stack(
-        [np.nextafter(numbers, numbers.dtype.type(toward)) for numbers in (narrow, wide) for toward in (-np.inf, np.inf)]
+        [
+            np.nextafter(numbers, numbers.dtype.type(toward))
+            for numbers in (narrow, wide)
+            for toward in (-np.inf, np.inf)
+        ]
         + [narrow, wide]
     )
     # The first two columns are then on either side of the threshold, whatever the comparison and its precision.

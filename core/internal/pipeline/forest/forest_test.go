@@ -263,6 +263,7 @@ func TestDamagedTreesAreRefused(t *testing.T) {
 		{"[1, 0, 2]", "[]", "at least one tree"},
 		{"[1, 0, 2]", `"/w=="`, "node 0 is damaged"},
 		{"[1, 0, 2]", "[1, 0, 2, 0]", "1 outputs, but there are 2 trees"},
+		{`"tests": [`, `"tests": [` + strings.Repeat(`{"slot": 1, "sets": [], "missing": ""}, `, 2), "at most two groups"},
 		{"[1, 2]", "[2, 1]", "rising order"},
 		{"[1, 2]", `[1, "NaN"]`, "rising order"},
 		{`"lr"`, `"l"`, `"l" or "r" for each test`},

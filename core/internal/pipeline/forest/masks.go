@@ -33,8 +33,8 @@ type leafMasks struct {
 	leaves []node
 }
 
-// maskWords is about the words of one mask.
-func (t *Trees) maskWords() int { return (len(t.splits)/8+len(t.trees))/8 + 2 }
+// maskWords is about the words of one mask. Tests that no split uses count too, since making a mask visits them.
+func (t *Trees) maskWords() int { return (max(len(t.splits), t.testCount())/8+len(t.trees))/8 + 2 }
 
 // mostMasks returns how many masks of a row cost no more than its walk, or -1 if the table would be too large.
 func (t *Trees) mostMasks() int {

@@ -14,6 +14,9 @@ import (
 // MaxOutputs is the most scores that a forest gives a row.
 const MaxOutputs = 1 << 16
 
+// maxCells bounds the nodes times the values of a leaf, which is the work of a load and the memory of reasons.
+const maxCells = 1 << 28
+
 // Read decodes and checks a table of trees, which docs/models.md describes. It fails as a [spec.Node] does.
 // The nodes are in preorder and name no children, so no file can describe a cycle.
 func Read(n spec.Node) *Trees {
@@ -41,6 +44,9 @@ func Read(n spec.Node) *Trees {
 		}
 	}
 	t.readNodes(f.Get("nodes"), groupOfTest, values.Rows)
+	if nodes := 2*len(t.splits) + len(t.trees); nodes > maxCells/t.valueWidth {
+		n.Fail("these are %d nodes of %d values each, expected at most %d in all", nodes, t.valueWidth, maxCells)
+	}
 	t.readOutputs(f.Get("outputs"))
 	t.readShares(f.Get("left_shares"))
 	return t
@@ -72,9 +78,11 @@ func (t *Trees) readGroup(n spec.Node) {
 		t.missingGoesRight = append(t.missingGoesRight, side == 'r')
 	}
 
-	if _, added := t.slots.Add(int64(g.slot)); added {
+	number, added := t.slots.Add(int64(g.slot))
+	if added {
 		t.firstGroup = append(t.firstGroup, int32(len(t.groups)))
 	}
+	f.Get("slot").Expect(len(t.groups)-int(t.firstGroup[number]) < 2, "a slot that has at most two groups")
 	t.groups = append(t.groups, g)
 	t.buckets += int(g.buckets)
 }
