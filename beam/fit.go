@@ -45,7 +45,8 @@ func Fit(s beam.Scope, spec string, rows beam.PCollection, format Format, o FitO
 	for i := range fit.MostPasses() {
 		s := s.Scope(fmt.Sprint("pass ", i+1))
 		parts := beam.ParDo(s, &passFn{Format: format}, rows, beam.SideInput{Input: state})
-		state = beam.ParDo(s, advance, beam.Combine(s, mergePasses, beam.Flatten(s, parts, state)))
+		merged := beam.Combine(s, mergePasses, beam.Flatten(s, parts, state))
+		state = beam.ParDo(s, advance, merged)
 	}
 	return beam.ParDo(s, fittedText, state), nil
 }
@@ -72,10 +73,13 @@ func (fn *passFn) ProcessElement(row string, start []byte, _ func([]byte)) (err 
 		}
 		fn.worker = fn.fit.NewWorker()
 	}
-	if fn.fit.Done() || !fn.rows.add(row) {
+	if fn.fit.Done() {
 		return nil
 	}
-	return fn.flush()
+	if fn.rows.add(row) {
+		return fn.flush()
+	}
+	return nil
 }
 
 func (fn *passFn) flush() error {

@@ -29,9 +29,11 @@ type buffer struct {
 
 // add takes a row, and reports whether a block is due.
 func (b *buffer) add(row string) bool {
-	row = strings.TrimPrefix(strings.TrimSuffix(row, "\r"), "\ufeff")
+	row = strings.TrimSuffix(row, "\r")
+	row = strings.TrimPrefix(row, "\ufeff")
 	if !core.IsHeader(row, b.format.Header) {
-		b.text = append(append(b.text, row...), '\n')
+		b.text = append(b.text, row...)
+		b.text = append(b.text, '\n')
 	}
 	return len(b.text) >= blockBytes
 }
@@ -48,8 +50,9 @@ func (b *buffer) take(expected []string) (*dataset.Block, error) {
 	}
 	// Rows come in no order, so an empty one cannot misplace the results of others, and no row is a file's last.
 	options := core.TextOptions{HeaderLine: 1, Expected: expected}.SkippingEmptyRows()
+	header := strings.TrimRight(b.format.Header, "\r\n") + "\n"
 	var err error
-	block.Decode, _, _, err = core.ReadHeader([]byte(strings.TrimRight(b.format.Header, "\r\n")+"\n"), true, options)
+	block.Decode, _, _, err = core.ReadHeader([]byte(header), true, options)
 	block.Decode.Part = true
 	return block, err
 }

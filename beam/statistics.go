@@ -19,7 +19,8 @@ func Statistics(s beam.Scope, rows beam.PCollection, format Format) beam.PCollec
 	s = s.Scope("skewless.Statistics")
 	parts := beam.ParDo(s, &statisticsFn{Format: format}, rows)
 	empty := beam.Create(s, []byte{}) // A Combine of no rows would give nothing.
-	return beam.ParDo(s, saveStatistics, beam.Combine(s, mergeStatistics, beam.Flatten(s, parts, empty)))
+	merged := beam.Combine(s, mergeStatistics, beam.Flatten(s, parts, empty))
+	return beam.ParDo(s, saveStatistics, merged)
 }
 
 // statisticsFn emits the state of each bundle's statistics.
@@ -62,12 +63,18 @@ func (fn *statisticsFn) FinishBundle(emit func([]byte)) error {
 // statisticsOf merges states, of which any may be empty.
 func statisticsOf(states ...[]byte) (*core.Statistics, error) {
 	all, err := core.NewStatistics(nil, core.Limits{})
+	if err != nil {
+		return nil, err
+	}
 	for _, state := range states {
-		if err == nil && len(state) > 0 {
-			err = all.MergeState(state)
+		if len(state) == 0 {
+			continue
+		}
+		if err := all.MergeState(state); err != nil {
+			return nil, err
 		}
 	}
-	return all, err
+	return all, nil
 }
 
 func mergeStatistics(a, b []byte) ([]byte, error) {

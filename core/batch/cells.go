@@ -11,20 +11,20 @@ type Tag uint8
 
 // The tags of cells. A span is two 32-bit offsets, the start in the low half: see [Span].
 const (
-	Absent  Tag = iota // no such key, or an empty and unquoted CSV cell
-	Null               // null
-	Float              // a float64
-	Single             // a float32, widened to a float64
-	String             // a span of Text
-	Int                // an int64
-	Uint               // a uint64
-	Bool               // 0 or 1
-	Time               // an int64 of microseconds since 1970-01-01 UTC
-	Field              // a span of Text from a file that has no types, such as CSV
-	Numeral            // a span of Text that is a JSON number, kept as text so that no digit is lost
-	List               // a span of the items
-	Object             // a span of the items: keys and values in turn
-	Other              // a value of no type that we take; a span of Text describes it
+	Absent  Tag = iota // There is no such key, or the CSV cell is empty and has no quotes.
+	Null               // The value is null.
+	Float              // The bits are a float64.
+	Single             // The bits are a float32 that was widened to a float64.
+	String             // The bits are a span of the text.
+	Int                // The bits are an int64.
+	Uint               // The bits are a uint64.
+	Bool               // The bits are 0 or 1.
+	Time               // The bits are an int64 of microseconds since 1970-01-01 UTC.
+	Field              // The bits are a span of the text, from a file that has no types, such as CSV.
+	Numeral            // The bits are a span of the text that is a JSON number, kept as text so that no digit is lost.
+	List               // The bits are a span of the items.
+	Object             // The bits are a span of the items, which are keys and values in turn.
+	Other              // The value has no type that skewless takes. The bits are a span of the text that describes it.
 )
 
 // Cells is a sequence of loosely typed values.
@@ -33,7 +33,7 @@ type Cells struct {
 	Bits []uint64
 	Text []byte
 
-	// The items of lists and objects. An item may be a list of earlier or later items.
+	// These are the items of lists and objects. An item may be a list of earlier or later items.
 	ItemTags []Tag
 	ItemBits []uint64
 }
@@ -89,8 +89,9 @@ func (c *Cells) Describe(cell Cell) string {
 	case Object:
 		return "an object"
 	case Numeral, Other:
+		const mostShown = 80
 		text := c.Bytes(cell)
-		return string(text[:min(len(text), 80)])
+		return string(text[:min(len(text), mostShown)])
 	}
 	return fault.Quote(string(c.Bytes(cell)))
 }

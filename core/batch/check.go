@@ -16,10 +16,12 @@ func Misplaced(buffer string) *fault.Error {
 // CheckLists checks the sizes of lists. The other checks of [Chunk.Check] can wait for a read to fail, but memory is allocated by these sizes.
 func (c *Chunk) CheckLists() error {
 	for j := range c.Sources {
-		if s := &c.Sources[j]; s.IsList() {
-			if _, problem := s.count(c.Rows); problem != "" {
-				return Misplaced(problem)
-			}
+		s := &c.Sources[j]
+		if !s.IsList() {
+			continue
+		}
+		if _, problem := s.count(c.Rows); problem != "" {
+			return Misplaced(problem)
 		}
 	}
 	return nil
@@ -31,27 +33,29 @@ func (c *Chunk) Check(columns int) error {
 		return Misplaced("list of columns")
 	}
 	cells := &c.Cells
-	problem := ""
 	if len(cells.ItemTags) > len(cells.ItemBits) || !cells.fit(cells.ItemTags, cells.ItemBits) {
-		problem = "lists"
+		return Misplaced("lists")
 	}
-	for j := 0; j < columns && problem == "" && c.Rows > 0; j++ {
-		if len(c.Sources) > 0 && c.Sources[j].Format != InCells {
-			problem = c.Sources[j].check(c.Rows)
+	if c.Rows <= 0 {
+		return nil
+	}
+	for j := range columns {
+		if c.isTyped(j) {
+			if problem := c.Sources[j].check(c.Rows); problem != "" {
+				return Misplaced(problem)
+			}
 			continue
 		}
 		start := j * c.Stride
 		end := start + c.Rows
 		if end > min(len(cells.Tags), len(cells.Bits)) || !cells.fit(cells.Tags[start:end], cells.Bits[start:end]) {
-			problem = "cells"
+			return Misplaced("cells")
 		}
-	}
-	if problem != "" {
-		return Misplaced(problem)
 	}
 	return nil
 }
 
+// fit reports whether some cells have known tags, and spans that are within the text or the items.
 func (c *Cells) fit(tags []Tag, bits []uint64) bool {
 	for i, tag := range tags {
 		size := len(c.Text)
@@ -61,13 +65,15 @@ func (c *Cells) fit(tags []Tag, bits []uint64) bool {
 		case Absent, Null, Float, Single, Int, Uint, Bool, Time:
 			continue
 		}
-		if start, end := (Cell{tag, bits[i]}).Range(); tag > Other || start > end || end > size {
+		start, end := Cell{tag, bits[i]}.Range()
+		if tag > Other || start > end || end > size {
 			return false
 		}
 	}
 	return true
 }
 
+// formatBits gives the bits that a value of each format takes in a source's data.
 var formatBits = [...]uint8{
 	Int8: 8, Int16: 16, Int32: 32, Int64: 64, Uint8: 8, Uint16: 16, Uint32: 32, Uint64: 64, Float32: 32, Float64: 64,
 	Bits: 1, Text: 32, Days: 32, Seconds: 64, Millis: 64, Micros: 64, Nanos: 64,
@@ -103,6 +109,7 @@ func (s *Source) room() int {
 	return 8 * len(s.Data) / int(formatBits[s.Format])
 }
 
+// check names the buffer that is too short or out of order for that many rows, if there is one.
 func (s *Source) check(rows int) (problem string) {
 	n, problem := s.count(rows)
 	if problem != "" {
@@ -121,8 +128,11 @@ func (s *Source) check(rows int) (problem string) {
 	if !s.Valid.holds(n) || !s.RowValid.holds(rows) {
 		return "validity bitmap"
 	}
-	if offsets := raw.Cast[int32](s.Data); s.Format == Text && (!rises(offsets[:n+1]) || int(offsets[n]-offsets[0]) > len(s.Text)) {
-		return "text"
+	if s.Format == Text {
+		offsets := raw.Cast[int32](s.Data)[:n+1]
+		if !rises(offsets) || int(offsets[n]-offsets[0]) > len(s.Text) {
+			return "text"
+		}
 	}
 	return ""
 }
@@ -133,7 +143,7 @@ func (b Bitmap) holds(n int) bool { return len(b.Bytes) == 0 || b.Offset+n <= 8*
 func rises(offsets []int32) bool {
 	var last, falls int64
 	for _, offset := range offsets {
-		falls |= int64(offset) - last
+		falls |= int64(offset) - last // A fall leaves its sign bit here, with no branch.
 		last = int64(offset)
 	}
 	return falls >= 0

@@ -37,16 +37,19 @@ type Chunk struct {
 
 // Malformed is a row that is invalid as a whole.
 type Malformed struct {
-	Row      int    // in the chunk
-	Found    string // such as "16 cells"
-	Expected string // such as "15 cells, as in the header"
-	Text     string // the start of the row as it is written
+	Row      int    // Row is its place in the chunk.
+	Found    string // Found says what it has, such as "16 cells".
+	Expected string // Expected says what it should have, such as "15 cells, as in the header".
+	Text     string // Text is the start of the row as it is written.
 }
+
+// isTyped reports whether column j is in a source, and not in the cells.
+func (c *Chunk) isTyped(j int) bool { return len(c.Sources) > 0 && c.Sources[j].Format != InCells }
 
 // Column returns column j as cells, whatever form it was given in. A typed source
 // is converted into scratch, which keeps its capacity for the next chunk.
 func (c *Chunk) Column(j int, scratch *Cells) Cells {
-	if len(c.Sources) > 0 && c.Sources[j].Format != InCells {
+	if c.isTyped(j) {
 		c.Sources[j].toCells(c.Rows, scratch)
 		return *scratch
 	}
@@ -59,11 +62,14 @@ func (c *Chunk) Column(j int, scratch *Cells) Cells {
 
 // Clone copies a chunk whose columns are all in Cells.
 func (c *Chunk) Clone() *Chunk {
-	from := &c.Cells
-	return &Chunk{Rows: c.Rows, Stride: c.Stride, Cells: Cells{
-		Tags: slices.Clone(from.Tags), Bits: slices.Clone(from.Bits), Text: slices.Clone(from.Text),
-		ItemTags: slices.Clone(from.ItemTags), ItemBits: slices.Clone(from.ItemBits),
-	}}
+	cells := Cells{
+		Tags:     slices.Clone(c.Cells.Tags),
+		Bits:     slices.Clone(c.Cells.Bits),
+		Text:     slices.Clone(c.Cells.Text),
+		ItemTags: slices.Clone(c.Cells.ItemTags),
+		ItemBits: slices.Clone(c.Cells.ItemBits),
+	}
+	return &Chunk{Rows: c.Rows, Stride: c.Stride, Cells: cells}
 }
 
 // Consumer takes a batch one chunk at a time. Validation, transformation, fitting,

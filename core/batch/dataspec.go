@@ -21,8 +21,8 @@ const (
 // DataSpecColumn is a run of consecutive slots with one source.
 type DataSpecColumn struct {
 	Name         string
-	OriginalType int // OriginalFloat or OriginalCategorical
-	Size         int // the number of slots; the last sparse column may have UnknownSize
+	OriginalType int // OriginalType is OriginalFloat or OriginalCategorical.
+	Size         int // Size is the number of slots. The last sparse column may have UnknownSize.
 }
 
 // DataSpec is the layout of a dense and a sparse feature matrix: for each slot, counted from 0, the column that it came
@@ -30,18 +30,18 @@ type DataSpecColumn struct {
 // The zero DataSpec has no columns, and is ready to be edited.
 type DataSpec struct{ dense, sparse DataSpecPart }
 
-// DataSpecPart is the columns of one matrix. Its memory follows them, not their slots.
+// DataSpecPart is the columns of one matrix. Its memory grows with their number, and not with that of their slots.
 type DataSpecPart struct {
 	isSparse bool
 	columns  []DataSpecColumn
-	ends     []int // column i has the slots from ends[i-1] to ends[i]
+	ends     []int // Column i has the slots from ends[i-1] to ends[i].
 }
 
 // DataSpecSlot says where one slot of a matrix came from.
 type DataSpecSlot struct {
 	DataSpecColumn
-	Index  int // of the column in its part
-	Offset int // of the slot in its column
+	Index  int // Index is the column's place in its part.
+	Offset int // Offset is the slot's place in its column.
 }
 
 // NewDataSpec makes a spec from copies of its columns.
@@ -61,6 +61,7 @@ func (s *DataSpec) Dense() *DataSpecPart { return &s.dense }
 
 // Sparse returns the sparse columns, to read or edit.
 func (s *DataSpec) Sparse() *DataSpecPart {
+	// Only a zero DataSpec lacks the mark. Any other is not written to, so goroutines may read it at once.
 	if !s.sparse.isSparse {
 		s.sparse.isSparse = true
 	}
@@ -102,10 +103,11 @@ func (p *DataSpecPart) Slot(slot int) (DataSpecSlot, error) {
 	low := 0
 	high := len(p.ends)
 	if high > 0 && p.columns[high-1].Size == UnknownSize {
-		high--
+		high-- // That column takes every slot that the others do not.
 	}
 	for low < high {
-		if middle := (low + high) / 2; p.ends[middle] > slot {
+		middle := (low + high) / 2
+		if p.ends[middle] > slot {
 			high = middle
 		} else {
 			low = middle + 1
@@ -135,7 +137,8 @@ func (p *DataSpecPart) Splice(index, count int, columns ...DataSpecColumn) error
 	// The column before the edit is checked again, since it may no longer be the last.
 	first := max(index-1, 0)
 	tail := append([]DataSpecColumn(nil), p.columns[first:index]...)
-	tail = append(append(tail, columns...), p.columns[index+count:]...)
+	tail = append(tail, columns...)
+	tail = append(tail, p.columns[index+count:]...)
 	ends := make([]int, len(tail))
 	end := p.start(first)
 	for i, c := range tail {

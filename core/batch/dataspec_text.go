@@ -12,15 +12,20 @@ import (
 // only if tensor_forest could not have read it back.
 func (s *DataSpec) String() string {
 	out := strconv.AppendInt([]byte("dense_features_size: "), int64(s.dense.Size()), 10)
-	out = appendDataSpecColumns(append(out, " dense: ["...), s.dense.columns)
-	out = appendDataSpecColumns(append(out, "] sparse: ["...), s.sparse.columns)
+	out = append(out, " dense: ["...)
+	out = appendDataSpecColumns(out, s.dense.columns)
+	out = append(out, "] sparse: ["...)
+	out = appendDataSpecColumns(out, s.sparse.columns)
 	return string(append(out, ']'))
 }
 
 func appendDataSpecColumns(out []byte, columns []DataSpecColumn) []byte {
 	for _, c := range columns {
 		out = append(out, "{name: "...)
-		if quoted := json.AppendString(nil, c.Name); c.Name != "" && wordLength(c.Name) == len(c.Name) && len(quoted) == len(c.Name)+2 {
+		quoted := json.AppendString(nil, c.Name)
+		isOneWord := c.Name != "" && wordLength(c.Name) == len(c.Name)
+		needsNoEscape := len(quoted) == len(c.Name)+len(`""`)
+		if isOneWord && needsNoEscape {
 			out = append(out, c.Name...)
 		} else {
 			out = append(out, quoted...)
@@ -69,7 +74,7 @@ type dataSpecParser struct {
 }
 
 func (p *dataSpecParser) skipSpace() {
-	for p.at < len(p.text) && (p.text[p.at] == ' ' || p.text[p.at]-'\t' <= '\r'-'\t') {
+	for p.at < len(p.text) && (p.text[p.at] == ' ' || '\t' <= p.text[p.at] && p.text[p.at] <= '\r') {
 		p.at++
 	}
 }
@@ -86,13 +91,15 @@ func (p *dataSpecParser) fail(expected string) {
 	p.err.Line, p.err.Column = json.Position(p.text, p.at)
 }
 
+// take moves past a token, and reports whether it came next.
 func (p *dataSpecParser) take(token string) bool {
 	p.skipSpace()
-	if end := p.at + len(token); p.err == nil && end <= len(p.text) && p.text[p.at:end] == token {
-		p.at = end
-		return true
+	end := p.at + len(token)
+	if p.err != nil || end > len(p.text) || p.text[p.at:end] != token {
+		return false
 	}
-	return false
+	p.at = end
+	return true
 }
 
 func (p *dataSpecParser) expect(token string) {
@@ -104,7 +111,8 @@ func (p *dataSpecParser) expect(token string) {
 
 func (p *dataSpecParser) number(key string) int {
 	p.expect(key)
-	word := p.text[p.at:][:wordLength(p.text[p.at:])]
+	rest := p.text[p.at:]
+	word := rest[:wordLength(rest)]
 	n, err := strconv.Atoi(word)
 	if err != nil {
 		p.fail("a whole number of at most 64 bits")
@@ -138,7 +146,11 @@ func (p *dataSpecParser) columns(key string) []DataSpecColumn {
 	p.expect("[")
 	var columns []DataSpecColumn
 	for p.take("{") {
-		columns = append(columns, DataSpecColumn{p.name(), p.number("original_type:"), p.number("size:")})
+		var c DataSpecColumn
+		c.Name = p.name()
+		c.OriginalType = p.number("original_type:")
+		c.Size = p.number("size:")
+		columns = append(columns, c)
 		p.expect("}")
 	}
 	if !p.take("]") {

@@ -91,6 +91,7 @@ func (r *Report) Err() *fault.Error {
 			continue
 		}
 		others++
+		// A column that is lacking comes before any row's fault.
 		if earliest == nil || v.Examples[0].Row < earliest.Examples[0].Row || v.Rule == RuleColumn && earliest.Rule != RuleColumn {
 			earliest = v
 		}
@@ -107,6 +108,7 @@ func (r *Report) Err() *fault.Error {
 
 // Append adds the report of the rows that follow this one's.
 func (r *Report) Append(next *Report) {
+	// Both reports are sorted, so one walk finds each violation or the place where it belongs.
 	at := 0
 	for _, v := range next.Violations {
 		for at < len(r.Violations) && r.Violations[at].Before(&v) {
@@ -122,7 +124,8 @@ func (r *Report) Append(next *Report) {
 		}
 		sum := &r.Violations[at]
 		sum.Count += v.Count
-		for _, e := range v.Examples[:min(len(v.Examples), MaxExamples-len(sum.Examples))] {
+		room := MaxExamples - len(sum.Examples)
+		for _, e := range v.Examples[:min(len(v.Examples), room)] {
 			e.Row += r.Rows
 			sum.Examples = append(sum.Examples, e)
 		}

@@ -15,7 +15,8 @@ func (r Report) MarshalJSON() ([]byte, error) { return []byte(r.JSON()), nil }
 func (r *Report) JSON() RawJSON {
 	// One buffer is used, since building the report from values took longer than checking a hundred rows.
 	w := reportWriter{make([]byte, 0, 64+512*len(r.Violations))}
-	w.text = strconv.AppendBool(append(w.text, `{"ok":`...), r.OK())
+	w.raw(`{"ok":`)
+	w.text = strconv.AppendBool(w.text, r.OK())
 	w.number(`,"rows":`, r.Rows)
 	w.number(`,"invalidRows":`, r.InvalidRows)
 	w.raw(`,"violations":[`)
@@ -32,11 +33,15 @@ func (r *Report) JSON() RawJSON {
 type reportWriter struct{ text []byte }
 
 func (w *reportWriter) raw(text string) { w.text = append(w.text, text...) }
+
 func (w *reportWriter) string(before, text string) {
-	w.text = json.AppendString(append(w.text, before...), text)
+	w.raw(before)
+	w.text = json.AppendString(w.text, text)
 }
+
 func (w *reportWriter) number(before string, n int) {
-	w.text = strconv.AppendInt(append(w.text, before...), int64(n), 10)
+	w.raw(before)
+	w.text = strconv.AppendInt(w.text, int64(n), 10)
 }
 
 func (w *reportWriter) violation(v *Violation) {
@@ -61,7 +66,8 @@ func (w *reportWriter) violation(v *Violation) {
 		if e.File != "" {
 			w.string(`,"file":`, e.File)
 		}
-		w.text = append(append(w.text, `,"value":`...), cmp.Or(e.Value, "null")...)
+		w.raw(`,"value":`)
+		w.raw(string(cmp.Or(e.Value, "null")))
 		w.string(`,"found":`, e.Found)
 		w.string(`,"expected":`, e.Expected)
 		before = `},{"row":`
@@ -89,17 +95,33 @@ func (r *Report) UnmarshalJSON(text []byte) error {
 }
 
 func violationFrom(v json.Value) Violation {
-	var m [7]json.Value
-	v.Pick(m[:], "column", "rule", "severity", "count", "hint", "examples", "order")
-	violation := Violation{Column: m[0].Text(), Rule: m[1].Text(), Warning: m[2].Text() == "warning", Count: intOf(m[3]), Hint: m[4].Text(), Order: intOf(m[6])}
-	for c := m[5].Walk(); c.Next(); {
-		var e [6]json.Value
-		c.Value.Pick(e[:], "row", "line", "file", "value", "found", "expected")
-		violation.Examples = append(violation.Examples, Example{
-			Row: intOf(e[0]), Line: intOf(e[1]), File: e[2].Text(), Value: RawJSON(e[3].String()), Found: e[4].Text(), Expected: e[5].Text(),
-		})
+	var members [7]json.Value
+	v.Pick(members[:], "column", "rule", "severity", "count", "hint", "order", "examples")
+	violation := Violation{
+		Column:  members[0].Text(),
+		Rule:    members[1].Text(),
+		Warning: members[2].Text() == "warning",
+		Count:   intOf(members[3]),
+		Hint:    members[4].Text(),
+		Order:   intOf(members[5]),
+	}
+	for c := members[6].Walk(); c.Next(); {
+		violation.Examples = append(violation.Examples, exampleFrom(c.Value))
 	}
 	return violation
+}
+
+func exampleFrom(v json.Value) Example {
+	var members [6]json.Value
+	v.Pick(members[:], "row", "line", "file", "value", "found", "expected")
+	return Example{
+		Row:      intOf(members[0]),
+		Line:     intOf(members[1]),
+		File:     members[2].Text(),
+		Value:    RawJSON(members[3].String()),
+		Found:    members[4].Text(),
+		Expected: members[5].Text(),
+	}
 }
 
 func intOf(v json.Value) int {

@@ -11,8 +11,8 @@ type Format uint8
 
 // The formats of sources, which are Arrow's types.
 const (
-	InCells Format = iota // the column is in the chunk's Cells
-	Nulls                 // every value is null
+	InCells Format = iota // The column is in the chunk's cells.
+	Nulls                 // Every value is null.
 	Int8
 	Int16
 	Int32
@@ -23,19 +23,19 @@ const (
 	Uint64
 	Float32
 	Float64
-	Bits    // booleans, eight to a byte
-	Text    // int32 offsets into Text, one more than there are values
-	Days    // int32, since 1970-01-01
-	Seconds // int64, since 1970-01-01 UTC, as are the rest
-	Millis
-	Micros
-	Nanos
+	Bits    // The values are booleans, eight to a byte.
+	Text    // The values are int32 offsets into the text, with one more for the last string's end.
+	Days    // The values are int32 days since 1970-01-01.
+	Seconds // The values are int64 seconds since 1970-01-01 UTC.
+	Millis  // The values are int64 milliseconds since then.
+	Micros  // The values are int64 microseconds since then.
+	Nanos   // The values are int64 nanoseconds since then.
 )
 
 // Bitmap is an Arrow bitmap. Without bytes, every bit is set.
 type Bitmap struct {
 	Bytes  []byte
-	Offset int // of the first bit
+	Offset int
 }
 
 // Get returns bit i.
@@ -50,7 +50,7 @@ func (b Bitmap) Get(i int) bool {
 type Source struct {
 	Format Format
 	Data   []byte
-	Offset int // of the first bit of Data, if the format is Bits
+	Offset int // Offset is the place in Data of the first bit, if the format is Bits.
 	Text   []byte
 	Valid  Bitmap
 	// Local says that times were read off a clock of no stated zone. An input with a zone reads them in that.
@@ -69,6 +69,7 @@ type Source struct {
 // IsList reports whether each row is a list.
 func (s *Source) IsList() bool { return len(s.Splits) > 0 || s.Width > 0 }
 
+// toCells converts that many rows to cells, which share the source's text.
 func (s *Source) toCells(rows int, out *Cells) {
 	out.Text = s.Text
 	tags := raw.Resize(&out.Tags, rows)
@@ -93,6 +94,7 @@ func (s *Source) toCells(rows int, out *Cells) {
 	s.fill(raw.Resize(&out.ItemTags, end), raw.Resize(&out.ItemBits, end))
 }
 
+// fill converts the first values, one for each tag.
 func (s *Source) fill(tags []Tag, bits []uint64) {
 	if len(s.Index) > 0 {
 		var one [1]uint64
@@ -152,6 +154,7 @@ func (s *Source) read(bits []uint64, first int) Tag {
 			bits[i] = Span(int(offsets[first+i]-offsets[0]), int(offsets[first+i+1]-offsets[0]))
 		}
 	case InCells, Nulls:
+		// There are no values to read.
 	default:
 		copy(bits, raw.Cast[uint64](s.Data)[first:][:len(bits)])
 	}
@@ -182,8 +185,8 @@ func toMicros(bits []uint64, unit Format) {
 // and a time too far away to count becomes the nearest that can be.
 func ToMicros(n int64, unit Format) int64 {
 	if unit == Nanos {
-		return n/1000 + n%1000>>63 // the shift gives -1 for a negative remainder
+		return n/1000 + n%1000>>63 // The shift gives -1 for a negative remainder, and else 0.
 	}
-	factor := [...]int64{86400e6, 1e6, 1e3, 1}[unit-Days]
+	factor := [...]int64{86400e6, 1e6, 1e3, 1}[unit-Days] // These are the microseconds in each of Days to Micros.
 	return max(min(n, math.MaxInt64/factor), math.MinInt64/factor) * factor
 }

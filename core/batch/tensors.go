@@ -2,6 +2,7 @@ package batch
 
 import (
 	"iter"
+	"sort"
 
 	"github.com/skewless/skewless/core/fault"
 )
@@ -32,10 +33,10 @@ const InferBatchSize = -1
 
 // TensorError is the first rule that a batch breaks.
 type TensorError struct {
-	Rule    string // such as "index_order"
-	List    string // such as "sparse_int_indices"; empty if no one list is at fault
-	Index   int    // of the feature in the list, or -1
-	Message string // the numbers that disagree
+	Rule    string // Rule is a name such as "index_order".
+	List    string // List is a name such as "sparse_int_indices", or is empty if no one list is at fault.
+	Index   int    // Index is the feature's place in the list, or -1.
+	Message string // Message gives the numbers that disagree.
 }
 
 // Fault returns the violation as the error that every runtime shows.
@@ -101,24 +102,21 @@ func TensorExamples(l *TensorLists, batchSize, start, end int) (iter.Seq[*Tensor
 func firstEntries(features []Tensor[int64], row int) []int {
 	first := make([]int, len(features))
 	for i, indices := range features {
-		for high := len(indices.Values) / 2; first[i] < high; {
-			if middle := (first[i] + high) / 2; indices.Values[2*middle] < int64(row) {
-				first[i] = middle + 1
-			} else {
-				high = middle
-			}
-		}
+		// An entry is two numbers, of which the first is its row.
+		first[i] = sort.Search(len(indices.Values)/2, func(entry int) bool { return indices.Values[2*entry] >= int64(row) })
 	}
 	return first
 }
 
+// readRow gives each feature's entries in a row, and moves its next entry past them.
 func readRow[T float32 | int64](out []TensorEntries[T], next []int, indices []Tensor[int64], values []Tensor[T], row int) {
 	for i := range out {
 		columns := out[i].Columns[:0]
 		at := next[i]
 		pairs := indices[i].Values
-		for ; 2*at < len(pairs) && pairs[2*at] == int64(row); at++ {
+		for 2*at < len(pairs) && pairs[2*at] == int64(row) {
 			columns = append(columns, pairs[2*at+1])
+			at++
 		}
 		out[i] = TensorEntries[T]{columns, values[i].Values[next[i]:at:at]}
 		next[i] = at

@@ -7,9 +7,9 @@ type TextFormat uint8
 
 // The formats of text.
 const (
-	CSV       TextFormat = iota // with any separator
-	JSONLines                   // objects one after another, or one array of them
-	Examples                    // tf.Example messages, each after its length as a little-endian uint32
+	CSV       TextFormat = iota // CSV may have any separator.
+	JSONLines                   // JSONLines is objects one after another, or one array of them.
+	Examples                    // Examples is tf.Example messages, each after its length as a little-endian uint32.
 )
 
 // String returns the format's name in JSON.

@@ -2,30 +2,28 @@
 // and cross the module's boundary as data, so they read alike in every runtime.
 package fault
 
-import "strconv"
-
 // Code says whose fault an error is.
 type Code string
 
 // The kinds of error.
 const (
-	Spec     Code = "spec"     // the pipeline file, or another definition, is wrong
-	Data     Code = "data"     // a file or batch cannot be read at all
-	Invalid  Code = "invalid"  // the data was read, and breaks a rule
-	Limit    Code = "limit"    // a documented limit was passed
-	Usage    Code = "usage"    // the call is wrong: an unknown option, a closed pipeline
-	Internal Code = "internal" // a bug in skewless
+	Spec     Code = "spec"     // The pipeline file, or another definition, is wrong.
+	Data     Code = "data"     // A file or batch cannot be read at all.
+	Invalid  Code = "invalid"  // The data was read, and breaks a rule.
+	Limit    Code = "limit"    // A documented limit was passed.
+	Usage    Code = "usage"    // The call is wrong, as with an unknown option or a closed pipeline.
+	Internal Code = "internal" // There is a bug in skewless.
 )
 
 // Error says where something went wrong, what was found and what to do.
 type Error struct {
 	Code    Code
-	File    string // set by whoever opened the file
-	Line    int    // from 1; 0 if unknown
-	Column  int    // in characters from 1; 0 if unknown
-	Path    string // the place in a JSON document, such as features.x.input
+	File    string // File is set by whoever opened the file.
+	Line    int    // Line counts from 1, and is 0 if it is unknown.
+	Column  int    // Column counts characters from 1, and is 0 if it is unknown.
+	Path    string // Path is the place in a JSON document, such as features.x.input.
 	Message string
-	Hint    string // what to do about it
+	Hint    string // Hint says what to do about it.
 }
 
 // New makes an error whose message is [Sprintf] of format and args.
@@ -70,7 +68,7 @@ func Place(file string, line, column int) string {
 	case file == "":
 		return Sprintf("line %d, column %d: ", line, column)
 	case column == 0:
-		return file + ":" + strconv.Itoa(line) + ": "
+		return Sprintf("%s:%d: ", file, line)
 	}
 	return Sprintf("%s:%d:%d: ", file, line, column)
 }

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"math"
 	"strconv"
 	"unicode/utf8"
 
@@ -86,7 +87,7 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 	switch {
 	case x != x:
 		return append(dst, "NaN"...)
-	case size > 0x1.fffffffffffffp1023:
+	case size > math.MaxFloat64:
 		if x < 0 {
 			dst = append(dst, '-')
 		}
@@ -102,13 +103,16 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 func Quote(text string) string {
 	const longest = 80
 	const hex = "0123456789abcdef"
-	out := append(make([]byte, 0, min(len(text), longest)+8), '"')
-	for at, shown := 0, 0; at < len(text); shown++ {
+	out := make([]byte, 0, min(len(text), longest)+8)
+	out = append(out, '"')
+	at := 0
+	for shown := 0; at < len(text); shown++ {
 		if shown == longest {
 			out = append(out, "…"...)
 			break
 		}
-		if c := text[at]; c-' ' < 0x7f-' ' && c != '"' && c != '\\' {
+		c := text[at]
+		if ' ' <= c && c <= '~' && c != '"' && c != '\\' {
 			out = append(out, c)
 			at++
 			continue
@@ -122,7 +126,7 @@ func Quote(text string) string {
 		case r == '\t':
 			out = append(out, `\t`...)
 		case r == utf8.RuneError && size == 1:
-			out = append(out, '\\', 'x', hex[text[at]>>4], hex[text[at]&15])
+			out = append(out, '\\', 'x', hex[c>>4], hex[c&15])
 		case steersTerminal(r):
 			out = append(out, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
 		default:
@@ -135,5 +139,7 @@ func Quote(text string) string {
 
 // steersTerminal reports control characters and the marks that reorder text.
 func steersTerminal(r rune) bool {
-	return r < 0x20 || 0x7f <= r && r < 0xa0 || 0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+	isControl := r < 0x20 || 0x7f <= r && r < 0xa0
+	breaksOrReorders := 0x2028 <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
+	return isControl || breaksOrReorders
 }

@@ -3,19 +3,23 @@ package fault
 // Suggest returns `Did you mean "x"?` for the candidate that word is most
 // likely a misspelling of, or "" if none is close.
 func Suggest(word string, candidates []string) string {
-	const longest = 100 // keeps the quadratic comparison short
+	const longest = 100 // The comparison takes quadratic time, so a longer word gets no suggestion.
 	if len(word) > longest {
 		return ""
 	}
 	best := -1
-	bestDistance := max(1, min(3, (len(word)+1)/3)) + 1
+	mostEdits := max(1, min(3, (len(word)+1)/3)) // About a third of the word may be wrong.
+	bestDistance := mostEdits + 1
 	for i, candidate := range candidates {
-		if gap := len(candidate) - len(word); max(gap, -gap) >= bestDistance {
+		gap := len(candidate) - len(word)
+		if max(gap, -gap) >= bestDistance {
 			continue
 		}
-		if d := distance(word, candidate); d < bestDistance && d < max(len(word), len(candidate)) {
+		edits := distance(word, candidate)
+		hasAnyInCommon := edits < max(len(word), len(candidate))
+		if edits < bestDistance && hasAnyInCommon {
 			best = i
-			bestDistance = d
+			bestDistance = edits
 		}
 	}
 	if best < 0 {
@@ -26,7 +30,8 @@ func Suggest(word string, candidates []string) string {
 
 // Choose suggests the nearest candidate or, failing that, lists them.
 func Choose(word string, candidates []string) string {
-	if hint := Suggest(word, candidates); hint != "" || len(candidates) == 0 {
+	hint := Suggest(word, candidates)
+	if hint != "" || len(candidates) == 0 {
 		return hint
 	}
 	return Sprintf("Expected one of %q.", candidates)
@@ -34,6 +39,7 @@ func Choose(word string, candidates []string) string {
 
 // distance counts insertions, deletions, changes and swaps of neighbours, ignoring ASCII case.
 func distance(a, b string) int {
+	// Row i and column j of the table hold the distance between a[:i] and b[:j].
 	width := len(b) + 1
 	cost := make([]int, (len(a)+1)*width)
 	for i := 0; i <= len(a); i++ {

@@ -15,7 +15,7 @@ import (
 // Choice says how one column is collected.
 type Choice struct {
 	Name     string
-	Semantic host.Semantic // empty if the column is left out
+	Semantic host.Semantic // Semantic is empty if the column is left out.
 	Type     string
 	Why      string
 }
@@ -26,6 +26,7 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 	if err != nil {
 		return nil, nil, err
 	}
+	// These give each column's input, and that input's name.
 	inputs := map[string]json.Value{}
 	names := map[string]string{}
 	for c := spec.Get("inputs").Walk(); c.Next(); {
@@ -38,10 +39,12 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 	}
 	for _, name := range slices.Sorted(maps.Keys(semantics)) {
 		if !inputs[name].Exists() {
-			return nil, nil, fault.New(fault.Usage, "the data has no column %q with values", name).WithHint("%s", fault.Choose(name, slices.Sorted(maps.Keys(inputs))))
+			hint := fault.Choose(name, slices.Sorted(maps.Keys(inputs)))
+			return nil, nil, fault.New(fault.Usage, "the data has no column %q with values", name).WithHint("%s", hint)
 		}
 		if !slices.Contains(core.Semantics(), semantics[name]) {
-			return nil, nil, fault.New(fault.Usage, "%q is not a semantic", semantics[name]).WithHint("%s", fault.Choose(semantics[name], core.Semantics()))
+			hint := fault.Choose(semantics[name], core.Semantics())
+			return nil, nil, fault.New(fault.Usage, "%q is not a semantic", semantics[name]).WithHint("%s", hint)
 		}
 	}
 	var all json.Builder
@@ -62,22 +65,26 @@ func Choose(draft *host.Draft, semantics map[string]string) (features []byte, ch
 	return []byte(all.Object().String()), choices, nil
 }
 
+// choose gives a column the semantic that suits its inferred input.
 func choose(name, why string, input json.Value) Choice {
 	c := Choice{Name: name, Semantic: host.Categorical, Why: why}
 	kind := input.Get("type").Text()
 	isFloat := strings.HasPrefix(kind, "float")
+	isList := input.Get("list").True()
+	hasShape := input.Get("shape").Exists()
+	isQuantity := kind == "int64" && input.Get("warn").Get("max").Exists() // Inference gives codes no range.
 	switch {
-	case !input.Exists() || isFloat && input.Get("list").True():
+	case !input.Exists() || isFloat && isList:
 		c.Semantic = ""
-	case input.Get("list").True() || input.Get("shape").Exists() && !isFloat:
+	case isList || hasShape && !isFloat:
 		c.Semantic = host.CategoricalSet
 	case kind == "bool":
 		c.Semantic = host.Boolean
 	case kind == "timestamp":
 		c.Why = "dates, kept exactly"
-	case isFloat && !input.Get("shape").Exists() && blursInFloat32(input.Get("warn")):
+	case isFloat && !hasShape && blursInFloat32(input.Get("warn")):
 		c.Why = "large whole numbers that float32 would run together"
-	case isFloat || kind == "int64" && input.Get("warn").Get("max").Exists(): // codes are given no range
+	case isFloat || isQuantity:
 		c.Semantic = host.Numerical
 	}
 	return c
@@ -87,8 +94,10 @@ func choose(name, why string, input json.Value) Choice {
 func blursInFloat32(seen json.Value) bool {
 	low, _ := seen.Get("min").Float()
 	high, _ := seen.Get("max").Float()
-	step := max(-low, high) / (1 << 24)
-	return low == math.Trunc(low) && high == math.Trunc(high) && step > 1 && (high-low)/step < 4096
+	const fewValues = 4096
+	areWhole := low == math.Trunc(low) && high == math.Trunc(high)
+	step := max(-low, high) / (1 << 24) // A float32 has 24 bits, so its neighbours are about this far apart.
+	return areWhole && step > 1 && (high-low)/step < fewValues
 }
 
 // define keeps those of an inferred input's settings that suit a semantic.
@@ -107,8 +116,8 @@ func define(semantic host.Semantic, input json.Value) json.Value {
 		kind = "int64"
 		keys = append(keys, "decimal")
 	}
-	definition := json.Members("semantic", string(semantic), "type", kind,
-		"coerce", json.If(kind == "string" && (inferred != "string" || input.Get("coerce").True()), true))
+	coerce := kind == "string" && (inferred != "string" || input.Get("coerce").True())
+	definition := json.Members("semantic", string(semantic), "type", kind, "coerce", json.If(coerce, true))
 	if semantic == host.CategoricalSet {
 		keys = append(keys, "separator")
 	}

@@ -54,9 +54,10 @@ func Open(dir string) (*Dataset, error) {
 	}
 	path := filepath.Join(dir, dataSpecFile)
 	text, err := os.ReadFile(path)
-	if err == nil {
-		d.DataSpec, err = host.ParseDataSpec(string(text))
+	if err != nil {
+		return nil, inFile(path, err)
 	}
+	d.DataSpec, err = host.ParseDataSpec(string(text))
 	if err != nil {
 		return nil, inFile(path, err)
 	}
@@ -66,15 +67,18 @@ func Open(dir string) (*Dataset, error) {
 func readManifest(dir string) (json.Value, error) {
 	path := filepath.Join(dir, manifestFile)
 	text, err := os.ReadFile(path)
-	var manifest json.Value
-	if err == nil {
-		manifest, err = json.Parse(string(text))
+	if err != nil {
+		return json.Value{}, inFile(path, err)
+	}
+	manifest, err := json.Parse(string(text))
+	if err != nil {
+		return json.Value{}, inFile(path, err)
 	}
 	version, _ := manifest.Get(versionKey).Int()
 	switch {
-	case err != nil:
 	case version > Version:
-		err = fault.New(fault.Data, "this dataset has format version %d, and the newest that this release reads is %d", version, Version).WithHint("Upgrade skewless.")
+		err = fault.New(fault.Data, "this dataset has format version %d, and the newest that this release reads is %d", version, Version).
+			WithHint("Upgrade skewless.")
 	case version < 1:
 		err = fault.New(fault.Data, "this does not describe a collected dataset: it has no %q version", versionKey)
 	}
@@ -104,7 +108,7 @@ func (d *Dataset) has(split host.Split) error {
 	return nil
 }
 
-// inFile names a file in an error that names none, and words a failure of the system by that name.
+// inFile puts a file's path in an error that has none. A failure of the system becomes a [host.Error] with that path.
 func inFile(path string, err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return &host.Error{Code: host.CodeUsage, File: path, Message: failure.Err.Error()}

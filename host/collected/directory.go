@@ -12,8 +12,8 @@ import (
 
 // staging is a directory that is filled beside its target, and then takes its place.
 type staging struct {
-	target string // with links resolved
-	holder string // a private directory that has the new one and, in the end, the old
+	target string // Its symbolic links are resolved.
+	holder string // This private directory holds the new one and, in the end, the old.
 }
 
 func (s *staging) path(name string) string { return filepath.Join(s.holder, "new", name) }
@@ -24,6 +24,7 @@ func Replaceable(dir string) error {
 	return inFile(dir, err)
 }
 
+// locate finds the target, and fails if it may not be replaced.
 func locate(dir string) (*staging, error) {
 	target, err := filepath.Abs(dir)
 	if err != nil {
@@ -37,6 +38,7 @@ func locate(dir string) (*staging, error) {
 	return s, err
 }
 
+// stage makes an empty directory beside the target.
 func stage(dir string) (*staging, error) {
 	s, err := locate(dir)
 	if err != nil {
@@ -89,6 +91,7 @@ func (s *staging) replaceable() (fs.FileInfo, error) {
 	return info, nil
 }
 
+// commit puts the new directory in the target's place.
 func (s *staging) commit() error {
 	old, err := s.replaceable()
 	if err != nil {
@@ -106,11 +109,12 @@ func (s *staging) commit() error {
 	// The system cannot exchange two directories, as NFS cannot. Between these two steps the old one is whole, but aside.
 	aside := filepath.Join(s.holder, "old")
 	if err := os.Rename(s.target, aside); err != nil {
-		return fault.New(fault.Usage, "the directory cannot be replaced: %s", errors.Unwrap(err)).WithHint("If it is a mount point, name a directory inside it.")
+		return fault.New(fault.Usage, "the directory cannot be replaced: %s", errors.Unwrap(err)).
+			WithHint("If it is a mount point, name a directory inside it.")
 	}
 	err = os.Rename(s.path(""), s.target)
 	if err != nil && os.Rename(aside, s.target) != nil {
-		s.holder = ""
+		s.holder = "" // It now holds the only copy, so it must not be removed.
 		return fault.New(fault.Usage, "%s; the earlier dataset is now in %s", err, aside)
 	}
 	return err

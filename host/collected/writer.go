@@ -3,7 +3,6 @@ package collected
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"slices"
 
@@ -55,13 +54,17 @@ func Create(dir string, features []byte) (*Writer, error) {
 
 // withTypes leaves no type to be found from the data, as blocks are collected apart and must agree.
 func withTypes(features json.Value) json.Value {
+	if features.Kind() != json.Object {
+		return json.Members()
+	}
 	var typed json.Builder
-	for c := features.Walk(); features.Kind() == json.Object && c.Next(); {
+	for c := features.Walk(); c.Next(); {
 		definition := c.Value
 		if definition.Kind() != json.Object {
 			definition = json.Members("semantic", definition)
 		}
-		textual := slices.Contains([]host.Semantic{host.Categorical, host.CategoricalSet, host.Hash}, host.Semantic(definition.Get("semantic").Text()))
+		semantic := host.Semantic(definition.Get("semantic").Text())
+		textual := semantic == host.Categorical || semantic == host.CategoricalSet || semantic == host.Hash
 		if textual && !definition.Get("type").Exists() {
 			definition = definition.With("type", "string").With("coerce", true)
 		}
@@ -103,19 +106,29 @@ func (w *Writer) Add(ctx context.Context, split host.Split, r *dataset.Reader, o
 	}
 	// Blocks are collected at once, but counted in order, so neither the statistics nor their memory depend on the workers.
 	statistics.Parallel = o.Parallel
-	err = dataset.Map(ctx, r, len(collectors), func(worker int, b *dataset.Block) (encoded, error) {
+	collect := func(worker int, b *dataset.Block) (encoded, error) {
 		result, err := encode(collectors[worker], b, out)
 		return result, inFile(b.File, err)
-	}, func(b *dataset.Block, result encoded) error {
+	}
+	write := func(b *dataset.Block, result encoded) error {
 		if o.Progress != nil {
 			o.Progress(1, b)
 		}
-		return cmp.Or(w.widen(result.layout), result.block.AddTo(statistics), out.Append(result.part))
-	})
-	if err != nil {
+		if err := w.widen(result.layout); err != nil {
+			return err
+		}
+		if err := result.block.AddTo(statistics); err != nil {
+			return err
+		}
+		return out.Append(result.part)
+	}
+	if err := dataset.Map(ctx, r, len(collectors), collect, write); err != nil {
 		return 0, err
 	}
-	if err := cmp.Or(out.Close(), w.writeStatistics(split, statistics)); err != nil {
+	if err := out.Close(); err != nil {
+		return 0, err
+	}
+	if err := w.writeStatistics(split, statistics); err != nil {
 		return 0, err
 	}
 	w.rows = w.rows.With(string(split), statistics.Rows())
@@ -167,7 +180,10 @@ func (w *Writer) writeStatistics(split host.Split, statistics *core.Statistics) 
 	}
 	defer file.Discard()
 	buffered := bufio.NewWriter(file)
-	if err := cmp.Or(statistics.SaveTo(buffered, true), buffered.Flush()); err != nil {
+	if err := statistics.SaveTo(buffered, true); err != nil {
+		return inFile(w.dir, err)
+	}
+	if err := buffered.Flush(); err != nil {
 		return inFile(w.dir, err)
 	}
 	return inFile(w.dir, file.Commit())
@@ -176,8 +192,11 @@ func (w *Writer) writeStatistics(split host.Split, statistics *core.Statistics) 
 // Commit puts the dataset in its place.
 func (w *Writer) Commit() error {
 	defer w.Abort()
+	if err := w.write(dataSpecFile, []byte(w.layout.String()+"\n")); err != nil {
+		return err
+	}
 	manifest := json.Members(versionKey, Version, "rows", w.rows, "features", w.features)
-	if err := cmp.Or(w.write(dataSpecFile, []byte(w.layout.String()+"\n")), w.write(manifestFile, []byte(json.Indent(manifest)))); err != nil {
+	if err := w.write(manifestFile, []byte(json.Indent(manifest))); err != nil {
 		return err
 	}
 	return inFile(w.dir, w.staging.commit())

@@ -147,5 +147,5 @@ func (s *source) words(name string) ([]constant, error) {
 			at++
 		}
 	}
-	return append(found, constant{Name: upperSnake(name + "Words"), Value: strconv.Itoa(at), Doc: "The number of words."}), nil
+	return append(found, constant{Name: upperSnake(name + "Words"), Value: strconv.Itoa(at), Doc: "This is no word of its own, but the number of words above."}), nil
 }

@@ -1,14 +1,6 @@
 package json
 
-import (
-	"math"
-	"slices"
-	"strconv"
-	"unicode/utf8"
-
-	"github.com/skewless/skewless/core/fault"
-	"github.com/skewless/skewless/internal/raw"
-)
+import "github.com/skewless/skewless/internal/raw"
 
 // Of makes a value from nil, a bool, string, int, int32, int64, uint64, float32,
 // float64 or Value, or a slice of Value, string, int, int64, float32 or float64.
@@ -24,7 +16,8 @@ func List(items ...any) Value { return Raw(appendList(nil, items)) }
 
 // Members makes an object from keys and values in turn, leaving out absent values.
 func Members(keysAndValues ...any) Value {
-	b := Builder{append(make([]byte, 0, 16*len(keysAndValues)+2), '{')}
+	b := Builder{text: make([]byte, 0, 16*len(keysAndValues)+2)}
+	b.text = append(b.text, '{')
 	for i := 0; i < len(keysAndValues); i += 2 {
 		b.Add(keysAndValues[i].(string), keysAndValues[i+1])
 	}
@@ -71,117 +64,15 @@ func (b *Builder) Add(key string, x any) {
 	} else if len(b.text) > 1 {
 		b.text = append(b.text, ',')
 	}
-	b.text = appendAny(append(AppendString(b.text, key), ':'), x)
+	b.text = AppendString(b.text, key)
+	b.text = append(b.text, ':')
+	b.text = appendAny(b.text, x)
 }
 
 // Object returns the members added so far.
-func (b *Builder) Object() Value { return Value{raw: "{" + string(b.text[min(1, len(b.text)):]) + "}"} }
-
-func appendAny(dst []byte, x any) []byte {
-	const safe = 1<<53 - 1
-	switch v := x.(type) {
-	case nil:
-		return append(dst, "null"...)
-	case Value:
-		if v.raw == "" {
-			return append(dst, "null"...)
-		}
-		return append(dst, v.raw...)
-	case bool:
-		return strconv.AppendBool(dst, v)
-	case string:
-		return AppendString(dst, v)
-	case int:
-		return appendAny(dst, int64(v))
-	case int32:
-		return appendAny(dst, int64(v))
-	case int64:
-		if v < -safe || v > safe {
-			return AppendString(dst, strconv.FormatInt(v, 10))
-		}
-		return strconv.AppendInt(dst, v, 10)
-	case uint64:
-		if v > safe {
-			return AppendString(dst, strconv.FormatUint(v, 10))
-		}
-		return strconv.AppendUint(dst, v, 10)
-	case float32:
-		return AppendFloat(dst, float64(v), 32)
-	case float64:
-		return AppendFloat(dst, v, 64)
-	case []Value:
-		return appendList(dst, v)
-	case []string:
-		return appendList(dst, v)
-	case []int:
-		return appendList(dst, v)
-	case []int64:
-		return appendList(dst, v)
-	case []float32:
-		return appendList(dst, v)
-	case []float64:
-		return appendList(dst, v)
+func (b *Builder) Object() Value {
+	if len(b.text) == 0 {
+		return Value{raw: "{}"}
 	}
-	panic("json: a value of this type cannot be written")
-}
-
-func appendList[T any](dst []byte, items []T) []byte {
-	dst = append(dst, '[')
-	for i, item := range items {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = appendAny(dst, item)
-	}
-	return append(dst, ']')
-}
-
-// AppendFloat writes the shortest decimal that reads back as x at that many bits.
-// NaN and the infinities are written as strings, and negative zero as -0.0.
-func AppendFloat(dst []byte, x float64, bits int) []byte {
-	switch {
-	case x != x || math.IsInf(x, 0):
-		return append(fault.AppendFloat(append(dst, '"'), x, bits), '"')
-	case x == 0 && math.Signbit(x):
-		return append(dst, "-0.0"...)
-	}
-	return fault.AppendFloat(dst, x, bits)
-}
-
-// AppendString writes text as a JSON string, with U+FFFD for bytes that are not UTF-8.
-func AppendString(dst []byte, text string) []byte {
-	const hex = "0123456789abcdef"
-	dst = append(slices.Grow(dst, len(text)+16), '"')
-	for at := 0; ; {
-		dst, at = appendPlain(dst, text, at)
-		if at == len(text) {
-			return append(dst, '"')
-		}
-		r, size := utf8.DecodeRuneInString(text[at:])
-		at += size
-		switch {
-		case r == '"' || r == '\\':
-			dst = append(dst, '\\', byte(r))
-		case r == '\n':
-			dst = append(dst, `\n`...)
-		case r < ' ' || 0x7f <= r && r < 0xa0:
-			dst = append(dst, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
-		default:
-			dst = utf8.AppendRune(dst, r)
-		}
-	}
-}
-
-// appendPlain copies printable ASCII, with its quotes escaped, while dst has room. It returns where in text it stopped.
-func appendPlain(dst []byte, text string, at int) ([]byte, int) {
-	room := dst[:cap(dst)]
-	n := len(dst)
-	for ; at < len(text) && n+1 < len(room) && text[at]-' ' < 0x7f-' '; at, n = at+1, n+1 {
-		if text[at] == '"' || text[at] == '\\' {
-			room[n] = '\\'
-			n++
-		}
-		room[n] = text[at]
-	}
-	return room[:n], at
+	return Value{raw: string(b.text) + "}"}
 }

@@ -4,7 +4,7 @@ package json
 //
 //	for c := v.Walk(); c.Next(); { use(c.Key.Text(), c.Value) }
 type Cursor struct {
-	Key    Value // absent in an array
+	Key    Value // Key is absent in an array.
 	Value  Value
 	parent Value
 	at     int
@@ -20,12 +20,12 @@ func (v Value) Walk() Cursor {
 
 // Next moves to the next item or member, and reports whether there is one.
 func (c *Cursor) Next() bool {
-	raw := c.parent.raw
-	c.at = skipSpace(raw, c.at)
-	if c.at >= len(raw)-1 {
+	text := c.parent.raw
+	c.at = skipSpace(text, c.at)
+	if c.at >= len(text)-1 {
 		return false
 	}
-	if raw[0] == '{' {
+	if text[0] == '{' {
 		c.Key = c.take()
 	}
 	c.Value = c.take()
@@ -34,27 +34,30 @@ func (c *Cursor) Next() bool {
 
 // take returns the next value and moves past the punctuation after it.
 func (c *Cursor) take() Value {
-	raw := c.parent.raw
-	start := skipSpace(raw, c.at)
-	v := Value{raw[start:], c.parent.source}
+	text := c.parent.raw
+	start := skipSpace(text, c.at)
+	v := Value{text[start:], c.parent.source}
 	if large := v.extent(); large != nil {
 		v.raw = v.raw[:large.bytes]
 	} else {
-		v.raw = raw[start:valueEnd(raw, start)]
+		v.raw = text[start:valueEnd(text, start)]
 	}
-	c.at = skipSpace(raw, start+len(v.raw)) + 1
+	c.at = skipSpace(text, start+len(v.raw)) + 1
 	return v
 }
 
 // valueEnd finds the end of a value in text that is known to be well formed.
-func valueEnd(raw string, at int) int {
-	for depth := 0; at < len(raw); at++ {
-		switch raw[at] {
+func valueEnd(text string, at int) int {
+	depth := 0
+	for ; at < len(text); at++ {
+		switch text[at] {
 		case '"':
-			for at = skipPlain(raw, at+1); raw[at] != '"'; at++ {
-				if raw[at] == '\\' {
+			at = skipPlain(text, at+1)
+			for text[at] != '"' {
+				if text[at] == '\\' {
 					at++
 				}
+				at++
 			}
 			if depth == 0 {
 				return at + 1

@@ -35,11 +35,13 @@ func (p *printer) value(v Value, depth int) {
 		return
 	}
 	p.text = append(p.text[:start], v.raw[0])
-	filling := false
-	for c, first := v.Walk(), true; c.Next(); first = false {
+	filling := false // It says that the last item was a plain value, which another may follow on its line.
+	first := true
+	for c := v.Walk(); c.Next(); {
 		if !first {
 			p.text = append(p.text, ',')
 		}
+		first = false
 		plain := v.Kind() == Array && c.Value.Kind() < Array
 		if filling && plain && len(p.text)-p.lineStart+len(c.Value.raw)+2 <= lineWidth {
 			p.text = append(p.text, ' ')
@@ -61,10 +63,12 @@ func (p *printer) inline(v Value) bool {
 		return len(p.text)-p.lineStart < lineWidth
 	}
 	p.text = append(p.text, v.raw[0])
-	for c, first := v.Walk(), true; c.Next(); first = false {
+	first := true
+	for c := v.Walk(); c.Next(); {
 		if !first {
 			p.text = append(p.text, ',', ' ')
 		}
+		first = false
 		p.key(c.Key)
 		if !p.inline(c.Value) {
 			return false
@@ -76,6 +80,7 @@ func (p *printer) inline(v Value) bool {
 
 func (p *printer) key(key Value) {
 	if key.raw != "" {
-		p.text = append(append(p.text, key.raw...), ':', ' ')
+		p.text = append(p.text, key.raw...)
+		p.text = append(p.text, ':', ' ')
 	}
 }

@@ -18,8 +18,9 @@ const MaxDepth = 64
 // Its error has the code [fault.Spec], or [fault.Limit] for nesting, and a line and column.
 func Parse(text string) (Value, error) {
 	p := parser{source: source{text: text}}
-	if len(text) >= 3 && text[:3] == "\ufeff" {
-		p.at = 3
+	const byteOrderMark = "\ufeff"
+	if len(text) >= len(byteOrderMark) && text[:len(byteOrderMark)] == byteOrderMark {
+		p.at = len(byteOrderMark)
 	}
 	start := skipSpace(text, p.at)
 	p.value(0)
@@ -82,10 +83,11 @@ func (p *parser) value(depth int) {
 			return
 		}
 		start := p.at
+		// The extent's place is taken now, so that it comes before those of the values inside it.
 		place := len(p.large)
 		p.large = append(p.large, extent{})
-		items := p.container(depth, c+2) // in ASCII each closing bracket is two past its opening one
-		p.large[place] = (extent{start, p.at - start, items})
+		items := p.container(depth, c+2) // In ASCII, each closing bracket is two past its opening one.
+		p.large[place] = extent{start: start, bytes: p.at - start, items: items}
 		if p.at-start < largeBytes {
 			p.large = p.large[:place]
 		}
@@ -107,6 +109,7 @@ func (p *parser) value(depth int) {
 	}
 }
 
+// container reads an array or object up to its closing bracket, and counts its items.
 func (p *parser) container(depth, closer int) (items int) {
 	p.at++
 	if p.peek() == closer {
@@ -160,6 +163,7 @@ func (p *parser) string() {
 }
 
 func skipSpace(text string, at int) int {
+	// The first comparison alone settles nearly every byte.
 	for at < len(text) && text[at] <= ' ' && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
 		at++
 	}

@@ -8,6 +8,9 @@ import (
 	"github.com/skewless/skewless/internal/raw"
 )
 
+// lowerCase is the bit by which a small letter differs from its capital.
+const lowerCase = 0x20
+
 // NumberLength returns the length of the JSON number that starts text, or 0.
 func NumberLength(text string) int {
 	at := 0
@@ -19,14 +22,14 @@ func NumberLength(text string) int {
 		return 0
 	}
 	if text[at] == '0' {
-		end = at + 1
+		end = at + 1 // No digit may follow a leading zero.
 	}
 	if end < len(text) && text[end] == '.' {
 		if fraction := skipDigits(text, end+1); fraction > end+1 {
 			end = fraction
 		}
 	}
-	if end+1 < len(text) && text[end]|0x20 == 'e' {
+	if end+1 < len(text) && text[end]|lowerCase == 'e' {
 		at = end + 1
 		if text[at] == '+' || text[at] == '-' {
 			at++
@@ -39,7 +42,7 @@ func NumberLength(text string) int {
 }
 
 func skipDigits(text string, at int) int {
-	for at < len(text) && text[at]-'0' <= 9 {
+	for at < len(text) && '0' <= text[at] && text[at] <= '9' {
 		at++
 	}
 	return at
@@ -49,7 +52,8 @@ func skipDigits(text string, at int) int {
 // text. If it is malformed, n is where, and expected says what should be there.
 func StringLength(text string) (n int, expected string) {
 	for n = skipPlain(text, 1); n < len(text); n++ {
-		switch c := text[n]; {
+		c := text[n]
+		switch {
 		case c == '"':
 			return n + 1, ""
 		case c == '\\':
@@ -74,11 +78,17 @@ func StringLength(text string) (n int, expected string) {
 // skipPlain skips the inside of a string, eight bytes at a time, up to a byte that is a quote,
 // a backslash, a control character or not ASCII, or up to the last few.
 func skipPlain(text string, at int) int {
-	const ones = 0x0101010101010101
-	const tops = 0x8080808080808080
+	const eachByte = 0x0101010101010101
+	const topBits = 0x80 * eachByte
 	for ; at+8 <= len(text); at += 8 {
-		w := raw.Word(text, at)
-		if found := (((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones) | (w - ones*' ') | w) & tops; found != 0 {
+		word := raw.Word(text, at)
+		// A byte gets its top bit when more is taken from it than it holds. The exclusive or turns the
+		// byte that is sought into 0. A borrow may mark later bytes too, but only the first mark is used.
+		quotes := (word ^ eachByte*'"') - eachByte
+		backslashes := (word ^ eachByte*'\\') - eachByte
+		controls := word - eachByte*' '
+		found := (quotes | backslashes | controls | word) & topBits
+		if found != 0 {
 			return at + bits.TrailingZeros64(found)>>3
 		}
 	}
@@ -88,7 +98,8 @@ func skipPlain(text string, at int) int {
 // AppendUnescaped decodes the inside of a well-formed JSON string. Half a
 // surrogate pair becomes U+FFFD, as it does when JavaScript encodes a string.
 func AppendUnescaped(dst []byte, text string) []byte {
-	for at := 0; at < len(text); {
+	at := 0
+	for at < len(text) {
 		if text[at] != '\\' {
 			dst = append(dst, text[at])
 			at++
@@ -124,11 +135,12 @@ func escape(text string) (r rune, size int) {
 		return 0, 0
 	}
 	for _, c := range []byte(text[2:6]) {
+		letter := c | lowerCase
 		switch {
-		case c-'0' <= 9:
+		case '0' <= c && c <= '9':
 			r = r<<4 | rune(c-'0')
-		case c|0x20-'a' <= 5:
-			r = r<<4 | rune(c|0x20-'a'+10)
+		case 'a' <= letter && letter <= 'f':
+			r = r<<4 | rune(letter-'a'+10)
 		default:
 			return 0, 0
 		}

@@ -27,7 +27,7 @@ const (
 // kind, where they return nothing.
 type Value struct {
 	raw    string
-	source *source // nil unless it was parsed
+	source *source // It is nil unless the value was parsed.
 }
 
 // Kind returns the value's type.
@@ -73,7 +73,8 @@ func (v Value) Text() string {
 		return ""
 	}
 	inside := v.raw[1 : len(v.raw)-1]
-	for i := skipPlain(v.raw, 1) - 1; i < len(inside); i++ {
+	plainBytes := skipPlain(v.raw, 1) - 1
+	for i := plainBytes; i < len(inside); i++ {
 		if inside[i] == '\\' {
 			return string(AppendUnescaped(nil, inside))
 		}
@@ -104,7 +105,8 @@ func (v Value) Int() (int64, bool) {
 	if n, err := strconv.ParseInt(v.digits(), 10, 64); err == nil {
 		return n, true
 	}
-	if x, ok := v.Float(); ok && math.Abs(x) < 1<<53 && x == math.Trunc(x) {
+	x, ok := v.Float()
+	if ok && math.Abs(x) < 1<<53 && x == math.Trunc(x) {
 		return int64(x), true
 	}
 	return 0, false
@@ -180,7 +182,9 @@ func (v Value) Len() int {
 
 // Describe names the value for a message: a short one by its text, a long one by its kind.
 func (v Value) Describe() string {
-	switch kind := v.Kind(); {
+	const mostShown = 40
+	kind := v.Kind()
+	switch {
 	case kind == Absent:
 		return "nothing"
 	case kind == Array:
@@ -189,8 +193,8 @@ func (v Value) Describe() string {
 		return "an object"
 	case kind == String:
 		return fault.Quote(v.Text())
-	case len(v.raw) > 40:
-		return v.raw[:40] + "…"
+	case len(v.raw) > mostShown:
+		return v.raw[:mostShown] + "…"
 	}
 	return v.raw
 }

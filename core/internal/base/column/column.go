@@ -16,10 +16,10 @@ type Column struct {
 	Type
 	Rows int
 
-	F32   []float32 // a missing float is NaN
+	F32   []float32 // A missing float is NaN.
 	F64   []float64
-	I64   []int64 // every kind of integer, or the slots of a Sparse column
-	Spans []Span  // strings, as places in Text
+	I64   []int64 // It holds every kind of integer, or the slots of a Sparse column.
+	Spans []Span  // Strings are places in Text.
 	Text  []byte
 
 	// Missing marks missing integers and strings, and is empty if there are none.
@@ -67,7 +67,8 @@ func (c *Column) RowOf(i int) int {
 	low := 0
 	high := c.Rows - 1
 	for low < high {
-		if middle := (low + high) / 2; int(c.Splits[middle+1]) > i {
+		middle := (low + high) / 2
+		if int(c.Splits[middle+1]) > i {
 			high = middle
 		} else {
 			low = middle + 1
@@ -151,11 +152,15 @@ func (c *Column) Append(from *Column, row int) {
 	if len(from.I64) > 0 {
 		c.I64 = append(c.I64, from.I64[start:end]...)
 	}
-	for i := start; i < end && from.Kind == String; i++ {
-		c.AppendString(from.Bytes(i))
+	if from.Kind == String {
+		for i := start; i < end; i++ {
+			c.AppendString(from.Bytes(i))
+		}
 	}
 	if len(from.Missing) > 0 {
-		c.Missing = append(append(c.Missing, make([]bool, before-len(c.Missing))...), from.Missing[start:end]...)
+		// The earlier values have no marks yet if none of them was missing.
+		c.Missing = append(c.Missing, make([]bool, before-len(c.Missing))...)
+		c.Missing = append(c.Missing, from.Missing[start:end]...)
 	} else if len(c.Missing) > 0 {
 		c.Missing = append(c.Missing, make([]bool, end-start)...)
 	}

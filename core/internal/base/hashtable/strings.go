@@ -4,54 +4,33 @@
 package hashtable
 
 import (
-	"unsafe"
-
 	"github.com/dchest/siphash"
 
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Strings numbers distinct strings in the order that they are added. The zero
 // value is empty. Any number of goroutines may find while none adds.
 type Strings struct {
 	index
-	text []byte   // the strings, then padding so that short ones can be read as whole words
-	ends []uint32 // string i is text[ends[i]:ends[i+1]]
-}
-
-// Strings up to this long are hashed and compared as three masked words, with no branch on their length.
-const short = 24
-
-const multiplier = 0x9e3779b97f4a7c15
-
-// masks[n] keeps the first n bytes of three words.
-var masks = func() (m [32][4]uint64) {
-	for n := range short + 1 {
-		for i := range n {
-			m[n][i/8] |= 0xff << (i % 8 * 8)
-		}
-	}
-	return m
-}()
-
-func mix(w0, w1, w2, size uint64) uint64 {
-	h := (w0 + size) * multiplier
-	h = (h>>32 ^ h ^ w1) * multiplier
-	return (h>>32 ^ h ^ w2) * multiplier
+	text []byte   // It holds the strings, and then padding so that short ones can be read as whole words.
+	ends []uint32 // String i is text[ends[i]:ends[i+1]].
 }
 
 func (t *Strings) hash(key []byte) uint64 {
-	if t.key != 0 {
-		return siphash.Hash(t.key, 0, key)
+	if t.sipKey != 0 {
+		return siphash.Hash(t.sipKey, 0, key)
 	}
 	size := uint64(len(key))
 	h := uint64(0)
-	for ; len(key) > short; key = key[short:] {
-		w := (*[3]uint64)(unsafe.Pointer(&key[0]))
+	for len(key) > short {
+		w := raw.AtAs[[3]uint64](key, 0)
 		h = mix(w[0]^h>>32^h, w[1], w[2], size)
+		key = key[short:]
 	}
 	var w [3]uint64
-	copy((*[short]byte)(unsafe.Pointer(&w))[:], key)
+	copy(raw.As[[short]byte](&w)[:], key)
 	return mix(w[0]^h>>32^h, w[1], w[2], size)
 }
 
@@ -84,16 +63,20 @@ func (t *Strings) Find(key []byte) int {
 func (t *Strings) tag(hash uint64) uint32 { return uint32(hash>>32) << ((64 - t.shift) & 63) }
 
 // probe returns the number of key, or else -1 and the free slot where it belongs.
-func (t *Strings) probe(key []byte, hash uint64) (number int, slot uint64, steps int) {
-	wrap := uint64(len(t.slots) - 1)
+func (t *Strings) probe(key []byte, hash uint64) (number int, slot uint64, collisions int) {
+	lastSlot := uint64(len(t.slots) - 1)
 	tag := t.tag(hash)
-	for slot = hash >> t.shift; t.slots[slot] != 0; slot = (slot + 1) & wrap {
-		if entry := uint64(t.slots[slot] ^ tag); entry <= wrap && column.Equal(t.Bytes(int(entry-1)), key) {
-			return int(entry - 1), slot, steps
+	slot = hash >> t.shift
+	for t.slots[slot] != 0 {
+		// If the tags are equal they cancel, and leave a number that is small enough to be an entry.
+		entry := uint64(t.slots[slot] ^ tag)
+		if entry <= lastSlot && column.Equal(t.Bytes(int(entry-1)), key) {
+			return int(entry - 1), slot, collisions
 		}
-		steps++
+		slot = (slot + 1) & lastSlot
+		collisions++
 	}
-	return -1, slot, steps
+	return -1, slot, collisions
 }
 
 // Add returns the number of key, after adding a copy of it if it is new.
@@ -102,15 +85,16 @@ func (t *Strings) Add(key []byte) (number int, added bool) {
 		t.Reserve(0, 0)
 	}
 	hash := t.hash(key)
-	number, slot, steps := t.probe(key, hash)
+	number, slot, collisions := t.probe(key, hash)
 	if number >= 0 {
 		return number, false
 	}
-	t.text = append(append(t.text[:len(t.text)-short], key...), make([]byte, short)...)
-	t.ends = append(t.ends, uint32(len(t.text)-short))
+	t.text = append(t.text[:len(t.text)-short], key...) // The key takes the place of the padding.
+	t.ends = append(t.ends, uint32(len(t.text)))
+	t.text = append(t.text, make([]byte, short)...)
 	n := t.Len()
 	t.slots[slot] = uint32(n) | t.tag(hash)
-	if t.needsRebuild(n, steps, t.text) {
+	if t.needsRebuild(n, collisions, t.text) {
 		t.placeAll()
 	}
 	return n - 1, true
@@ -128,7 +112,7 @@ func (t *Strings) placeAll() {
 func (t *Strings) FindAll(numbers []int64, spans []column.Span, text []byte) (unknown int) {
 	numbers = numbers[:len(spans)]
 	for i := 0; ; i++ {
-		if t.key == 0 && t.slots != nil {
+		if t.sipKey == 0 && t.slots != nil {
 			i, unknown = t.findShort(numbers, spans, text, i, unknown)
 		}
 		if i == len(spans) {
@@ -136,44 +120,49 @@ func (t *Strings) FindAll(numbers []int64, spans []column.Span, text []byte) (un
 		}
 		n := t.Find(text[spans[i].Start:spans[i].End])
 		numbers[i] = int64(n)
-		unknown -= n >> 63
+		unknown -= n >> 63 // The shift gives -1 for a string that was not found, and else 0.
 	}
 }
 
 // findShort finds strings from i on, and returns the index of the first that it cannot, as it is long or
 // too near the end of text. Its loop makes no calls, which in WebAssembly would force its variables into memory.
 func (t *Strings) findShort(numbers []int64, spans []column.Span, text []byte, i, unknown int) (int, int) {
-	base := unsafe.Pointer(unsafe.SliceData(text))
-	last := int64(len(text) - short)
-	own := unsafe.Pointer(unsafe.SliceData(t.text))
-	ends := unsafe.Pointer(unsafe.SliceData(t.ends))
-	slots, wrap, shift := unsafe.Pointer(unsafe.SliceData(t.slots)), uint64(len(t.slots)-1), t.shift&63
+	lastStart := int64(len(text) - short)
+	ownText := t.text
+	ends := t.ends
+	slots := t.slots
+	lastSlot := uint64(len(slots) - 1)
+	shift := t.shift & 63
 	for ; uint(i) < uint(len(spans)) && uint(i) < uint(len(numbers)); i++ {
 		start := uint64(spans[i].Start)
 		size := uint64(spans[i].End) - start
-		if size > short || int64(start) > last {
+		if size > short || int64(start) > lastStart {
 			break
 		}
-		m := &masks[size&31]
-		w := (*[3]uint64)(unsafe.Add(base, start))
-		w0 := w[0] & m[0]
-		w1 := w[1] & m[1]
-		w2 := w[2] & m[2]
+		mask := &masks[size&31]
+		words := raw.AtAs[[3]uint64](text, start)
+		w0 := words[0] & mask[0]
+		w1 := words[1] & mask[1]
+		w2 := words[2] & mask[2]
 		hash := mix(w0, w1, w2, size)
-		for slot, tag := hash>>shift, uint64(t.tag(hash)); ; slot = (slot + 1) & wrap {
-			entry := uint64(*(*uint32)(unsafe.Add(slots, slot*4)))
+		tag := uint64(t.tag(hash))
+		for slot := hash >> shift; ; slot = (slot + 1) & lastSlot {
+			entry := uint64(*raw.At(slots, slot))
 			if entry == 0 {
 				numbers[i] = -1
-				unknown = unknown + 1
+				unknown++
 				break
 			}
 			entry ^= tag
-			if entry > wrap {
-				continue
+			if entry > lastSlot {
+				continue // The tags differ.
 			}
-			bounds := (*[2]uint32)(unsafe.Add(ends, entry*4-4))
-			v := (*[3]uint64)(unsafe.Add(own, bounds[0]))
-			if (v[0]&m[0]^w0)|(v[1]&m[1]^w1)|(v[2]&m[2]^w2)|(uint64(bounds[1])-uint64(bounds[0])^size) == 0 {
+			held := raw.AtAs[column.Span](ends, entry-1) // Two neighbouring ends bound a string.
+			heldWords := raw.AtAs[[3]uint64](ownText, held.Start)
+			// An exclusive or is 0 only for equal words, so one branch tests the text and the size.
+			textDiffers := (heldWords[0]&mask[0] ^ w0) | (heldWords[1]&mask[1] ^ w1) | (heldWords[2]&mask[2] ^ w2)
+			sizeDiffers := (uint64(held.End) - uint64(held.Start)) ^ size
+			if textDiffers|sizeDiffers == 0 {
 				numbers[i] = int64(entry - 1)
 				break
 			}

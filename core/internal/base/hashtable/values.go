@@ -11,7 +11,7 @@ import (
 type Values struct {
 	strings Strings
 	ints    Ints
-	small   *small // the strings again, if they are few
+	small   *small // It holds the strings again, if they are few.
 }
 
 // NewValues numbers the values of c in order. If one repeats, it returns its index, and else -1.
@@ -35,7 +35,7 @@ func NewValues(c *column.Column) (t *Values, repeated int) {
 	if c.Kind == column.String {
 		return StringValues(t.strings), repeated
 	}
-	if run := t.ints.longRun(); run > 0 && t.ints.needsRebuild(t.Len(), run, raw.Cast[byte](t.ints.keys)) {
+	if t.ints.scattersLongRun(t.Len(), raw.Cast[byte](t.ints.keys)) {
 		t.ints.placeAll()
 	}
 	return t, repeated
@@ -43,7 +43,7 @@ func NewValues(c *column.Column) (t *Values, repeated int) {
 
 // StringValues takes over a table of strings.
 func StringValues(strings Strings) *Values {
-	if run := strings.longRun(); run > 0 && strings.needsRebuild(strings.Len(), run, strings.text) {
+	if strings.scattersLongRun(strings.Len(), strings.text) {
 		strings.placeAll()
 	}
 	return &Values{strings: strings, small: newSmall(&strings)}
@@ -89,16 +89,17 @@ func (t *Values) FindString(c *column.Column, i int) int64 {
 	return int64(t.strings.Find(c.Bytes(i)))
 }
 
+// keyOf returns the key of a number. All NaNs share one, as do 0 and -0.
 func keyOf(c *column.Column, i int) int64 {
 	if !c.Kind.IsFloat() {
 		return c.I64[i]
 	}
-	switch x := c.Float(i); {
+	x := c.Float(i)
+	switch {
 	case x == 0:
 		return 0
-	case x != x:
+	case math.IsNaN(x):
 		return -1
-	default:
-		return int64(math.Float64bits(x))
 	}
+	return int64(math.Float64bits(x))
 }

@@ -31,13 +31,14 @@ type Counts struct {
 	Novel int64
 
 	kind   column.Kind
-	values hashtable.Strings // a number is eight bytes that sort as it does
+	values hashtable.Strings // A number is held as eight bytes that sort as it does.
 	counts []int64
-	room   int64 // what the values take of the limit
+	room   int64 // This is how much of the limit the values take.
 
-	floor     int64
-	discounts []int64 // how much of the floor each value has paid; later values have paid nothing
-	forgotten int64   // the sum of count times room, over the values that were dropped
+	// To make room, the same cut is taken from every count, and the values that have nothing left are dropped.
+	floor     int64   // This is the sum of the cuts so far.
+	discounts []int64 // This is how much has been cut from each value. Values past its end have lost nothing.
+	forgotten int64   // This is the sum of count times room, over the values that were dropped.
 	sketch    distinctSketch
 
 	phase    phase
@@ -71,13 +72,13 @@ func (c *Counts) Add(col *column.Column) {
 		case col.IsMissing(i):
 			continue
 		case col.Kind.IsFloat():
-			keys[i] = orderedBits(unsigned(col.Float(i)))
+			keys[i] = orderedBits(withoutMinusZero(col.Float(i)))
 		case col.Kind == column.Uint64:
 			keys[i] = uint64(col.I64[i])
 		default:
-			keys[i] = uint64(col.I64[i]) ^ 1<<63
+			keys[i] = uint64(col.I64[i]) ^ signBit // Negative numbers then sort first.
 		}
-		keys[i] = bits.ReverseBytes64(keys[i])
+		keys[i] = bits.ReverseBytes64(keys[i]) // A string sorts by its first byte, so that must be the highest.
 		spans = append(spans, column.Span{Start: uint32(8 * i), End: uint32(8*i + 8)})
 	}
 	c.AddStrings(spans, raw.Cast[byte](keys), nil)
@@ -87,8 +88,9 @@ func (c *Counts) Add(col *column.Column) {
 // AddStrings takes the strings at some places in text, but for those marked as missing.
 func (c *Counts) AddStrings(spans []column.Span, text []byte, missing []bool) {
 	c.kind = column.String
+	// A table of a few values stays in the cache, and gains nothing from the table of words.
 	isLarge := c.room > min(c.limit()/4, 64)
-	if c.phase != closed && (isLarge || c.floor > 0) && len(spans) > 0 {
+	if c.phase != countingHeld && (isLarge || c.floor > 0) && len(spans) > 0 {
 		spans = c.addWords(spans, text, missing)
 		missing = nil
 	}
@@ -104,51 +106,13 @@ func (c *Counts) AddStrings(spans []column.Span, text []byte, missing []bool) {
 		}
 		value := text[spans[i].Start:spans[i].End]
 		switch {
-		case c.phase == closed && c.Forget != nil:
+		case c.phase == countingHeld && c.Forget != nil:
 			c.Forget(value, 1)
-		case c.phase != closed && !c.diverts(value):
+		case c.phase != countingHeld && !c.diverts(value):
 			c.add(value, 1, 0)
 		}
 	}
 	c.trim()
-}
-
-// diverts reports whether a new value is kept out of the table.
-func (c *Counts) diverts(value []byte) bool {
-	c.Novel++
-	if c.phase == screened {
-		return !c.sieve.mayReach(value, c.minCount)
-	}
-	taken := c.floor+c.words.floor > 0 && c.Divert != nil && c.Divert(value)
-	if taken {
-		c.sketch.add(value)
-		c.forgotten += roomOf(value)
-	}
-	return taken
-}
-
-func (c *Counts) forget(value []byte, count int64) {
-	c.sketch.add(value)
-	if c.minCount > 1 && c.phase == open {
-		c.sieve.add(value, count)
-	}
-	c.forgotten += count * roomOf(value)
-	if c.Forget != nil {
-		c.Forget(value, count)
-	}
-}
-
-// leastCut returns the least number from 1 that is enough, given one that is. Most often it is 1.
-func leastCut(most int64, isEnough func(cut int64) bool) int64 {
-	cut := int64(1)
-	for probe := cut; cut < most; probe = min(2*cut, (cut+most)/2) {
-		if isEnough(probe) {
-			most = probe
-		} else {
-			cut = probe + 1
-		}
-	}
-	return cut
 }
 
 // AddString takes a string count times.
@@ -170,6 +134,7 @@ func (c *Counts) Each(visit func(value []byte, count int64)) {
 	}
 }
 
+// add counts a value in the table of strings, whatever room that takes.
 func (c *Counts) add(value []byte, count, discount int64) {
 	i, added := c.values.Add(value)
 	if added {
@@ -185,63 +150,6 @@ func (c *Counts) add(value []byte, count, discount int64) {
 	}
 }
 
-func (c *Counts) discount(i int) int64 {
-	if i < len(c.discounts) {
-		return c.discounts[i]
-	}
-	return 0
-}
-
-func (c *Counts) limit() int64 {
-	switch {
-	case c.Limit != 0:
-		return int64(c.Limit)
-	case c.minCount > 1 && c.phase == open:
-		return ExactValues / 4 // a recount costs less than room for all the rare values
-	}
-	return ExactValues
-}
-
-// isOneOfMany reports whether the limit is so low that it must be a column's share in a wide dataset.
-// Memory is then given back when values are forgotten, and not kept ready for the next ones.
-func (c *Counts) isOneOfMany() bool { return c.limit() <= 1<<13 }
-
-// trim takes from every value the least amount that leaves half the room free.
-func (c *Counts) trim() {
-	if c.room <= c.limit() {
-		return
-	}
-	cut := leastCut(maxCount, func(cut int64) bool {
-		room := int64(0)
-		for i, count := range c.counts {
-			if count-c.discount(i) > cut {
-				room += roomOf(c.values.Bytes(i))
-			}
-		}
-		return 2*room <= c.limit()
-	})
-	var kept Counts
-	if !c.isOneOfMany() {
-		kept.values.Reserve(int(c.limit())-1, 8*int(c.limit()))
-		kept.counts = c.counts[:0]
-		kept.discounts = c.discounts[:0] // the loop writes behind where it reads
-	}
-	for i, count := range c.counts {
-		value := c.values.Bytes(i)
-		discount := c.discount(i) + cut
-		if count > discount {
-			kept.add(value, count, discount)
-		} else {
-			c.forget(value, count)
-		}
-	}
-	c.values = kept.values
-	c.counts = kept.counts
-	c.discounts = kept.discounts
-	c.room = kept.room
-	c.floor += cut
-}
-
 // Exact reports whether every value is held, with its true count.
 func (c *Counts) Exact() bool {
 	c.Settle()
@@ -251,7 +159,7 @@ func (c *Counts) Exact() bool {
 // Floor returns a count above which no value has been forgotten: twice the number of values
 // taken, over the limit. It is 0 while all is exact, and does not depend on the order of rows.
 func (c *Counts) Floor() int64 {
-	if c.Exact() || c.phase == closed {
+	if c.Exact() || c.phase == countingHeld {
 		return c.floor
 	}
 	total := c.forgotten
@@ -264,7 +172,7 @@ func (c *Counts) Floor() int64 {
 // Distinct returns the number of distinct values. Past the limit it is an
 // estimate with a standard error of 1.6%.
 func (c *Counts) Distinct() int64 {
-	if c.Exact() && c.phase == open {
+	if c.Exact() && c.phase == countingAll {
 		return int64(len(c.counts))
 	}
 	for i := range c.counts {

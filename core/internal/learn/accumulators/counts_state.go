@@ -2,7 +2,7 @@ package accumulators
 
 import "github.com/skewless/skewless/core/internal/base/column"
 
-func (c *Counts) isEmpty() bool { return len(c.counts) == 0 && c.floor == 0 && c.phase == open }
+func (c *Counts) isEmpty() bool { return len(c.counts) == 0 && c.floor == 0 && c.phase == countingAll }
 
 // AppendState adds to dst all that has been gathered. While all is exact, equal data gives equal bytes.
 func (c *Counts) AppendState(dst []byte) []byte {
@@ -15,9 +15,12 @@ func (c *Counts) AppendState(dst []byte) []byte {
 		dst = AppendUint(dst, n)
 	}
 	items, _ := c.sorted(0)
-	dst = AppendUint(AppendBytes(AppendBytes(dst, c.sketch), c.sieve), uint64(len(items)))
+	dst = AppendBytes(dst, c.sketch)
+	dst = AppendBytes(dst, c.sieve)
+	dst = AppendUint(dst, uint64(len(items)))
 	for _, item := range items {
-		dst = AppendUint(AppendBytes(dst, c.values.Bytes(item.entry)), uint64(c.counts[item.entry]))
+		dst = AppendBytes(dst, c.values.Bytes(item.entry))
+		dst = AppendUint(dst, uint64(c.counts[item.entry]))
 		if c.floor > 0 {
 			dst = AppendUint(dst, uint64(c.discount(item.entry)))
 		}
@@ -38,18 +41,18 @@ func (c *Counts) MergeState(state []byte) error {
 func (c *Counts) readState(state []byte, apply bool) error {
 	r := &Reader{Rest: state}
 	kind := column.Kind(r.Count(int64(column.String)))
-	from := phase(r.Count(int64(closed)))
+	statePhase := phase(r.Count(int64(countingHeld)))
 	floor := r.Count(maxCount - c.floor)
 	forgotten := r.Count(maxCount - c.forgotten)
 	sketch := r.Bytes()
 	sieve := r.Bytes()
 	n := r.Len()
 	total := int64(0)
-	empty := n == 0 && floor == 0 && from == open
+	empty := n == 0 && floor == 0 && statePhase == countingAll
 	wasEmpty := c.isEmpty()
 	r.Require(len(sketch) == 0 || len(sketch) == registers)
-	r.Require(len(sieve) == 0 && from != screened || len(sieve) == sieveSize)
-	r.Require(empty || wasEmpty || kind == c.kind && from == c.phase)
+	r.Require(len(sieve) == 0 && statePhase != countingSieved || len(sieve) == sieveSize)
+	r.Require(empty || wasEmpty || kind == c.kind && statePhase == c.phase)
 	for range n {
 		value := r.Bytes()
 		count := r.Count((maxCount - total) / roomOf(value))
@@ -58,14 +61,17 @@ func (c *Counts) readState(state []byte, apply bool) error {
 		if floor > 0 {
 			discount = r.Count(min(count, floor))
 		}
-		if r.Require((kind == column.String || len(value) == 8) && (from == closed || count > discount)) && apply {
+		r.Require(kind == column.String || len(value) == 8)
+		isSound := r.Require(statePhase == countingHeld || count > discount)
+		if isSound && apply {
 			c.add(value, count, discount)
 		}
 	}
 	if apply && !empty {
 		c.kind = kind
-		c.phase = from
-		if from == closed {
+		c.phase = statePhase
+		if statePhase == countingHeld {
+			// Every part of a recount starts from the same floor, so the parts' floors do not add up.
 			c.floor = floor
 			c.forgotten = forgotten
 		} else {
@@ -73,7 +79,7 @@ func (c *Counts) readState(state []byte, apply bool) error {
 			c.forgotten += forgotten
 		}
 		c.sketch.merge(sketch)
-		if from == open || wasEmpty {
+		if statePhase == countingAll || wasEmpty {
 			c.sieve.merge(sieve)
 		}
 		c.trim()

@@ -24,7 +24,9 @@ func (s *distinctSketch) raise(register int, rank byte) {
 
 func (s *distinctSketch) add(value []byte) {
 	hash := farm.Fingerprint64(value)
-	s.raise(int(hash%registers), byte(bits.LeadingZeros64(hash|(registers-1))+1))
+	// The lowest bits choose the register, and the rank is the place of the first 1 among the others.
+	rank := bits.LeadingZeros64(hash|(registers-1)) + 1
+	s.raise(int(hash%registers), byte(rank))
 }
 
 func (s *distinctSketch) merge(other []byte) {
@@ -37,19 +39,20 @@ func (s *distinctSketch) merge(other []byte) {
 // of corrections and no logarithm.
 func (s distinctSketch) estimate() int64 {
 	empty := 0.0
-	z := 0.0
+	denominator := 0.0
 	for _, rank := range s {
 		if rank == 0 {
 			empty++
 		} else {
-			z += math.Ldexp(1, -int(rank))
+			denominator += math.Ldexp(1, -int(rank))
 		}
 	}
+	// The paper's series for the empty registers follows. The conversions keep a compiler from fusing operations.
 	x := float64(empty / registers)
-	z += empty
+	denominator += empty
 	for weight := float64(registers); weight < 1<<40; weight *= 2 {
 		x = float64(x * x)
-		z += float64(x * weight)
+		denominator += float64(x * weight)
 	}
-	return int64(min(math.Floor(registers*registers/(2*math.Ln2)/z+0.5), maxCount))
+	return int64(min(math.Floor(registers*registers/(2*math.Ln2)/denominator+0.5), maxCount))
 }

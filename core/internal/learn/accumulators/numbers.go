@@ -15,6 +15,9 @@ import (
 // ExactNumbers is how many distinct values [Numbers] tells apart, by default.
 const ExactNumbers = 1 << 17
 
+// blockValues is how many values are taken at a time, so that scratch memory fits on the stack.
+const blockValues = 256
+
 // Numbers summarizes numbers. Sums are exact, so a large mean costs the deviation no
 // digit. Infinities are counted and take no other part. The zero value is ready.
 type Numbers struct {
@@ -31,8 +34,9 @@ type Numbers struct {
 
 // Add takes every value of a numeric column that is not missing. The column may not be Sparse.
 func (n *Numbers) Add(c *column.Column) {
-	var buffer [256]float64
-	for start, end := 0, c.Len(); start < end; start += len(buffer) {
+	var buffer [blockValues]float64
+	end := c.Len()
+	for start := 0; start < end; start += len(buffer) {
 		values := buffer[:min(len(buffer), end-start)]
 		switch c.Kind {
 		case column.Float64:
@@ -47,10 +51,11 @@ func (n *Numbers) Add(c *column.Column) {
 				m := c.I64[i]
 				switch {
 				case len(c.Missing) > 0 && c.Missing[i]:
-				case c.Kind == column.Uint64 && uint64(m) > 1<<53:
+					continue
+				case c.Kind == column.Uint64 && uint64(m) > exactIntegers:
 					n.AddInteger(1, uint64(m), 1)
-				case m < -1<<53 || m > 1<<53:
-					n.AddInteger(m>>63|1, uint64(max(m, -m)), 1)
+				case m < -exactIntegers || m > exactIntegers:
+					n.AddInteger(signOf(m), sizeOf(m), 1)
 				default:
 					values = append(values, float64(m))
 				}
@@ -70,11 +75,12 @@ func (n *Numbers) AddFloat(x float64, count int64) {
 	if math.Abs(x) <= math.MaxFloat64 {
 		sign, m, exponent := split(x)
 		n.addRepeated(x, sign, m, exponent, count)
-	} else if x == x {
+	} else if !math.IsNaN(x) {
 		n.infinite += count
 	}
 }
 
+// addRepeated takes x count times. The sums are given its exact value, which is sign * m * 2^exponent.
 func (n *Numbers) addRepeated(x float64, sign int64, m uint64, exponent int, count int64) {
 	n.extend(count, x, x)
 	high, low := bits.Mul64(m, m)
@@ -87,18 +93,9 @@ func (n *Numbers) addRepeated(x float64, sign int64, m uint64, exponent int, cou
 	}
 }
 
-// split returns a finite x as sign * m * 2^exponent, with the least m.
-func split(x float64) (sign int64, m uint64, exponent int) {
-	b := math.Float64bits(x)
-	exponent = int(b >> 52 & 0x7ff)
-	m = b&(1<<52-1) | uint64(min(exponent, 1))<<52
-	zeros := bits.TrailingZeros64(m)
-	return int64(b)>>63 | 1, m >> zeros, max(exponent, 1) - 1075 + zeros
-}
-
 // AddFloats takes every value but NaN.
 func (n *Numbers) AddFloats(values []float64) {
-	var spare [256]float64
+	var spare [blockValues]float64
 	for len(values) > 0 {
 		part := values[:min(len(values), len(spare))]
 		values = values[len(part):]
@@ -115,7 +112,8 @@ func (n *Numbers) AddFloats(values []float64) {
 			n.histogram.addAll(part)
 			n.histogram.trim(n.Limit)
 		}
-		for _, x := range n.addMultiples(&spare, part, max(high, -low)) {
+		others := n.addMultiples(&spare, part, max(high, -low))
+		for _, x := range others {
 			n.addMoments(x)
 		}
 	}
@@ -134,7 +132,7 @@ func extremes(values []float64) (low, high float64, finite bool) {
 		} else {
 			high = x
 			if x != x {
-				break
+				break // A NaN stays in high, where the test below finds it.
 			}
 		}
 	}
@@ -142,14 +140,14 @@ func extremes(values []float64) (low, high float64, finite bool) {
 }
 
 // keepFinite returns the finite values, in dst, and counts the infinite ones. Gaps come at random, so they are dropped without a branch.
-func (n *Numbers) keepFinite(dst *[256]float64, values []float64) []float64 {
-	const infinity = 0x7ff << 52
+func (n *Numbers) keepFinite(dst *[blockValues]float64, values []float64) []float64 {
 	var count, infinite uint64
 	for _, x := range values {
-		size := math.Float64bits(x) &^ (1 << 63)
-		dst[count%256] = x
-		count += (size - infinity) >> 63
-		infinite += ((size ^ infinity) - 1) >> 63
+		size := math.Float64bits(x) &^ signBit
+		dst[count%blockValues] = x
+		// A difference has the top bit if it is negative. So these add 1 if the size is below infinity, and if it is equal.
+		count += (size - infinityBits) >> 63
+		infinite += ((size ^ infinityBits) - 1) >> 63
 	}
 	n.infinite += int64(infinite)
 	return dst[:count]
@@ -157,30 +155,33 @@ func (n *Numbers) keepFinite(dst *[256]float64, values []float64) []float64 {
 
 // addMultiples adds to the sums the values that are whole multiples of one unit that fit a word,
 // as most are, and returns the others. Its loop makes no call, so that its sums stay in registers.
-func (n *Numbers) addMultiples(others *[256]float64, values []float64, largest float64) []float64 {
+func (n *Numbers) addMultiples(others *[blockValues]float64, values []float64, largest float64) []float64 {
 	_, exponent := math.Frexp(largest)
+	// The largest value is then under 2^62 units. The lower bound keeps the unit and its inverse in a float's range.
 	exponent = max(exponent-62, -1000)
 	unit := math.Ldexp(1, exponent)
 	scale := math.Ldexp(1, -exponent)
+	// The sum may pass 64 bits. The sum of the upper halves cannot, and the wrapped sum still tells that of the lower halves.
 	var upper, wrapped int64
-	var squares0, squares1, squares2, left uint64
+	var squares0, squares1, squares2 uint64 // These are the words of the sum of squares, from the lowest.
+	var left uint64
 	for _, x := range values {
 		m := int64(x * scale)
 		if float64(m)*unit != x {
-			others[left%256] = x
+			others[left%blockValues] = x
 			left++
 			continue
 		}
 		upper += m >> 32
 		wrapped += m
-		size := uint64(max(m, -m))
+		size := sizeOf(m)
 		hi, lo := bits.Mul64(size, size)
 		var carry uint64
 		squares0, carry = bits.Add64(squares0, lo, 0)
 		squares1, carry = bits.Add64(squares1, hi, carry)
 		squares2, _ = bits.Add64(squares2, 0, carry)
 	}
-	n.sum.add(upper>>63|1, uint64(max(upper, -upper)), exponent+32)
+	n.sum.add(signOf(upper), sizeOf(upper), exponent+32)
 	n.sum.add(1, uint64(wrapped-upper<<32), exponent)
 	for i, word := range [...]uint64{squares0, squares1, squares2} {
 		n.squares.add(1, word, 2*exponent+64*i)
@@ -188,6 +189,7 @@ func (n *Numbers) addMultiples(others *[256]float64, values []float64, largest f
 	return others[:left]
 }
 
+// addMoments adds a value to the sum, and its square to the sum of squares.
 func (n *Numbers) addMoments(x float64) {
 	sign, m, exponent := split(x)
 	high, low := bits.Mul64(m, m)
@@ -206,16 +208,8 @@ func (n *Numbers) extend(count int64, low, high float64) {
 		high = max(high, n.high)
 	}
 	n.count += count
-	n.low = unsigned(low)
-	n.high = unsigned(high)
-}
-
-// unsigned turns -0 into 0.
-func unsigned(x float64) float64 {
-	if x == 0 {
-		return 0
-	}
-	return x
+	n.low = withoutMinusZero(low)
+	n.high = withoutMinusZero(high)
 }
 
 // Count returns the number of finite values.
@@ -230,6 +224,9 @@ func (n *Numbers) Min() float64 { return n.low }
 // Max returns the greatest finite value.
 func (n *Numbers) Max() float64 { return n.high }
 
+// Sum returns the float64 nearest to the true sum.
+func (n *Numbers) Sum() float64 { return math.Ldexp(n.sum.over(1)) }
+
 // Mean returns the float64 nearest to the true mean.
 func (n *Numbers) Mean() float64 { return math.Ldexp(n.sum.over(max(n.count, 1))) }
 
@@ -239,58 +236,15 @@ func (n *Numbers) Variance() float64 { return math.Ldexp(n.variance()) }
 // Std returns the population's deviation, even where the variance is out of a float64's range.
 func (n *Numbers) Std() float64 {
 	fraction, exponent := n.variance()
+	// The root halves the exponent. If that is odd, the fraction takes the factor of 2 that is left over.
 	return math.Ldexp(math.Sqrt(math.Ldexp(max(fraction, 0), exponent&1)), exponent>>1)
 }
 
+// variance is (count * squares - sum * sum) / count^2, which is exact until the division rounds it.
 func (n *Numbers) variance() (fraction float64, exponent int) {
 	var scaled sum
 	total := n.sum.carried()
 	scaled.addProduct(1, whole(n.count), n.squares.carried())
 	scaled.addProduct(-1, total, total)
 	return scaled.over(max(n.count, 1), max(n.count, 1))
-}
-
-// AppendState adds to dst all that has been gathered. Equal data gives equal bytes.
-func (n *Numbers) AppendState(dst []byte) []byte {
-	dst = AppendUint(AppendUint(dst, uint64(n.count)), uint64(n.infinite))
-	dst = appendFloat(appendFloat(dst, n.low), n.high)
-	dst = n.sum.appendState(dst)
-	dst = n.squares.appendState(dst)
-	return n.histogram.appendState(dst)
-}
-
-// MergeState adds what another accumulator has gathered. After an error nothing has changed.
-func (n *Numbers) MergeState(state []byte) error {
-	r := &Reader{Rest: state}
-	count := r.Count(maxCount - n.count)
-	infinite := r.Count(maxCount - n.infinite)
-	low := readFloat(r)
-	high := readFloat(r)
-	total := readSum(r)
-	squares := readSum(r)
-	shift, bins, binned := readBins(r, low, high)
-	r.Require(low <= high && (binned == count || !n.KeepQuantiles))
-	if err := r.Close(); err != nil {
-		return err
-	}
-	n.extend(count, low, high)
-	n.infinite += infinite
-	n.sum.addProduct(1, total, whole(1))
-	n.squares.addProduct(1, squares, whole(1))
-	if n.KeepQuantiles {
-		n.histogram.merge(shift, bins)
-		n.histogram.trim(n.Limit)
-	}
-	return nil
-}
-
-// appendFloat reverses the bytes, so that a round number is a short varint.
-func appendFloat(dst []byte, x float64) []byte {
-	return AppendUint(dst, bits.ReverseBytes64(math.Float64bits(x)))
-}
-
-func readFloat(r *Reader) float64 {
-	x := math.Float64frombits(bits.ReverseBytes64(r.Uint()))
-	r.Require(math.Abs(x) <= math.MaxFloat64)
-	return unsigned(x)
 }

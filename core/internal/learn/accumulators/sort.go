@@ -11,7 +11,8 @@ type ranked struct {
 // sortRanked is a stable radix sort. It is smaller in the module than a generic
 // sort, and is linear whatever the keys. The spare slice is as long as items, or longer.
 func sortRanked(items, spare []ranked) {
-	if len(items) < 48 {
+	const fewItems = 48 // Fewer than this are quicker to sort by insertion.
+	if len(items) < fewItems {
 		for i := range items {
 			for j := i; j > 0 && items[j].key < items[j-1].key; j-- {
 				items[j], items[j-1] = items[j-1], items[j]
@@ -19,6 +20,7 @@ func sortRanked(items, spare []ranked) {
 		}
 		return
 	}
+	// A byte in which all keys agree needs no pass.
 	differ := uint64(0)
 	for _, item := range items {
 		differ |= item.key ^ items[0].key
@@ -53,6 +55,7 @@ func sortStrings(strings *hashtable.Strings, items, spare []ranked, depth int) {
 	for ; len(items) > 1; depth += 7 {
 		for i, item := range items {
 			rest := strings.Bytes(item.entry)[depth:]
+			// The key is seven bytes and then a length, which puts a string before the longer ones that start with it.
 			items[i].key = uint64(min(len(rest), 8))
 			for j, b := range rest[:min(len(rest), 7)] {
 				items[i].key |= uint64(b) << (56 - 8*j)

@@ -9,18 +9,21 @@ const maxCount = 1 << 53
 
 // AppendUint adds a number to a state.
 func AppendUint(dst []byte, n uint64) []byte {
-	for ; n >= 0x80; n >>= 7 {
+	// Each byte holds seven bits, from the lowest. Its top bit says that more follow.
+	for n >= 0x80 {
 		dst = append(dst, byte(n)|0x80)
+		n >>= 7
 	}
 	return append(dst, byte(n))
 }
 
 // AppendBytes adds a byte string, such as another state, to a state.
 func AppendBytes(dst, bytes []byte) []byte {
-	return append(AppendUint(dst, uint64(len(bytes))), bytes...)
+	dst = AppendUint(dst, uint64(len(bytes)))
+	return append(dst, bytes...)
 }
 
-// Reader takes a state apart. After a fault it returns zeros, and [Reader.Close] tells.
+// Reader takes a state apart. After a fault it returns zeros, and [Reader.Close] returns the error.
 type Reader struct {
 	Rest    []byte
 	damaged bool
@@ -37,7 +40,10 @@ func (r *Reader) Require(ok bool) bool {
 
 // Uint reads a number.
 func (r *Reader) Uint() (n uint64) {
-	for shift := 0; r.Require(len(r.Rest) > 0 && shift < 64); shift += 7 {
+	for shift := 0; ; shift += 7 {
+		if !r.Require(len(r.Rest) > 0 && shift < 64) {
+			return 0
+		}
 		b := r.Rest[0]
 		r.Rest = r.Rest[1:]
 		n |= uint64(b&0x7f) << shift
@@ -45,23 +51,24 @@ func (r *Reader) Uint() (n uint64) {
 			return n
 		}
 	}
-	return 0
 }
 
 // Count reads a number that is at most limit.
 func (r *Reader) Count(limit int64) int64 {
-	if n := r.Uint(); r.Require(limit >= 0 && n <= uint64(limit)) {
-		return int64(n)
+	n := r.Uint()
+	if !r.Require(limit >= 0 && n <= uint64(limit)) {
+		return 0
 	}
-	return 0
+	return int64(n)
 }
 
 // Len reads the number of the items that follow, each of a byte or more.
 func (r *Reader) Len() int {
-	if n := r.Uint(); r.Require(n <= uint64(len(r.Rest))) {
-		return int(n)
+	n := r.Uint()
+	if !r.Require(n <= uint64(len(r.Rest))) {
+		return 0
 	}
-	return 0
+	return int(n)
 }
 
 // Bytes reads a byte string, in the state's memory.

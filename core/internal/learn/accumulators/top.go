@@ -1,7 +1,6 @@
 package accumulators
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/skewless/skewless/core/internal/base/column"
@@ -9,7 +8,7 @@ import (
 
 // Frequent lists values by falling count, and those of equal count in rising order.
 type Frequent struct {
-	Values *column.Column // scalars, of the kind that was counted
+	Values *column.Column // They are scalars of the kind that was counted.
 	Counts []int64
 
 	// Complete is false if values that were asked for may have been forgotten.
@@ -40,16 +39,18 @@ func (c *Counts) Top(minCount int64, limit int) Frequent {
 		for _, count := range c.counts {
 			sizes[bits.Len64(uint64(count))]++
 		}
-		for size, n := 63, 0; size > 0 && n < limit; size-- {
+		n := 0
+		for size := 63; size > 0; size-- {
 			n += sizes[size]
 			if n >= limit {
 				least = max(least, 1<<(size-1))
+				break
 			}
 		}
 	}
 	items, spare := c.sorted(least)
 	for i, item := range items {
-		items[i].key = ^uint64(c.counts[item.entry])
+		items[i].key = ^uint64(c.counts[item.entry]) // With its bits flipped, the greatest count sorts first.
 	}
 	sortRanked(items, spare)
 	full := limit > 0 && len(items) >= limit
@@ -65,6 +66,7 @@ func (c *Counts) Top(minCount int64, limit int) Frequent {
 	return top
 }
 
+// appendValue adds a value to a column. It turns a number's key back into the number.
 func appendValue(out *column.Column, value []byte) {
 	if out.Kind == column.String {
 		out.AppendString(value)
@@ -74,7 +76,7 @@ func appendValue(out *column.Column, value []byte) {
 	for _, b := range value {
 		key = key<<8 | uint64(b)
 	}
-	x := math.Float64frombits(key ^ (uint64(^int64(key)>>63) | 1<<63))
+	x := fromOrderedBits(key)
 	switch out.Kind {
 	case column.Float32:
 		out.F32 = append(out.F32, float32(x))
@@ -83,6 +85,6 @@ func appendValue(out *column.Column, value []byte) {
 	case column.Uint64:
 		out.I64 = append(out.I64, int64(key))
 	default:
-		out.I64 = append(out.I64, int64(key^1<<63))
+		out.I64 = append(out.I64, int64(key^signBit))
 	}
 }

@@ -8,33 +8,43 @@ const MicrosPerDay = 86400e6
 // The calendar repeats every 400 years. Counting years from March puts the leap day last.
 const (
 	daysPerEra = 146097
-	epochDay   = 719468 // 1970-01-01, counted from 0000-03-01
+	epochDay   = 719468 // This is 1970-01-01, counted from 0000-03-01.
 )
 
 // DaysFromCivil counts the days from 1970-01-01 to a date of the Gregorian calendar.
 func DaysFromCivil(year, month, day int) int64 {
 	if month <= 2 {
-		year = year - 1
-		month = month + 12
+		year--
+		month += 12
 	}
-	era, y := floorDivide(int64(year), 400)
-	return era*daysPerEra + y*365 + y/4 - y/100 + int64((153*(month-3)+2)/5+day-1) - epochDay
+	era, yearOfEra := floorDivide(int64(year), 400)
+	dayOfYear := daysBeforeMonth(int64(month-3)) + int64(day-1)
+	return era*daysPerEra + daysBeforeYear(yearOfEra) + dayOfYear - epochDay
 }
 
 // CivilFromDays is the inverse of [DaysFromCivil].
 func CivilFromDays(days int64) (year, month, day int) {
-	era, d := floorDivide(days+epochDay, daysPerEra)
-	y := (d - d/1460 + d/36524 - d/146096) / 365
-	d -= y*365 + y/4 - y/100
-	m := (5*d + 2) / 153
-	return int(era*400 + y + m/10), int((m+2)%12 + 1), int(d - (153*m+2)/5 + 1)
+	era, dayOfEra := floorDivide(days+epochDay, daysPerEra)
+	// Without the leap days, which come every 4 years but for every 100 that is not every 400, all years are alike.
+	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/146096) / 365
+	dayOfYear := dayOfEra - daysBeforeYear(yearOfEra)
+	sinceMarch := (5*dayOfYear + 2) / 153
+	year = int(era*400 + yearOfEra + sinceMarch/10) // January and February belong to the next year.
+	month = int((sinceMarch+2)%12 + 1)
+	day = int(dayOfYear - daysBeforeMonth(sinceMarch) + 1)
+	return year, month, day
 }
+
+func daysBeforeYear(yearOfEra int64) int64 { return yearOfEra*365 + yearOfEra/4 - yearOfEra/100 }
+
+// daysBeforeMonth counts from March, after which the months' lengths repeat every five months, or 153 days.
+func daysBeforeMonth(sinceMarch int64) int64 { return (153*sinceMarch + 2) / 5 }
 
 // SplitDay returns a time's day since 1970-01-01, and the microseconds since that day began.
 func SplitDay(micros int64) (days, sinceMidnight int64) { return floorDivide(micros, MicrosPerDay) }
 
 func floorDivide(n, by int64) (quotient, remainder int64) {
-	below := n % by >> 63
+	below := n % by >> 63 // This is -1 if Go's division, which rounds toward zero, has rounded up, and else 0.
 	return n/by + below, n%by + by&below
 }
 
@@ -52,8 +62,11 @@ func AppendTime(dst []byte, micros int64) []byte {
 	}
 	seconds := int(clock / 1e6)
 	fraction := int(clock % 1e6)
-	dst = appendPadded(appendPadded(dst, "-", month, 2), "-", day, 2)
-	dst = appendPadded(appendPadded(appendPadded(dst, "T", seconds/3600, 2), ":", seconds/60%60, 2), ":", seconds%60, 2)
+	dst = appendPadded(dst, "-", month, 2)
+	dst = appendPadded(dst, "-", day, 2)
+	dst = appendPadded(dst, "T", seconds/3600, 2)
+	dst = appendPadded(dst, ":", seconds/60%60, 2)
+	dst = appendPadded(dst, ":", seconds%60, 2)
 	switch {
 	case fraction%1000 != 0:
 		dst = appendPadded(dst, ".", fraction, 6)
@@ -65,8 +78,9 @@ func AppendTime(dst []byte, micros int64) []byte {
 
 func appendPadded(dst []byte, prefix string, n, width int) []byte {
 	dst = append(dst, prefix...)
-	for ; width > 1 && float64(n) < powersOfTen[width-1]; width-- {
+	for width > 1 && float64(n) < powersOfTen[width-1] {
 		dst = append(dst, '0')
+		width--
 	}
 	return strconv.AppendInt(dst, int64(n), 10)
 }

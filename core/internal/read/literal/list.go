@@ -12,8 +12,12 @@ func EachItem(text []byte, separator string, visit func(start, end int)) bool {
 		}
 		return eachBracketed(text, visit)
 	}
+	if separator == "" {
+		visit(0, len(text))
+		return true
+	}
 	start := 0
-	for at := 0; separator != "" && at+len(separator) <= len(text); at++ {
+	for at := 0; at+len(separator) <= len(text); at++ {
 		if text[at] == separator[0] && string(text[at:at+len(separator)]) == separator {
 			visit(start, at)
 			start = at + len(separator)
@@ -29,17 +33,22 @@ func IsBracketed(text []byte) bool {
 	return len(text) >= 2 && text[0] == '[' && text[len(text)-1] == ']' && eachBracketed(text, func(int, int) {})
 }
 
+// eachBracketed visits the items between the first byte of text and the last, and reports whether they are all well formed.
 func eachBracketed(text []byte, visit func(start, end int)) bool {
-	for at, last := 1, len(text)-1; at < last; at++ {
+	last := len(text) - 1
+	for at := 1; at < last; at++ {
 		start := at
 		first := text[at]
 		switch {
 		case first == ',' || first <= ' ':
+			continue
 		case first == '"' || first == '\'':
-			for at++; at < last && text[at] != first; at++ {
+			at++
+			for at < last && text[at] != first {
 				if text[at] == '\\' {
 					at++
 				}
+				at++
 			}
 			if at >= last {
 				return false
@@ -51,14 +60,21 @@ func eachBracketed(text []byte, visit func(start, end int)) bool {
 			}
 			word := text[start:at]
 			if string(word) == "null" || string(word) == "None" {
-				start = at
-			} else if _, notNumber := Float(word, Style{}); notNumber != "" {
-				if _, notBool := Bool(word); notBool != "" || len(word) < len("true") {
-					return false
-				}
+				start = at // A null is visited as empty text.
+			} else if !isBareItem(word) {
+				return false
 			}
 			visit(start, at)
 		}
 	}
 	return true
+}
+
+// isBareItem reports whether a word is a number, true or false. The short spellings of a bool, such as "y", need quotes.
+func isBareItem(word []byte) bool {
+	if _, expected := Float(word, Style{}); expected == "" {
+		return true
+	}
+	_, expected := Bool(word)
+	return expected == "" && len(word) >= len("true")
 }

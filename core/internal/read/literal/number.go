@@ -16,8 +16,8 @@ import (
 
 // Style settles the spellings that can be read in two ways.
 type Style struct {
-	Decimal   byte   // the decimal mark: '.', ',' or 0 if unstated
-	DateOrder string // "dmy", "mdy" or "" if unstated
+	Decimal   byte   // The decimal mark is '.' or ',', or 0 if it is not stated.
+	DateOrder string // It is "dmy" or "mdy", or "" if it is not stated.
 
 	// DecimalComma is [batch.Chunk.DecimalComma]. Where Decimal is unstated,
 	// it makes 1,234 a fraction and 1.234 ambiguous, in place of the reverse.
@@ -41,7 +41,8 @@ const (
 // Float reads a decimal number, correctly rounded, or NaN or an infinity by name.
 func Float(text []byte, s Style) (x float64, expected string) {
 	var quick [1]float64
-	if Floats(quick[:], &batch.Cells{Tags: []batch.Tag{batch.Field}, Bits: []uint64{batch.Span(0, len(text))}, Text: text}, 0, s) == 1 {
+	cell := batch.Cells{Tags: []batch.Tag{batch.Field}, Bits: []uint64{batch.Span(0, len(text))}, Text: text}
+	if Floats(quick[:], &cell, 0, s) == 1 {
 		return quick[0], ""
 	}
 	var buffer [40]byte
@@ -66,12 +67,13 @@ func Float(text []byte, s Style) (x float64, expected string) {
 // Int reads a whole number exactly. It may have a float's spelling, as 260.0 and 1e3 do.
 func Int(text []byte, s Style) (n int64, expected string) {
 	var quick [1]int64
-	if Ints(quick[:], &batch.Cells{Tags: []batch.Tag{batch.Field}, Bits: []uint64{batch.Span(0, len(text))}, Text: text}, 0) == 1 {
+	cell := batch.Cells{Tags: []batch.Tag{batch.Field}, Bits: []uint64{batch.Span(0, len(text))}, Text: text}
+	if Ints(quick[:], &cell, 0) == 1 {
 		return quick[0], ""
 	}
 	const inRange = "a whole number that fits int64"
 	size, sign, expected := whole(text, s, inRange)
-	if size > math.MaxInt64+flag(sign < 0) {
+	if size > math.MaxInt64+flag(sign < 0) { // There is one more negative number than there are positive ones.
 		return 0, inRange
 	}
 	return int64(size) * int64(sign), expected
@@ -92,12 +94,13 @@ func Bool(text []byte) (value bool, expected string) {
 	text = Trim(text)
 	for i, word := range [...]string{"true", "false", "1", "0", "yes", "no", "t", "f", "y", "n", "1.0", "0.0"} {
 		if isWord(text, word) {
-			return i%2 == 0, ""
+			return i%2 == 0, "" // The words are true and false in turn.
 		}
 	}
 	return false, "true or false"
 }
 
+// whole reads the size and the sign of a whole number. If the size does not fit, it expects inRange.
 func whole(text []byte, s Style, inRange string) (size uint64, sign int, expected string) {
 	var buffer [40]byte
 	text, sign = unsigned(text)
@@ -105,7 +108,7 @@ func whole(text []byte, s Style, inRange string) (size uint64, sign int, expecte
 	if expected != "" {
 		return 0, sign, expected
 	}
-	places := countDigits(plain) // the digits before the point, once the exponent has moved it
+	places := countDigits(plain) // This counts the digits before the point, once the exponent has moved it.
 	digits := plain[:places]
 	rest := plain[places:]
 	if len(rest) > 0 && rest[0] == '.' {
@@ -114,9 +117,10 @@ func whole(text []byte, s Style, inRange string) (size uint64, sign int, expecte
 		rest = rest[1+n:]
 	}
 	if len(rest) > 0 {
-		exponent, _ := strconv.ParseInt(raw.View(rest[1:]), 10, 32) // saturates
+		exponent, _ := strconv.ParseInt(raw.View(rest[1:]), 10, 32) // One that is out of range comes back as the nearest in range.
 		places += int(exponent)
 	}
+	// Zeros follow the digits as far as the point, unless the number is 0 however many there are.
 	for i := 0; i < len(digits) || i < places && size != 0; i++ {
 		var digit uint64
 		if i < len(digits) {
@@ -135,99 +139,4 @@ func whole(text []byte, s Style, inRange string) (size uint64, sign int, expecte
 		}
 	}
 	return size, sign, ""
-}
-
-// appendPlain respells an unsigned number as digits[.digits][e[sign]digits].
-func appendPlain(dst, text []byte, s Style, kind string) (plain []byte, expected string) {
-	lead := countDigits(text)
-	dst = append(dst, text[:lead]...)
-	rest := text[lead:]
-	group := ""
-	if 1 <= lead && lead <= 3 && text[0] != '0' {
-		group, expected = groupMark(rest, s)
-		if expected != "" {
-			return nil, expected
-		}
-	}
-	for group != "" && startsGroup(rest, group) {
-		dst = append(dst, rest[len(group):len(group)+3]...)
-		rest = rest[len(group)+3:]
-	}
-	digits := len(dst)
-	var mark byte
-	if len(rest) > 0 && (rest[0] == '.' || rest[0] == ',' && countDigits(rest[1:]) > 0) && (group == "" || rest[0] != group[0]) {
-		n := countDigits(rest[1:])
-		mark = rest[0]
-		digits = digits + n
-		dst = append(append(dst, '.'), rest[1:1+n]...)
-		rest = rest[1+n:]
-	}
-	if len(rest) > 1 && rest[0]|0x20 == 'e' {
-		if exponent, _ := cutSign(rest[1:]); len(exponent) > 0 && countDigits(exponent) == len(exponent) {
-			dst = append(dst, rest...)
-			rest = nil
-		}
-	}
-	switch {
-	case digits == 0 || len(rest) > 0:
-		return nil, kind + advice(text)
-	case s.Decimal != 0 && mark != 0 && mark != s.Decimal:
-		return nil, kind + ` with the input's "decimal" mark, "` + string(rune(s.Decimal)) + `"`
-	}
-	return dst, ""
-}
-
-// groupMark returns the mark between thousands that starts rest, if one does.
-func groupMark(rest []byte, s Style) (mark, expected string) {
-	for _, mark := range [...]string{",", ".", "'", "\u00a0", "\u202f"} {
-		if !startsGroup(rest, mark) || mark[0] == s.Decimal {
-			continue
-		}
-		after := rest[len(mark)+3:]
-		switch {
-		case mark != "," && mark != "." || s.Decimal != 0 || len(after) > 0 && (after[0] == ',' || after[0] == '.'):
-			return mark, ""
-		case len(after) == 0 && (mark == ".") == s.DecimalComma:
-			return "", AmbiguousNumber
-		}
-	}
-	return "", ""
-}
-
-func startsGroup(text []byte, mark string) bool {
-	return len(text) > len(mark) && string(text[:len(mark)]) == mark && countDigits(text[len(mark):]) == 3
-}
-
-func countDigits(text []byte) int {
-	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
-	return n
-}
-
-func cutSign(text []byte) (rest []byte, sign int) {
-	switch {
-	case len(text) > 0 && text[0] == '-':
-		return text[1:], -1
-	case len(text) > 0 && text[0] == '+':
-		return text[1:], 1
-	}
-	return text, 1
-}
-
-// isWord reports whether text is a lower-case word, in any letter case.
-func isWord(text []byte, word string) bool {
-	if len(text) != len(word) {
-		return false
-	}
-	for i, c := range text {
-		if c-'A' < 26 {
-			c += 'a' - 'A'
-		}
-		if c != word[i] {
-			return false
-		}
-	}
-	return true
 }

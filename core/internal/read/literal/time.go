@@ -22,7 +22,9 @@ func Time(text []byte, s Style) (micros int64, expected string) {
 		micros -= r.offset()
 	}
 	days := DaysFromCivil(year, month, day)
-	r.require(r.at == len(r.text) && 1 <= month && month <= 12 && day >= 1 && (day <= 28 || days < DaysFromCivil(year, month+1, 1)))
+	r.require(r.at == len(r.text))
+	r.require(1 <= month && month <= 12)
+	r.require(day >= 1 && (day <= 28 || days < DaysFromCivil(year, month+1, 1)))
 	switch {
 	case r.failed && s.DateOrder != "":
 		return 0, aTime + `, or one in the input's "date_order", ` + s.DateOrder
@@ -36,13 +38,7 @@ func Time(text []byte, s Style) (micros int64, expected string) {
 	return days*MicrosPerDay + micros, ""
 }
 
-// reader steps through a date. It carries on after a failure, which is checked once at the end.
-type reader struct {
-	text   []byte
-	at     int
-	failed bool
-}
-
+// date reads a date. It is ambiguous if the day and the month could change places, and no order is given.
 func (r *reader) date(order string) (year, month, day int, ambiguous bool) {
 	if r.name(weekdays) > 0 {
 		r.gap()
@@ -57,15 +53,18 @@ func (r *reader) date(order string) (year, month, day int, ambiguous bool) {
 	}
 	size := countDigits(r.text[r.at:])
 	if size == 8 {
-		return r.number(4, 4), r.number(2, 2), r.number(2, 2), false
+		year = r.number(4, 4)
+		month = r.number(2, 2)
+		day = r.number(2, 2)
+		return year, month, day, false
 	}
 	first := r.number(1, 4)
 	r.ordinal()
 	mark := r.peek()
 	r.gap()
-	named := r.name(months)
-	month = named
-	if named > 0 {
+	month = r.name(months)
+	isNamed := month > 0
+	if isNamed {
 		r.require(r.gap())
 	} else {
 		month = r.number(1, 2)
@@ -74,12 +73,17 @@ func (r *reader) date(order string) (year, month, day int, ambiguous bool) {
 	if size == 4 {
 		return first, month, r.number(1, 2), false
 	}
-	// 1.2.10 is a version, not a date.
-	r.require(size <= 2 && (mark != '.' || named > 0 || size == 2 && r.at >= 4 && r.text[r.at-4] == '.' || countDigits(r.text[r.at:]) == 4))
+	r.require(size <= 2)
+	if mark == '.' && !isNamed {
+		// 1.2.10 is a version. A date with points has two digits for both its day and its month, or four for its year.
+		isPadded := size == 2 && r.at >= 4 && r.text[r.at-4] == '.'
+		r.require(isPadded || countDigits(r.text[r.at:]) == 4)
+	}
 	year = r.year()
 	day = first
 	switch {
-	case named > 0 || order == "dmy" || order == "" && mark == '.':
+	case isNamed || order == "dmy" || order == "" && mark == '.':
+		// The day comes first, as it has been read.
 	case order == "mdy" || month > 12:
 		month, day = day, month
 	default:
@@ -96,6 +100,7 @@ func (r *reader) year() int {
 	return r.number(4, 4)
 }
 
+// clock reads a time of day, as microseconds since midnight.
 func (r *reader) clock() int64 {
 	var minute, second, fraction int
 	compact := countDigits(r.text[r.at:]) >= 4
@@ -103,27 +108,30 @@ func (r *reader) clock() int64 {
 	hasMinute := compact || r.skip(':')
 	if hasMinute {
 		minute = r.number(2, 2)
-		if compact && r.peek()-'0' <= 9 || r.skip(':') {
+		if compact && isDigit(r.peek()) || r.skip(':') {
 			second = r.number(2, 2)
 			if r.skip('.') || r.skip(',') {
 				size := countDigits(r.text[r.at:])
 				fraction = r.number(1, 6) * int(powersOfTen[max(6-size, 0)])
-				r.at += max(size-6, 0)
+				r.at += max(size-6, 0) // Digits finer than a microsecond are dropped.
 			}
 		}
 	}
 	r.spaces()
-	if pm := r.word("pm"); pm || r.word("am") {
+	pm := r.word("pm")
+	if pm || r.word("am") {
 		r.require(1 <= hour && hour <= 12)
 		hour = hour%12 + 12*int(flag(pm))
 		r.spaces()
 	} else {
 		r.require(hasMinute)
 	}
-	r.require(minute < 60 && second <= 60 && (hour < 24 || hour == 24 && minute+second+fraction == 0))
+	r.require(minute < 60 && second <= 60) // A leap second is the 60th.
+	r.require(hour < 24 || hour == 24 && minute+second+fraction == 0)
 	return int64(hour*3600+minute*60+second)*1e6 + int64(fraction)
 }
 
+// offset reads how many microseconds a clock is ahead of UTC. It is 0 if none is stated.
 func (r *reader) offset() int64 {
 	if r.word("z") {
 		return 0
@@ -139,78 +147,12 @@ func (r *reader) offset() int64 {
 	}
 	hour := r.number(1, 2)
 	minute := 0
-	if r.skip(':') || r.peek()-'0' <= 9 {
+	if r.skip(':') || isDigit(r.peek()) {
 		minute = r.number(2, 2)
 	}
 	r.require(hour < 24 && minute < 60)
 	if r.spaces() && !r.word("utc") && r.skip('(') && r.text[len(r.text)-1] == ')' {
-		r.at = len(r.text) // JavaScript names the zone after its offset
+		r.at = len(r.text) // JavaScript names the zone after its offset.
 	}
 	return sign * int64(hour*60+minute) * 60e6
-}
-
-func (r *reader) require(ok bool) { r.failed = r.failed || !ok }
-
-func (r *reader) peek() byte {
-	if r.at < len(r.text) {
-		return r.text[r.at]
-	}
-	return 0
-}
-
-func (r *reader) skip(c byte) bool {
-	found := r.peek() == c
-	r.at += int(flag(found))
-	return found
-}
-
-// spaces also skips the narrow space that locales put before AM and PM.
-func (r *reader) spaces() bool {
-	start := r.at
-	for r.skip(' ') || r.peek() == 0xe2 && r.word("\u202f") {
-		continue
-	}
-	return r.at > start
-}
-
-// gap skips what stands between the parts of a date.
-func (r *reader) gap() bool {
-	marked := r.skip('-') || r.skip('/') || r.skip('.') || r.skip(',')
-	return r.spaces() || marked
-}
-
-func (r *reader) ordinal() {
-	_ = r.peek() >= 'A' && (r.word("st") || r.word("nd") || r.word("rd") || r.word("th"))
-}
-
-func (r *reader) number(fewest, most int) int {
-	n := 0
-	start := r.at
-	for ; r.at-start < most && r.peek()-'0' <= 9; r.at++ {
-		n = n*10 + int(r.text[r.at]-'0')
-	}
-	r.require(r.at-start >= fewest)
-	return n
-}
-
-func (r *reader) word(word string) bool {
-	if len(r.text)-r.at < len(word) || !isWord(r.text[r.at:r.at+len(word)], word) {
-		return false
-	}
-	r.at += len(word)
-	return true
-}
-
-// name reads one of names, or three or more of its first letters, and returns its number from 1.
-func (r *reader) name(names []string) int {
-	size := 0
-	for r.at+size < len(r.text) && r.text[r.at+size]|0x20-'a' < 26 {
-		size++
-	}
-	for i := 0; size >= 3 && i < len(names); i++ {
-		if size <= len(names[i]) && r.word(names[i][:size]) {
-			return i + 1
-		}
-	}
-	return 0
 }

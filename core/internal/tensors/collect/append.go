@@ -14,18 +14,23 @@ type Append struct {
 	// FirstRow is the number that errors give the batch's first row, if it is part of a larger whole.
 	FirstRow int
 
-	c        *Collector
-	key      Key
-	id       int
-	model    *model // nil unless an append is under way
-	known    int    // the features that the model had before
-	used     int    // and the bytes that the collector did
-	features []*feature
-	before   []feature
-	names    names
+	collector *Collector
+	key       Key
+	id        int    // It is new for each batch.
+	model     *model // It is nil unless an append is under way.
+	features  []*feature
+
+	// These are what [Collector.Abort] goes back to.
+	before         []feature
+	featuresBefore int
+	bytesBefore    int
+
+	binding  binding
 	recorder validate.Recorder
-	cells    batch.Cells
-	nulls    []int32
+
+	// These are scratch memory.
+	cells batch.Cells
+	nulls []int32
 }
 
 // Begin starts to append a batch. The features are an object that gives each name its semantic,
@@ -38,12 +43,12 @@ func (c *Collector) Begin(key Key, features json.Value) (*Append, error) {
 		c.models.put([]byte(key.Model), m)
 	}
 	a := &c.pending
-	a.c = c
+	a.collector = c
 	a.key = key
 	a.id++
 	a.model = m
-	a.known = len(m.features)
-	a.used = c.used
+	a.featuresBefore = len(m.features)
+	a.bytesBefore = c.used
 	a.FirstRow = 0
 	a.recorder.Reset()
 	if err := a.choose(features); err != nil {
@@ -53,30 +58,16 @@ func (c *Collector) Begin(key Key, features json.Value) (*Append, error) {
 	return a, nil
 }
 
+// choose finds or makes the features that the batch appends to.
 func (a *Append) choose(definitions json.Value) error {
-	m := a.model
-	for i := 0; !definitions.Exists() && i < len(m.features); i++ {
-		a.add(m.features[i])
+	if !definitions.Exists() {
+		for _, f := range a.model.features {
+			a.add(f)
+		}
 	}
-	for c := definitions.Walk(); definitions.Kind() == json.Object && c.Next(); {
-		f := m.feature(c.Key.Text())
-		if f == nil {
-			if len(m.features) == limit.Default.Columns {
-				return fault.New(fault.Limit, "the model %q would have more features than the limit of %d", a.key.Model, len(m.features))
-			}
-			f = &feature{name: string([]byte(c.Key.Text()))}
-			m.add(f)
-			if err := a.reserve(f.nameSize(a.key.Model)); err != nil {
-				return err
-			}
-		}
-		if f.appendID == a.id {
-			return fault.New(fault.Usage, "the feature %q is named twice", f.name)
-		}
-		a.add(f)
-		if f.definition.String() != c.Value.String() {
-			// The caller's text may not outlive this call.
-			if err := f.define(json.Of(c.Value), "", &a.recorder); err != nil {
+	if definitions.Kind() == json.Object {
+		for c := definitions.Walk(); c.Next(); {
+			if err := a.addNamed(c.Key.Text(), c.Value); err != nil {
 				return err
 			}
 		}
@@ -88,6 +79,31 @@ func (a *Append) choose(definitions json.Value) error {
 	return nil
 }
 
+// addNamed adds the feature of that name, which may be new to the model.
+// What it keeps of the name and the definition is a copy, since the caller's text may not outlive the call.
+func (a *Append) addNamed(name string, definition json.Value) error {
+	m := a.model
+	f := m.feature(name)
+	if f == nil {
+		if len(m.features) == limit.Default.Columns {
+			return fault.New(fault.Limit, "the model %q would have more features than the limit of %d", a.key.Model, len(m.features))
+		}
+		f = &feature{name: string([]byte(name))}
+		m.add(f)
+		if err := a.reserve(f.nameSize(a.key.Model)); err != nil {
+			return err
+		}
+	}
+	if f.appendID == a.id {
+		return fault.New(fault.Usage, "the feature %q is named twice", f.name)
+	}
+	a.add(f)
+	if f.definition.String() == definition.String() {
+		return nil
+	}
+	return f.define(json.Of(definition), "", &a.recorder)
+}
+
 func (a *Append) add(f *feature) {
 	f.appendID = a.id
 	a.features = append(a.features, f)
@@ -97,7 +113,7 @@ func (a *Append) add(f *feature) {
 // Commit keeps the batch that was begun, and returns its number of rows.
 func (c *Collector) Commit() int {
 	a := &c.pending
-	split := c.pending.key.Split
+	split := a.key.Split
 	added := 0
 	if a.model != nil {
 		added = a.features[0].splits[split].rows - a.before[0].splits[split].rows
@@ -109,21 +125,22 @@ func (c *Collector) Commit() int {
 // Abort undoes the batch that was begun, if there is one.
 func (c *Collector) Abort() {
 	a := &c.pending
-	m := c.pending.model
+	m := a.model
 	if m == nil {
 		return
 	}
 	for i, f := range a.features {
 		before := &a.before[i]
 		f.splits[a.key.Split].restore(&before.splits[a.key.Split], &c.spare)
+		// The buffers have been cut back in place. All else comes from the copy.
 		before.splits = f.splits
 		*f = *before
 	}
-	m.keep(a.known)
-	if a.known == 0 {
+	m.keep(a.featuresBefore)
+	if a.featuresBefore == 0 {
 		c.models.drop(a.key.Model)
 	}
-	c.used = a.used
+	c.used = a.bytesBefore
 	a.end()
 }
 
@@ -137,10 +154,10 @@ func (a *Append) end() {
 
 // reserve counts bytes that are about to be stored.
 func (a *Append) reserve(bytes int) error {
-	c := a.c
+	c := a.collector
 	c.used += bytes
 	if c.used > c.limit {
-		return fault.Exceeded("memoryBytes", c.limit, "the collector holds %d bytes, and this batch would take it to %d or more", a.used, c.used).
+		return fault.Exceeded("memoryBytes", c.limit, "the collector holds %d bytes, and this batch would take it to %d or more", a.bytesBefore, c.used).
 			WithHint(`Nothing of it was appended. Read what is there and reset, or raise "memoryBytes".`)
 	}
 	return nil
@@ -181,13 +198,14 @@ func (a *Append) Consume(chunk *batch.Chunk) error {
 		return err
 	}
 	for i, f := range a.features {
-		if err := a.consume(f, chunk, a.names.slotOf[i]); err != nil {
+		if err := a.consume(f, chunk, a.binding.slotOf[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// consume appends column j of a chunk to a feature.
 func (a *Append) consume(f *feature, chunk *batch.Chunk, j int) error {
 	if !f.settled {
 		cells := chunk.Column(j, &a.cells)
@@ -213,7 +231,7 @@ func (a *Append) consume(f *feature, chunk *batch.Chunk, j int) error {
 	return nil
 }
 
-// refusal words the first violation. One of type names the feature, the type and the semantic.
+// refusal is the error for the rules that a feature broke. A value of the wrong type is reported with that type and the semantic.
 func (a *Append) refusal(f *feature) error {
 	report := a.recorder.Report()
 	for i := range report.Violations {
@@ -230,6 +248,7 @@ func (a *Append) refusal(f *feature) error {
 	return report.Err()
 }
 
+// typeName returns the words that go before an example's value, such as "the string ".
 func typeName(e *batch.Example) string {
 	value := json.Raw([]byte(e.Value))
 	_, whole := value.Int()
@@ -244,5 +263,5 @@ func typeName(e *batch.Example) string {
 	case kind == json.Number:
 		return "the float "
 	}
-	return "" // a list, an object or a timestamp, as it says itself
+	return "" // The description of a list, an object or a timestamp already names its type.
 }

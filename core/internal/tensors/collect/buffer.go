@@ -9,8 +9,10 @@ type buffer struct {
 }
 
 // A buffer's blocks grow with it, up to the full size.
-const smallestBlock = 64
-const fullBlock = 128 << 10
+const (
+	smallestBlock = 64
+	fullBlock     = 128 << 10
+)
 
 // spareBlocks are blocks of the full size that were cut off, for any buffer to take.
 // They spare a collector that is filled and cleared in turn from allocating and zeroing.
@@ -37,6 +39,7 @@ func (b *buffer) grow(n int, spare *spareBlocks) []byte {
 	return b.blocks[last][start:]
 }
 
+// cut shortens the buffer to that size.
 func (b *buffer) cut(size int, spare *spareBlocks) {
 	for b.size > size {
 		last := len(b.blocks) - 1
@@ -55,9 +58,11 @@ func (b *buffer) cut(size int, spare *spareBlocks) {
 	}
 }
 
+// copyToEnd fills the end of dst with all that the buffer holds.
 func (b *buffer) copyToEnd(dst []byte) {
 	dst = dst[len(dst)-b.size:]
 	for _, block := range b.blocks {
-		dst = dst[copy(dst, block):]
+		copy(dst, block)
+		dst = dst[len(block):]
 	}
 }

@@ -3,6 +3,8 @@
 package collect
 
 import (
+	"math"
+
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 )
@@ -54,7 +56,7 @@ func New(memoryBytes int) (*Collector, error) {
 }
 
 // NewNative returns a collector for use outside the module, bounded only by its 32-bit offsets.
-func NewNative() *Collector { return &Collector{limit: 1<<31 - 1} }
+func NewNative() *Collector { return &Collector{limit: math.MaxInt32} }
 
 // Bytes returns the size of what has been collected, which is what the limit bounds.
 func (c *Collector) Bytes() int {
@@ -86,8 +88,8 @@ func (c *Collector) find(name string, names []string) ([]*feature, error) {
 	return found, nil
 }
 
-// rows returns the number of rows that features have in common.
-func rows(features []*feature, split Split) (int, error) {
+// commonRows returns the number of rows that features have in common.
+func commonRows(features []*feature, split Split) (int, error) {
 	first := features[0]
 	for _, f := range features {
 		a := first.splits[split].rows
@@ -110,7 +112,7 @@ func (c *Collector) Count(key Key, names ...string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return rows(features, key.Split)
+	return commonRows(features, key.Split)
 }
 
 // Clear drops the rows of one split. The model keeps its features and their types.
@@ -148,11 +150,12 @@ func (c *Collector) DataSpec(model string) (*batch.DataSpec, error) {
 		case CategoricalSet:
 			column.Size = max(f.splits[Training].longest, f.splits[Validation].longest)
 			sparse = append(sparse, column)
-			continue
 		case Numerical:
 			column.OriginalType = batch.OriginalFloat
+			dense = append(dense, column)
+		default:
+			dense = append(dense, column)
 		}
-		dense = append(dense, column)
 	}
 	return batch.NewDataSpec(dense, sparse)
 }

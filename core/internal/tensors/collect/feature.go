@@ -1,6 +1,9 @@
 package collect
 
 import (
+	"math"
+	"slices"
+
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/internal/base/column"
@@ -15,10 +18,10 @@ type Semantic int
 
 // The semantics.
 const (
-	Numerical      Semantic = iota // float32
-	Categorical                    // a string or an int64
-	CategoricalSet                 // a list of either
-	Hash                           // the FarmHash Fingerprint64 of a string, or of an integer's decimal text
+	Numerical      Semantic = iota // It is stored as a float32.
+	Categorical                    // It is stored as a string or an int64.
+	CategoricalSet                 // It is stored as a list of strings or of int64.
+	Hash                           // It is stored as the FarmHash Fingerprint64 of a string, or of an integer's decimal text.
 	Boolean
 )
 
@@ -29,22 +32,27 @@ func (s Semantic) String() string { return SemanticNames[s] }
 
 // inputKinds are the types that each semantic reads. The first is used until the data shows another.
 var inputKinds = [...][]string{
-	{"float32"}, {"string", "int64"}, {"string", "int64"}, {"string", "int64", "uint64"}, {"bool"},
+	Numerical:      {"float32"},
+	Categorical:    {"string", "int64"},
+	CategoricalSet: {"string", "int64"},
+	Hash:           {"string", "int64", "uint64"},
+	Boolean:        {"bool"},
 }
 
 // feature is one column of a model, in both splits.
 type feature struct {
 	name       string
 	semantic   Semantic
-	definition json.Value // as it was last given
+	definition json.Value // It is the one that was last given.
 	input      *spec.Input
 	reader     *validate.Reader
-	settled    bool // its type was stated, or a value has shown it
-	direct     bool // a value of its type is stored as it is
+	settled    bool // Its type was stated, or a value has shown it.
+	direct     bool // A value of its type is stored as it is.
 	splits     [2]store
-	appendID   int // of the last append that named it
+	appendID   int // This is the id of the last append that named it.
 }
 
+// nameSize is what a feature counts against the limit before it has any rows.
 func (f *feature) nameSize(model string) int { return len(model) + len(f.name) + 8 }
 
 // define reads a semantic, or an object of a semantic and the settings of a pipeline's input.
@@ -52,8 +60,9 @@ func (f *feature) nameSize(model string) int { return len(model) + len(f.name) +
 func (f *feature) define(definition json.Value, kind string, recorder *validate.Recorder) (err error) {
 	defer func() {
 		if e, ok := err.(*fault.Error); ok {
+			// These are places in a file that the caller never wrote.
 			e.Line = 0
-			e.Column = 0 // they are places in a file that the caller never wrote
+			e.Column = 0
 		}
 	}()
 	defer spec.Catch(&err)
@@ -75,16 +84,14 @@ func (f *feature) define(definition json.Value, kind string, recorder *validate.
 	case kind == "":
 		kind = kinds[0]
 	}
-	fits := false
-	for _, allowed := range kinds {
-		fits = fits || allowed == kind
-	}
+	wrongList := settings.Get("list").True() && semantic != CategoricalSet
+	wrongShape := settings.Get("shape").Exists() && semantic != Numerical
 	switch {
 	case f.input != nil && semantic != f.semantic:
 		node.Fail("the feature was collected as %s, and cannot become %s", f.semantic, semantic)
-	case !fits:
+	case !slices.Contains(kinds, kind):
 		node.Fail("the type %s does not fit the semantic %s, which takes %s", stated.Describe(), semantic, kinds)
-	case settings.Get("list").True() && semantic != CategoricalSet || settings.Get("shape").Exists() && semantic != Numerical:
+	case wrongList || wrongShape:
 		node.Fail(`the semantic %s takes no such list: "list" is for categorical_set, and "shape" for numerical`, semantic)
 	case settings.Get("not_missing").Exists():
 		node.Fail(`"not_missing" does not apply: a collected NaN or "" is always missing`)
@@ -100,14 +107,18 @@ func (f *feature) define(definition json.Value, kind string, recorder *validate.
 	f.semantic = semantic
 	f.definition = definition
 	f.input = input
-	f.settled = f.settled || len(kinds) == 1 || stated.Exists() || input.Default != nil || input.NullValue != nil || input.Coerce
-	f.direct = semantic != Hash && !input.Errors.Any && !input.Required && input.Default == nil && input.NullValue == nil && input.MissingValues == nil
+	fillsGaps := input.Default != nil || input.NullValue != nil
+	hasRules := input.Errors.Any || input.Required || input.MissingValues != nil
+	f.settled = f.settled || len(kinds) == 1 || stated.Exists() || fillsGaps || input.Coerce
+	f.direct = semantic != Hash && !hasRules && !fillsGaps
 	f.reader = validate.NewReader(input, validate.Subject{Name: f.name, Order: 1}, recorder, false)
 	return nil
 }
 
+// parseInput reads settings as the one input of a pipeline, and words an error for the caller's "features".
 func parseInput(name string, settings json.Value) (*spec.Input, error) {
-	file, err := spec.Parse(json.Members("skewless", spec.Version, "inputs", json.Members(name, settings)).String(), limit.Default)
+	pipeline := json.Members("skewless", spec.Version, "inputs", json.Members(name, settings))
+	file, err := spec.Parse(pipeline.String(), limit.Default)
 	if e, ok := err.(*fault.Error); ok {
 		e.Path = "features" + e.Path[min(len("inputs"), len(e.Path)):]
 	}
@@ -127,7 +138,8 @@ func kindOf(cells *batch.Cells) string {
 			}
 			continue
 		}
-		for i, end := cell.Range(); i < end; i++ {
+		start, end := cell.Range()
+		for i := start; i < end; i++ {
 			if kind := kindOfCell(cells.Item(i)); kind != "" {
 				return kind
 			}
@@ -142,7 +154,7 @@ func kindOfCell(cell batch.Cell) string {
 	case batch.Absent, batch.Null:
 		return ""
 	case batch.Float, batch.Single:
-		if cell.Float() != cell.Float() {
+		if math.IsNaN(cell.Float()) {
 			return ""
 		}
 		return "int64"

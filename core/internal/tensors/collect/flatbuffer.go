@@ -2,16 +2,21 @@ package collect
 
 // flatbuffer writes the little of FlatBuffers that Arrow's messages need. It writes forward,
 // each object after the field that refers to it, and gives every field eight bytes so that
-// all are aligned. Each method takes the position of that field.
+// all are aligned. A method that writes an object takes the position of that field, as "from".
 type flatbuffer []byte
 
-// fieldSize is the distance between a table's fields.
-const fieldSize = 8
+const (
+	fieldSize     = 8 // This is the distance between a table's fields.
+	referenceSize = 4
+)
 
-// absent leaves a field out; later stands for an object that is yet to be written.
-const absent = -1
-const later = 0
+// These stand in for the value of a table's field.
+const (
+	absent = -1 // The field is left out.
+	later  = 0  // The field refers to an object that is yet to be written.
+)
 
+// add appends a little-endian number of that many bytes.
 func (b *flatbuffer) add(n, size int) {
 	for i := range size {
 		*b = append(*b, byte(uint64(n)>>(8*i)))
@@ -31,10 +36,11 @@ func (b flatbuffer) set(at, n int) {
 	place.add(n, 4)
 }
 
-// table returns the position of the first field.
+// table writes a table, and returns the position of its first field.
 func (b *flatbuffer) table(from int, fields ...int) int {
+	// The vtable comes first. It has its own size, the table's size, and each field's place in the table.
 	b.align(0)
-	layout := len(*b)
+	vtable := len(*b)
 	b.add(4+2*len(fields), 2)
 	b.add(fieldSize*(1+len(fields)), 2)
 	for i, field := range fields {
@@ -46,7 +52,7 @@ func (b *flatbuffer) table(from int, fields ...int) int {
 	}
 	b.align(0)
 	b.set(from, len(*b)-from)
-	b.add(len(*b)-layout, fieldSize)
+	b.add(len(*b)-vtable, fieldSize)
 	first := len(*b)
 	for _, field := range fields {
 		b.add(field, fieldSize)
@@ -56,7 +62,7 @@ func (b *flatbuffer) table(from int, fields ...int) int {
 
 // vector makes room for n items of that size, and returns the position of the first.
 func (b *flatbuffer) vector(from, n, size int) int {
-	b.align(4)
+	b.align(4) // The items follow a count of four bytes, and so start at a multiple of 8.
 	b.set(from, len(*b)-from)
 	b.add(n, 4)
 	first := len(*b)
@@ -64,6 +70,7 @@ func (b *flatbuffer) vector(from, n, size int) int {
 	return first
 }
 
+// text writes a string, which is a vector of bytes and then a zero.
 func (b *flatbuffer) text(from int, text string) {
 	first := b.vector(from, len(text), 1)
 	copy((*b)[first:], text)

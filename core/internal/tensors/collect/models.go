@@ -8,7 +8,7 @@ import (
 // models finds a model by its name. A Go map would add its own code to the module.
 type models struct {
 	names   hashtable.Strings
-	all     []*model // by the number of their name; nil if dropped
+	all     []*model // They are in the order of their names' numbers. One that was dropped is nil.
 	dropped int
 }
 
@@ -44,8 +44,8 @@ func (m *models) drop(name string) {
 }
 
 type model struct {
-	features []*feature        // in the order in which they were first given
-	names    hashtable.Strings // numbered as they are
+	features []*feature        // They are in the order in which they were first given.
+	names    hashtable.Strings // A name's number is its feature's index.
 }
 
 func (m *model) feature(name string) *feature {
@@ -62,10 +62,12 @@ func (m *model) add(f *feature) {
 
 // keep drops all features but the first n.
 func (m *model) keep(n int) {
-	if all := m.features; n < len(all) {
-		*m = model{}
-		for _, f := range all[:n] {
-			m.add(f)
-		}
+	if n >= len(m.features) {
+		return
+	}
+	kept := m.features[:n]
+	*m = model{}
+	for _, f := range kept {
+		m.add(f)
 	}
 }

@@ -2,9 +2,7 @@ package collect
 
 import (
 	"github.com/skewless/skewless/core/batch"
-	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/internal/base/column"
-	"github.com/skewless/skewless/core/internal/learn/accumulators"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -20,13 +18,13 @@ type Column struct {
 	Name     string
 	Semantic Semantic
 	Type     column.Type
-	Len      int // the number of values
-	Nulls    int // how many of them are missing
+	Len      int // This counts the values.
+	Nulls    int // This counts the values that are missing.
 
-	Splits  Extent // int32, for a set
-	Valid   Extent // a bit for each value
-	Offsets Extent // int32, for strings
-	Values  Extent // numbers, a bit for each boolean, or the bytes of strings
+	Splits  Extent // It holds the int32 bounds of sets.
+	Valid   Extent // It holds a bit for each value.
+	Offsets Extent // It holds the int32 bounds of strings.
+	Values  Extent // It holds numbers, a bit for each boolean, or the bytes of strings.
 }
 
 // Extent is a place in a table's stream. It starts at a multiple of 8.
@@ -41,7 +39,7 @@ func (c *Collector) Read(key Key, names ...string) (*Table, error) {
 		return nil, err
 	}
 	t := &Table{Columns: make([]Column, len(features))}
-	t.Rows, err = rows(features, key.Split)
+	t.Rows, err = commonRows(features, key.Split)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +97,7 @@ func (t *Table) fill(c *Column, s *store) {
 	}
 	switch {
 	case c.Semantic == CategoricalSet:
+		// A set holds no missing items.
 	case c.Type.Kind == column.Float32:
 		for i, x := range raw.Cast[float32](values) {
 			if x != x {
@@ -154,7 +153,11 @@ func (t *Table) source(c *Column, row, rows int) (s batch.Source) {
 }
 
 var formats = [...]batch.Format{
-	column.Float32: batch.Float32, column.Int64: batch.Int64, column.Uint64: batch.Uint64, column.Bool: batch.Bits, column.String: batch.Text,
+	column.Float32: batch.Float32,
+	column.Int64:   batch.Int64,
+	column.Uint64:  batch.Uint64,
+	column.Bool:    batch.Bits,
+	column.String:  batch.Text,
 }
 
 // Feed gives a consumer column i alone. Different columns may be fed at the same time.
@@ -168,50 +171,4 @@ func (t *Table) Feed(i int, to batch.Consumer) error {
 		}
 	}
 	return nil
-}
-
-// Dictionary returns the values of a categorical feature or set that occur minCount times or
-// more, the commonest first: the first size of them, or all if that is 0. Its counts are exact.
-func (c *Collector) Dictionary(key Key, name string, minCount int64, size int) (accumulators.Frequent, error) {
-	t, err := c.Read(key, name)
-	if err != nil {
-		return accumulators.Frequent{}, err
-	}
-	from := &t.Columns[0]
-	if from.Semantic != Categorical && from.Semantic != CategoricalSet {
-		return accumulators.Frequent{}, fault.New(fault.Usage, "%q is %s, and only a categorical feature or set has a dictionary", name, from.Semantic)
-	}
-	var counts accumulators.Counts
-	t.count(from, &counts)
-	if counts.Recount() {
-		t.count(from, &counts)
-	}
-	top := counts.Top(minCount, size)
-	top.Values.Kind = from.Type.Kind
-	if !top.Complete {
-		return top, fault.New(fault.Limit, "%q has too many distinct values to list, over the limit of %d", name, accumulators.ExactValues).
-			WithHint("Ask for a minCount above %d.", top.Floor)
-	}
-	return top, nil
-}
-
-func (t *Table) count(from *Column, counts *accumulators.Counts) {
-	col := column.Column{Type: column.ScalarOf(from.Type.Kind), Text: t.bytes(from.Values)}
-	valid := batch.Bitmap{Bytes: t.bytes(from.Valid)}
-	offsets := raw.Cast[uint32](t.bytes(from.Offsets))
-	for start := 0; start < from.Len; start += col.Rows {
-		col.Rows = min(batch.ChunkRows, from.Len-start)
-		if col.Kind != column.String {
-			col.I64 = raw.Cast[int64](col.Text)[start:][:col.Rows]
-		}
-		col.Spans = col.Spans[:0]
-		col.Missing = col.Missing[:0]
-		for i := start; i < start+col.Rows; i++ {
-			col.Missing = append(col.Missing, !valid.Get(i))
-			if col.Kind == column.String {
-				col.Spans = append(col.Spans, column.Span{Start: offsets[i], End: offsets[i+1]})
-			}
-		}
-		counts.Add(&col)
-	}
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"math"
 	"strconv"
 	"unicode/utf8"
 
@@ -11,18 +12,18 @@ import (
 	"github.com/skewless/skewless/internal/raw"
 )
 
-// store is the accumulator of one feature and split. What a value can say of itself is left
-// for reading back: a missing number is NaN, a missing string empty, and a missing set has no items.
+// store is the accumulator of one feature and split. It marks only the gaps that a value cannot show
+// by itself: a missing number is NaN, a missing string is empty, and a missing set has no items.
 type store struct {
 	rows    int
-	blank   int // the first rows, which came before the type was known: all missing, and in no buffer
-	items   int // of a set
-	longest int // the most items in a row
+	blank   int // This many first rows came before the type was known. They are all missing, and are in no buffer.
+	items   int // This counts the items of all the sets.
+	longest int // This is the most items in a row.
 
-	values buffer // float32, int64, uint64, a byte for a boolean, or the bytes of strings
-	ends   buffer // int32: where each string ends
-	splits buffer // int32: where each set ends
-	nulls  buffer // int32: the rows of missing integers, hashes and booleans
+	values buffer // It holds float32, int64, uint64, a byte for each boolean, or the bytes of strings.
+	ends   buffer // It holds an int32 for where each string ends.
+	splits buffer // It holds an int32 for where each set ends.
+	nulls  buffer // It holds the int32 rows of missing integers, hashes and booleans.
 }
 
 // blankSize is the most that a blank row takes once it is read back.
@@ -44,13 +45,14 @@ func (s *store) restore(before *store, spare *spareBlocks) {
 	s.nulls.cut(before.nulls.size, spare)
 }
 
+// valueSizes gives the bytes that a value takes in a store. A string takes them for its end, beside its text.
 var valueSizes = [...]int{column.Float32: 4, column.Int64: 8, column.Uint64: 8, column.Bool: 1, column.String: 4}
 
 // store appends a chunk's column, after counting its bytes against the limit.
 func (a *Append) store(f *feature, col *column.Column) error {
 	s := &f.splits[a.key.Split]
 	kind := f.storedKind()
-	spare := &a.c.spare
+	spare := &a.collector.spare
 	if !f.settled {
 		s.rows += col.Rows
 		s.blank += col.Rows
@@ -87,13 +89,16 @@ func (a *Append) store(f *feature, col *column.Column) error {
 	case column.Int64:
 		copy(s.values.grow(8*n, spare), raw.Cast[byte](col.I64))
 	case column.Bool:
-		for i, out := 0, s.values.grow(n, spare); i < n; i++ {
+		out := s.values.grow(n, spare)
+		for i := range out {
 			out[i] = byte(col.I64[i])
 		}
 	case column.Uint64:
-		fingerprint(raw.Cast[uint64](s.values.grow(8*n, spare)), col)
+		out := s.values.grow(8*n, spare)
+		fingerprint(raw.Cast[uint64](out), col)
 	default:
-		if !isASCII(s.addStrings(col, text, spare)) {
+		stored := s.addStrings(col, text, spare)
+		if !isASCII(stored) {
 			a.checkUTF8(f)
 		}
 	}
@@ -101,19 +106,24 @@ func (a *Append) store(f *feature, col *column.Column) error {
 	return nil
 }
 
+// textSize adds up the lengths of some strings. It reads each span as one word, with its end in the high half.
 func textSize(spans []column.Span) int {
 	size := uint64(0)
 	for _, span := range raw.Cast[uint64](spans) {
-		size += span>>32 - span&0xffffffff
+		size += span>>32 - span&math.MaxUint32
 	}
 	return int(size)
 }
 
+// addNulls stores the rows that are marked. It writes every row, and moves on only past
+// one that is missing, since a branch on that could not be predicted.
 func (s *store) addNulls(marks []bool, missing int, spare *spareBlocks) {
 	out := raw.Cast[int32](s.nulls.grow(4*missing, spare))
-	for i, n := 0, 0; n < len(out); i++ {
-		out[n] = int32(s.rows + i)
-		n += int(raw.Cast[uint8](marks)[i])
+	isMissing := raw.Cast[uint8](marks)
+	found := 0
+	for i := 0; found < len(out); i++ {
+		out[found] = int32(s.rows + i)
+		found += int(isMissing[i])
 	}
 }
 
@@ -131,9 +141,11 @@ func (s *store) addSplits(col *column.Column, missing int, spare *spareBlocks) *
 func withoutMissing(col *column.Column) *column.Column {
 	kept := &column.Column{Type: col.Type, Rows: col.Rows, Text: col.Text, Splits: make([]int32, col.Rows+1)}
 	for row := range col.Rows {
-		for i, end := col.Row(row); i < end; i++ {
+		start, end := col.Row(row)
+		for i := start; i < end; i++ {
 			switch {
 			case col.Missing[i]:
+				continue
 			case col.Kind == column.String:
 				kept.Spans = append(kept.Spans, col.Spans[i])
 			default:
@@ -152,8 +164,10 @@ func (s *store) addStrings(col *column.Column, size int, spare *spareBlocks) []b
 	base := uint64(s.values.size)
 	text := s.values.grow(size, spare)
 	ends := raw.Cast[uint32](s.ends.grow(4*len(spans), spare))
-	for i, at := 0, uint64(0); i < len(spans); {
-		start := spans[i] & 0xffffffff
+	at := uint64(0)
+	i := 0
+	for i < len(spans) {
+		start := spans[i] & math.MaxUint32
 		n, end := followRun(ends[i:], spans[i:], start, base+at-start)
 		i += n
 		at += uint64(copy(text[at:], col.Text[start:end]))
@@ -165,8 +179,8 @@ func (s *store) addStrings(col *column.Column, size int, spare *spareBlocks) []b
 // It makes no calls, which in WebAssembly would force its variables into memory.
 func followRun(ends []uint32, spans []uint64, end, shift uint64) (int, uint64) {
 	for i, span := range spans[:len(ends)] {
-		if span != 0 {
-			if span&0xffffffff != end {
+		if span != 0 { // A missing string has the span 0, and breaks no run.
+			if span&math.MaxUint32 != end {
 				return i, end
 			}
 			end = span >> 32

@@ -25,7 +25,7 @@ func Check(o *Outline, batchSize int64) (int, *batch.TensorError) {
 	for i, t := range o[denseFloat] {
 		c.index = i
 		switch {
-		case !c.ranked(denseFloat, 2, "dense_rank"):
+		case !c.hasRank(denseFloat, 2, "dense_rank"):
 		case t.Shape[0] != batchSize:
 			c.fail("dense_rows", denseFloat, "the matrix has %d rows, but the batch size is %d", t.Shape[0], batchSize)
 		case t.Shape[1] != 1:
@@ -37,23 +37,22 @@ func Check(o *Outline, batchSize int64) (int, *batch.TensorError) {
 	return int(batchSize), c.broken
 }
 
-// checker keeps the first violation.
+// checker keeps the first violation. In its switches, a case with no body is a check that records its own failure.
 type checker struct {
 	*Outline
 	rows, mostRows int64
-	index          int
+	index          int // This is the place in its list of the tensor that is being checked.
 	broken         *batch.TensorError
 }
 
-func (c *checker) fail(rule string, list int, format string, args ...any) bool {
+func (c *checker) fail(rule string, list int, format string, args ...any) {
 	if c.broken == nil {
 		c.broken = &batch.TensorError{Rule: rule, List: ListNames[list], Index: c.index, Message: fault.Sprintf(format, args...)}
 	}
-	return false
 }
 
-// ranked reports whether a tensor's shape fits its count of values and has that rank.
-func (c *checker) ranked(list, rank int, rule string) bool {
+// hasRank reports whether a tensor's shape fits its count of values and has that rank.
+func (c *checker) hasRank(list, rank int, rule string) bool {
 	t := &c.Outline[list][c.index]
 	if size := c.cells(list, t.Shape); size != t.Count {
 		c.fail("tensor_size", list, "the shape %s calls for %d values, but there are %d", shapeText(t.Shape), size, t.Count)
@@ -81,12 +80,14 @@ func (c *checker) cells(list int, shape []int64) int64 {
 	return product
 }
 
+// sparseLists checks the three lists of one kind of sparse feature, given the place of the first.
 func (c *checker) sparseLists(first int) {
 	indices := len(c.Outline[first])
 	values := len(c.Outline[first+valuesList])
 	shapes := len(c.Outline[first+shapesList])
 	c.index = -1
 	if indices != values || indices != shapes {
+		// The list to blame is the one whose length the other two do not share.
 		odd := first + valuesList
 		switch values {
 		case indices:
@@ -96,17 +97,22 @@ func (c *checker) sparseLists(first int) {
 		}
 		c.fail("list_lengths", odd, "there are %d indices, %d values and %d shapes tensors, expected as many of each", indices, values, shapes)
 	}
-	for c.index = 0; c.index < indices && c.broken == nil; c.index++ {
+	for i := range indices {
+		if c.broken != nil {
+			return
+		}
+		c.index = i
 		c.sparse(first, first+valuesList, first+shapesList)
 	}
 }
 
+// sparse checks one sparse feature, given the places of its lists.
 func (c *checker) sparse(indices, values, shapes int) {
 	entries := &c.Outline[indices][c.index]
 	count := c.Outline[values][c.index].Count
 	size := c.Outline[shapes][c.index].Numbers
 	switch {
-	case !c.ranked(indices, 2, "indices_rank") || !c.ranked(values, 1, "values_rank") || !c.ranked(shapes, 1, "shape_rank"):
+	case !c.hasRank(indices, 2, "indices_rank") || !c.hasRank(values, 1, "values_rank") || !c.hasRank(shapes, 1, "shape_rank"):
 	case len(size) != 2:
 		c.fail("shape_length", shapes, "the sparse shape %s has length %d, expected 2: rows and columns", shapeText(size), len(size))
 	case size[0] != c.rows:
@@ -132,7 +138,10 @@ func wellOrdered(indices []int64, rows, width int64) bool {
 	for i := 1; i < len(indices); i += 2 {
 		row := indices[i-1]
 		column := indices[i]
-		failed |= row | column | (width - 1 - column) | (row - lastRow + (column-lastColumn-1)>>63)
+		outOfBounds := row | column | (width - 1 - column)
+		// If the column has not risen, this is -1, and the row must rise to make up for it.
+		notRising := (column - lastColumn - 1) >> 63
+		failed |= outOfBounds | (row - lastRow + notRising)
 		lastRow = row
 		lastColumn = column
 	}
@@ -151,14 +160,18 @@ func (c *checker) blameEntry(list int, indices, size []int64) {
 			c.fail("index_bounds", list, "entry %d is at [%d, %d], outside the shape %s", i/2, row, column, shapeText(size))
 			return
 		case i == 0 || unordered > 0:
+			continue
 		case row < indices[i-2] || row == indices[i-2] && column < indices[i-1]:
 			unordered = i
 		case row == indices[i-2] && column == indices[i-1] && repeated == 0:
 			repeated = i
 		}
 	}
-	if i := unordered; i > 0 {
-		c.fail("index_order", list, "entry %d is at %s, after one at %s, expected row-major order", i/2, shapeText(indices[i:i+2]), shapeText(indices[i-2:i]))
+	if unordered > 0 {
+		entry := shapeText(indices[unordered : unordered+2])
+		previous := shapeText(indices[unordered-2 : unordered])
+		c.fail("index_order", list, "entry %d is at %s, after one at %s, expected row-major order", unordered/2, entry, previous)
+		return
 	}
 	c.fail("index_duplicate", list, "entries %d and %d are both at %s", repeated/2-1, repeated/2, shapeText(indices[repeated:repeated+2]))
 }

@@ -23,25 +23,30 @@ const (
 )
 
 // Outline is all that a check reads of each list. It leaves out the features' values,
-// which so need not be copied into the module.
+// so those need not be copied into the module.
 type Outline [len(ListNames)][]Part
 
 // Part is the outline of one tensor.
 type Part struct {
 	Shape   []int64
-	Count   int64   // of its values
-	Numbers []int64 // those values, if they are indices or a sparse shape
+	Count   int64   // This is the number of its values.
+	Numbers []int64 // These are its values, if they are indices or a sparse shape.
 }
 
 // OutlineOf returns the outline of the lists, which shares their memory.
 func OutlineOf(l *batch.TensorLists) *Outline {
 	return &Outline{
-		counted(l.DenseFloat), whole(l.SparseFloatIndices), counted(l.SparseFloatValues), whole(l.SparseFloatShapes),
-		whole(l.SparseIntIndices), counted(l.SparseIntValues), whole(l.SparseIntShapes),
+		withoutValues(l.DenseFloat),
+		withValues(l.SparseFloatIndices),
+		withoutValues(l.SparseFloatValues),
+		withValues(l.SparseFloatShapes),
+		withValues(l.SparseIntIndices),
+		withoutValues(l.SparseIntValues),
+		withValues(l.SparseIntShapes),
 	}
 }
 
-func counted[T float32 | int64](list []batch.Tensor[T]) []Part {
+func withoutValues[T float32 | int64](list []batch.Tensor[T]) []Part {
 	parts := make([]Part, len(list))
 	for i, t := range list {
 		parts[i] = Part{Shape: t.Shape, Count: int64(len(t.Values))}
@@ -49,8 +54,8 @@ func counted[T float32 | int64](list []batch.Tensor[T]) []Part {
 	return parts
 }
 
-func whole(list []batch.Tensor[int64]) []Part {
-	parts := counted(list)
+func withValues(list []batch.Tensor[int64]) []Part {
+	parts := withoutValues(list)
 	for i, t := range list {
 		parts[i].Numbers = t.Values
 	}
@@ -64,7 +69,8 @@ func (o *Outline) AppendWords(words []int64) []int64 {
 		words = append(words, int64(len(list)))
 		for _, p := range list {
 			words = append(words, int64(len(p.Shape)), p.Count, int64(len(p.Numbers)))
-			words = append(append(words, p.Shape...), p.Numbers...)
+			words = append(words, p.Shape...)
+			words = append(words, p.Numbers...)
 		}
 	}
 	return words
@@ -73,8 +79,9 @@ func (o *Outline) AppendWords(words []int64) []int64 {
 // ReadWords points an empty outline at what [Outline.AppendWords] wrote. It panics if that is cut short.
 func (o *Outline) ReadWords(words []int64) {
 	for list := range o {
-		n := words[0]
-		for words = words[1:len(words):len(words)]; n > 0; n-- {
+		tensors := words[0]
+		words = words[1:len(words):len(words)] // Without spare capacity, no slice can reach past the end.
+		for range tensors {
 			rank := words[0]
 			count := words[1]
 			numbers := words[2]
@@ -103,10 +110,12 @@ func (o *Outline) InferBatchSize() (size int64, ok bool) {
 	return from[0], true
 }
 
+// shapeText renders a shape or an index for a message.
 func shapeText(shape []int64) string {
+	const mostShown = 8
 	text := ""
 	for i, n := range shape {
-		if i == 8 {
+		if i == mostShown {
 			return "[" + text + ", …]"
 		}
 		if i > 0 {

@@ -4,13 +4,18 @@ import "github.com/skewless/skewless/internal/raw"
 
 // This file has what people put around a value, or in its place.
 
-const noBreakSpace = "\u00a0"
+const (
+	noBreakSpace       = "\u00a0"
+	narrowNoBreakSpace = "\u202f"
+	typographicMinus   = "\u2212"
+)
 
 // Trim cuts white space, and the no-break spaces of spreadsheets, from around a value that is not text.
 func Trim(text []byte) []byte {
 	for {
-		switch n := len(text); {
-		case n == 0 || text[0]-'!' < 0x80-'!' && text[n-1]-'!' < 0x80-'!':
+		n := len(text)
+		switch {
+		case n == 0 || isVisibleASCII(text[0]) && isVisibleASCII(text[n-1]):
 			return text
 		case isSpace(text[0]):
 			text = text[1:]
@@ -26,8 +31,6 @@ func Trim(text []byte) []byte {
 	}
 }
 
-func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
-
 // GapStrength is 2 for what always marks a gap, 1 for what does only among numbers, dates and booleans, and else 0.
 func GapStrength(text []byte) int {
 	switch raw.View(Trim(text)) {
@@ -42,43 +45,53 @@ func GapStrength(text []byte) int {
 // unsigned returns a number without its sign, in ASCII. Accountants write -1.50 as (1.50) or 1.50-,
 // but bare digits so written may as well be a footnote or a range, and are left to be refused.
 func unsigned(text []byte) (rest []byte, sign int) {
-	text = narrow(Trim(text))
-	if amount := cutAccountantsSign(text); countDigits(amount) < len(amount) {
+	text = toASCII(Trim(text))
+	amount := cutAccountantsSign(text)
+	if countDigits(amount) < len(amount) {
 		return amount, -1
 	}
 	if len(text) == 1 {
-		return text, 1
+		return text, 1 // A lone "-" is kept, so that the advice can take it for a gap.
 	}
 	return cutSign(text)
 }
 
 // cutAccountantsSign returns nil if the text has no such sign.
 func cutAccountantsSign(text []byte) []byte {
-	switch last := len(text) - 1; {
-	case last > 1 && text[0] == '(' && text[last] == ')' && text[1]-'0' <= 9:
+	last := len(text) - 1
+	switch {
+	case last > 1 && text[0] == '(' && text[last] == ')' && isDigit(text[1]):
 		return text[1:last]
-	case last > 0 && text[last] == '-' && text[0]-'0' <= 9:
+	case last > 0 && text[last] == '-' && isDigit(text[0]):
 		return text[:last]
 	}
 	return nil
 }
 
-// narrow respells a typographic minus sign at the start, and full-width digits and marks.
-func narrow(text []byte) []byte {
-	if len(text) < 3 || text[0] != 0xef && string(text[:3]) != "\u2212" {
+// toASCII respells a typographic minus sign at the start, and full-width digits and marks.
+func toASCII(text []byte) []byte {
+	// In UTF-8, the full-width forms of "+" to "9" are these two bytes, and then their ASCII code plus a constant.
+	const (
+		wideFirst  = 0xef
+		wideSecond = 0xbc
+		wideShift  = 0x60
+	)
+	if len(text) < 3 || text[0] != wideFirst && string(text[:3]) != typographicMinus {
 		return text
 	}
 	plain := make([]byte, 0, len(text))
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case i == 0 && c != 0xef:
-			plain = append(plain, '-')
-			i = i + 2
-		case c == 0xef && i+2 < len(text) && text[i+1] == 0xbc && text[i+2]-0x8b <= 0x99-0x8b:
-			plain = append(plain, text[i+2]-0x60)
-			i = i + 2
-		default:
-			plain = append(plain, c)
+	if text[0] != wideFirst {
+		plain = append(plain, '-')
+		text = text[len(typographicMinus):]
+	}
+	for len(text) > 0 {
+		isWide := len(text) >= 3 && text[0] == wideFirst && text[1] == wideSecond
+		if isWide && '+'+wideShift <= text[2] && text[2] <= '9'+wideShift {
+			plain = append(plain, text[2]-wideShift)
+			text = text[3:]
+		} else {
+			plain = append(plain, text[0])
+			text = text[1:]
 		}
 	}
 	return plain
@@ -86,7 +99,8 @@ func narrow(text []byte) []byte {
 
 // advice names the likely reason why text is no number, to follow what was expected.
 func advice(text []byte) string {
-	switch amount := cutAccountantsSign(text); {
+	amount := cutAccountantsSign(text)
+	switch {
 	case len(amount) > 0 && countDigits(amount) == len(amount):
 		return " (if this is negative, write it with a minus sign in front)"
 	case GapStrength(text) > 0:

@@ -10,22 +10,24 @@ import (
 	"github.com/skewless/skewless/core/internal/read/validate"
 )
 
-// names finds the columns of an append's features in a batch, by the rule that a pipeline follows.
-type names struct {
-	binder   *bind.Binder
-	model    *model
-	columns  []string // the column of each feature
-	features int      // how many the model had when the binder was made
-	needed   []string // the distinct columns, in the order of a bound chunk
-	slotOf   []int    // where a bound chunk has each feature's
+// binding finds the columns of an append's features in a batch, by the rule that a pipeline follows.
+type binding struct {
+	binder *bind.Binder
+	needed []string // These are the distinct columns, in the order of a bound chunk.
+	slotOf []int    // It gives the place of each feature's column in a bound chunk.
+
+	// The binder is kept for as long as these stay the same.
+	model        *model
+	columns      []string
+	featureCount int
 }
 
 // prepare makes a binder that knows the model's other features too, so that their keys are neither strangers nor misspellings.
-func (n *names) prepare(columns []string, m *model) {
-	if n.model == m && n.features == len(m.features) && slices.Equal(columns, n.columns) {
+func (b *binding) prepare(columns []string, m *model) {
+	if b.model == m && b.featureCount == len(m.features) && slices.Equal(columns, b.columns) {
 		return
 	}
-	*n = names{model: m, columns: columns, features: len(m.features)}
+	*b = binding{model: m, columns: columns, featureCount: len(m.features)}
 	var numbers hashtable.Strings
 	var known []bind.Column
 	add := func(name string) (number int, isNew bool) {
@@ -38,17 +40,17 @@ func (n *names) prepare(columns []string, m *model) {
 	var needed []int
 	for _, name := range columns {
 		number, isNew := add(name)
-		n.slotOf = append(n.slotOf, number)
+		b.slotOf = append(b.slotOf, number)
 		if isNew {
 			needed = append(needed, number)
-			n.needed = append(n.needed, name)
+			b.needed = append(b.needed, name)
 		}
 	}
 	for _, f := range m.features {
 		add(f.input.Column)
 	}
-	n.binder = bind.New(known, func(string) bool { return false })
-	n.binder.Need(needed)
+	b.binder = bind.New(known, func(string) bool { return false })
+	b.binder.Need(needed)
 }
 
 // Select implements [batch.Consumer].
@@ -56,14 +58,14 @@ func (a *Append) Select(batchNames []string, keyed bool) ([]string, error) {
 	if a.model == nil {
 		return nil, errInterrupted()
 	}
-	n := &a.names
-	n.prepare(a.Columns(), a.model)
+	b := &a.binding
+	b.prepare(a.Columns(), a.model)
 	if keyed {
-		return n.binder.Select(batchNames, true)
+		return b.binder.Select(batchNames, true)
 	}
-	isHeld := make([]bool, len(n.needed))
+	isHeld := make([]bool, len(b.needed))
 	for _, name := range batchNames {
-		held, _ := n.binder.Holds(name)
+		held, _ := b.binder.Holds(name)
 		for _, i := range held {
 			if i < len(isHeld) {
 				isHeld[i] = true
@@ -71,27 +73,29 @@ func (a *Append) Select(batchNames []string, keyed bool) ([]string, error) {
 		}
 	}
 	if i := slices.Index(isHeld, false); i >= 0 {
-		return nil, fault.New(fault.Invalid, "the data has no column %q", n.needed[i]).WithHint("%s", fault.Choose(n.needed[i], batchNames))
+		return nil, fault.New(fault.Invalid, "the data has no column %q", b.needed[i]).WithHint("%s", fault.Choose(b.needed[i], batchNames))
 	}
-	return n.binder.Select(batchNames, false)
+	return b.binder.Select(batchNames, false)
 }
 
 // Wants implements [batch.Consumer].
-func (a *Append) Wants(name string) bool { return a.names.binder != nil && a.names.binder.Wants(name) }
+func (a *Append) Wants(name string) bool {
+	return a.binding.binder != nil && a.binding.binder.Wants(name)
+}
 
 // bind returns a chunk of the needed columns. It refuses the first row whose keys cannot be what its sender meant.
 func (a *Append) bind(chunk *batch.Chunk) (*batch.Chunk, error) {
-	if a.names.binder.IsBound(chunk) {
+	if a.binding.binder.IsBound(chunk) {
 		return chunk, nil
 	}
-	bound, problems := a.names.binder.Bind(chunk)
+	bound, problems := a.binding.binder.Bind(chunk)
 	if len(problems) == 0 {
 		return bound, nil
 	}
 	problem := &problems[0]
 	var subject validate.Subject
 	if problem.Slot >= 0 {
-		subject = validate.Subject{Name: a.names.needed[problem.Slot], Order: 1}
+		subject = validate.Subject{Name: a.binding.needed[problem.Slot], Order: 1}
 	}
 	example := a.recorder.Note(subject, problem.Rule, false, problem.Row)
 	example.Row += a.FirstRow
