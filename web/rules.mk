@@ -25,7 +25,7 @@ test-page: build/page.zip
 test-web: js cli test-tools js/ecosystem/node_modules/.installed
 	node --test --test-concurrency=2 web/demo/test/*.test.js js/ecosystem/*.test.js
 
-test-page-firefox: js cli test-tools
+test-page-firefox: js cli test-tools js/ecosystem/node_modules/.installed
 	BROWSER=firefox node --test --test-concurrency=1 web/demo/test/*.test.js
 
 bench-web: js cli test-tools js/ecosystem/node_modules/.installed

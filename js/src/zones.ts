@@ -17,9 +17,19 @@ export function withZones(instance: Instance, pipeline: Uint8Array, limits?: Lim
   instance.call("checkSpec", { bytes: pipeline.length, limits });
   const { names, horizon } = instance.call("lackingZones", {}, pipeline);
   if (names.length === 0) return pipeline;
-  const rules = Object.fromEntries(names.map((name) => [name, rulesOf(name, horizon)]));
+  const rules = Object.fromEntries(names.map((name) => [name, knownRulesOf(name, horizon)]));
   instance.call("storeZones", { rules, names: Intl.supportedValuesOf("timeZone") }, pipeline);
   return instance.buffer(0).slice();
+}
+
+/** Finding a zone's rules takes some 25,000 calls of Intl, and the preview page fits at each edit. */
+const known = new Map<string, Rules>();
+
+function knownRulesOf(timeZone: string, lastYear: number): Rules | undefined {
+  const key = `${lastYear} ${timeZone}`;
+  const rules = known.get(key) ?? rulesOf(timeZone, lastYear);
+  if (rules) known.set(key, rules);
+  return rules;
 }
 
 /** Lists a zone's changes up to the end of a year. Intl tells only the offset at an instant, so they are found by bisection. */

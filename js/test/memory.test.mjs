@@ -66,3 +66,16 @@ test("long documents go through in small chunks, in every form", async () => {
     assert.deepEqual(id, want);
   }
 });
+
+test("character n-grams of long documents, and one list of 10 MB, take under 64 MiB", async () => {
+  const documents = Array.from({ length: 238 }, (_, i) => ({ text: `word${i % 10} `.repeat(7000) }));
+  const list = { text: Array.from({ length: 800_000 }, (_, i) => `word${100_000 + i}`) };
+  for (const [spec, batch] of [
+    [hashing({}, { grams: { op: "char_ngrams", input: "text", sizes: [3] } }), documents],
+    [hashing({ list: true }), [list]],
+    [hashing({ list: true }), { jsonl: JSON.stringify(list) }],
+  ]) {
+    const [mebibytes] = await afterBatch(spec, batch);
+    assert.ok(mebibytes < 64, `${mebibytes} MiB`);
+  }
+});

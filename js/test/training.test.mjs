@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fit, infer, load, Statistics } from "../dist/index.js";
+import { diff, fit, infer, load, Statistics } from "../dist/index.js";
 
 const range = (first, n = 100) => Array.from({ length: n }, (_, i) => first + i);
 const standardize = (input = {}) => ({
@@ -83,4 +83,18 @@ test("misuse is named", async () => {
   await assert.rejects(infer([{ v: 1 }], { lable: "v" }), /no option "lable"/);
   statistics.dispose();
   assert.throws(() => statistics.summary(), /disposed/);
+});
+
+test("a refit that reorders slots is found by diff, and prevented by like", async () => {
+  const spec = {
+    skewless: 1,
+    inputs: { plan: { type: "string" } },
+    features: { id: { op: "lookup", input: "plan" }, x: { op: "one_hot", input: "id" } },
+    outputs: ["x"],
+  };
+  const june = { plan: ["pro", "pro", "basic"] };
+  const old = await load((await fit(spec, { plan: ["basic", "basic", "pro"] })).text);
+  const moved = await diff(old, (await fit(spec, june)).spec, () => [june, june]);
+  assert.deepEqual([moved.slotsChanged, moved.rows, moved.outputs[0].changedRows], [true, 6, 6]);
+  assert.deepEqual(await diff(old, (await fit(spec, june, { like: old })).text), { slotsChanged: false, changes: [], outputs: [] });
 });

@@ -1,6 +1,8 @@
 package demo
 
 import (
+	"context"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -43,6 +45,32 @@ func TestServesOnlyItsOwnFilesToLoopbackNames(t *testing.T) {
 		}
 		if c.status == http.StatusOK && !strings.HasPrefix(response.Header().Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Errorf("%s has no content security policy", c.path)
+		}
+	}
+}
+
+func TestConvertsOnlyForItsOwnPage(t *testing.T) {
+	page, _, err := Handler(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	handler := Converting(page, func(_ context.Context, parquet io.Reader) ([]byte, error) { return io.ReadAll(parquet) })
+	for _, c := range []struct {
+		host, site string
+		status     int
+	}{
+		{"localhost:8000", "same-origin", http.StatusOK},
+		{"localhost:8000", "cross-site", http.StatusForbidden},
+		{"example.com:8000", "same-origin", http.StatusForbidden},
+	} {
+		request := httptest.NewRequest("POST", "/convert", strings.NewReader("rows"))
+		request.Host = c.host
+		request.Header.Set("Sec-Fetch-Site", c.site)
+		response := httptest.NewRecorder()
+		handler.ServeHTTP(response, request)
+		converted := response.Body.String() == "rows"
+		if response.Code != c.status || converted != (c.status == http.StatusOK) {
+			t.Errorf("%s, %s: status %d and %q, want %d", c.host, c.site, response.Code, response.Body, c.status)
 		}
 	}
 }

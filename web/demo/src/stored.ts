@@ -6,7 +6,7 @@ import type { DataFile } from "./model.js";
 import { parsed } from "./pipeline-text.js";
 import { fetched, isExample, type Served, servedFiles, servedKey } from "./served.js";
 import { notice } from "./state.js";
-import { amend, commit, data, type Work, work } from "./work.js";
+import { amend, commit, data, earlierVersions, type Work, work } from "./work.js";
 
 /** The key of the work in both stores, and the name of the cache that data is kept in. */
 const NAME = "skewless-preview";
@@ -90,8 +90,8 @@ async function fresh(): Promise<Work> {
   };
 }
 
-/** The work as it was at the start, which is not worth storing. */
-let untouched: Work | undefined;
+/** The history as it was at the start. Until the user takes a step, there is nothing of theirs to store. */
+let untouched: unknown;
 
 /** Opens the stored work. If the command was given other files, it opens those, and Undo leads back to the stored work. */
 export async function start(): Promise<void> {
@@ -105,9 +105,9 @@ export async function start(): Promise<void> {
     else amend(given);
     if (stored?.written) notice.value = { message: "The command's files are open in place of your earlier work.", offers: [UNDO] };
   } finally {
-    untouched = work.peek();
+    untouched = earlierVersions.peek();
     effect(() => {
-      if (work.value !== untouched || kept.value) store(work.value);
+      if (earlierVersions.value !== untouched || kept.value) store(work.value);
     });
   }
 }
@@ -133,7 +133,7 @@ export async function keepData(keeps: boolean): Promise<void> {
 export async function forget(): Promise<void> {
   if (canKeepData) await keepData(false);
   commit("forgetting everything", await fresh());
-  untouched = work.peek();
+  untouched = earlierVersions.peek();
   for (const storage of stores()) storage.removeItem(NAME);
   notice.value = {
     message: "This browser has forgotten your work and your data. Until you leave the page, Undo still has them.",

@@ -44,6 +44,9 @@ export const work = computed(() => history.value.present.work);
 export const text = computed(() => work.value.text);
 export const data = computed(() => work.value.data);
 
+/** The versions before the present one. It changes with each step of the user's, but not when the page amends their work. */
+export const earlierVersions = computed(() => history.value.past);
+
 /** The changes that Undo and Redo would take back or make again, if there are any. */
 export const undoable = computed(() => (history.value.past.length > 0 ? history.value.present.change : undefined));
 export const redoable = computed(() => history.value.future[0]?.change);

@@ -8,7 +8,8 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { launchChromium, launchFirefox } from "../../../js/test/chromium.js";
+import { launchFirefox } from "../../../js/ecosystem/firefox.js";
+import { launchChromium } from "../../../js/test/chromium.js";
 
 export const inRepository = (name) => fileURLToPath(new URL(`../../../${name}`, import.meta.url));
 export const CLI = inRepository("bin/skewless");
@@ -81,16 +82,13 @@ export async function pageTests() {
     });
 }
 
-/** Playwright would otherwise ask Firefox to emulate these, which it cannot. */
-const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
-
 export class Preview {
   /** Errors, breaches of the content security policy, and requests to any other origin. */
   faults = [];
 
   static async open(browser, url, options) {
     const preview = new Preview();
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...NO_EMULATION, ...options });
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
     page.setDefaultTimeout(Number(process.env.PAGE_TIMEOUT_MS ?? 90_000));
     page.on("pageerror", (error) => preview.faults.push(error.stack));
     page.on("console", (message) => message.type() === "error" && preview.faults.push(message.text()));

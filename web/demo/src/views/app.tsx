@@ -12,7 +12,7 @@ import { Drift } from "./drift.js";
 import { Features } from "./features.js";
 import { Graph } from "./graph.js";
 import { Header, Introduction } from "./header.js";
-import { citesReading, Note, Notices, ReadingForm } from "./messages.js";
+import { citesReading, Note, Notices, ReadingForm, reworded } from "./messages.js";
 import { Pipeline } from "./pipeline.js";
 import { Row } from "./row.js";
 import { Use } from "./use.js";
@@ -75,6 +75,7 @@ function Obstacles() {
       {question && <Note message={question.message} />}
       {file && unread && (
         <div class="message warning notice">
+          {unread !== question && <span>{reworded(unread.message)}</span>}
           <ReadingForm key={file.id} file={file} onRead={readAgain} />
         </div>
       )}
