@@ -18,17 +18,12 @@ const skewless = (...args) => exec(project, join(root, "bin/skewless"), ...args)
 const post = (body) => fetch(url, { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) });
 const subscriber = { plan: "basic", months: 3, support_calls: 4 };
 
-test("the Worker scores the features that the command line computes", async () => {
-  const rows = [subscriber, { plan: "pro", months: "48", autopay: true }];
-  writeFileSync(join(project, "rows.json"), JSON.stringify(rows));
-  const { weights, bias } = JSON.parse(readFileSync(join(project, "model.json"), "utf8"));
-  const expected = (await skewless("transform", "pipeline.json", "rows.json"))
-    .trim()
-    .split("\n")
-    .map((line) => 1 / (1 + Math.exp(-JSON.parse(line).x.reduce((sum, x, i) => sum + Math.fround(x) * weights[i], bias))));
+test("the Worker predicts what XGBoost did", async () => {
+  const answers = readFileSync(join(project, "answers.jsonl"), "utf8").trim().split("\n").map(JSON.parse);
+  const rows = answers.map(({ probability, prediction, ...row }) => row);
   const { scores } = await (await post(rows)).json();
-  assert.deepEqual(scores.map(Math.fround), expected.map(Math.fround));
-  assert.deepEqual(await (await post(subscriber)).json(), { scores: [scores[0]] });
+  for (const [row, { probability }] of answers.entries()) assert.ok(Math.abs(scores[row] - probability) < 1e-6, `row ${row}`);
+  assert.deepEqual(await (await post(rows[0])).json(), { scores: [scores[0]] });
 });
 
 test("the Worker answers 422 with the report", async () => {
