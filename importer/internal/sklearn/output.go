@@ -13,6 +13,10 @@ func (s *step) finish(out frame) {
 	if out.width() == 0 {
 		s.mismatch("it gives no columns", "Give it a step that does.")
 	}
+	if s.Get("by_column").Exists() {
+		s.finishByColumn(out)
+		return
+	}
 	kind := s.floatKind(out)
 	if out.sparse && s.Get("absent_is_missing").True() {
 		out = s.withAbsentCellsMissing(out)
@@ -22,6 +26,20 @@ func (s *step) finish(out frame) {
 		"allow_missing", json.If(slices.ContainsFunc(out.blocks, block.mayBeMissing), true),
 		"allow_infinite", json.If(slices.ContainsFunc(out.blocks, block.mayBeInfinite), true),
 		"slots", json.If(out.width() <= core.MaxNamedSlots, out.names()))
+}
+
+// finishByColumn makes each column an output, for a frame that holds text or times.
+func (s *step) finishByColumn(out frame) {
+	labels := s.Get("by_column").Texts()
+	if out.unknown || len(labels) != out.width() {
+		s.mismatch("its columns cannot be told apart", "Give each a name of its own.")
+		return
+	}
+	for place, label := range labels {
+		b := s.inOwnKind(s.slot(out.blockAt(place)))
+		b.use()
+		s.Output(label, b.feature, "allow_missing", json.If(b.mayBeMissing(), true), "allow_infinite", json.If(b.mayBeInfinite(), true))
+	}
 }
 
 // withAbsentCellsMissing returns a sparse matrix as XGBoost sees it: a cell that is not stored is missing, and not 0.

@@ -1,5 +1,6 @@
 """Describes a scikit-learn estimator with the columns that it reads, and records what it makes of some rows."""
 
+import datetime
 import json
 import math
 from functools import cached_property
@@ -21,6 +22,7 @@ class ScikitLearnSource:
 
     def __init__(self, fitted: Any, sample: Any, keep_predictor: bool) -> None:
         self._sample = sample
+        self._may_give_columns = keep_predictor
         self._predictor = None
         self._left_out: list[Any] = []
         if keep_predictor:
@@ -44,6 +46,8 @@ class ScikitLearnSource:
             description["predictor"] = predictors.describe_predictor(self._predictor, self._matrix(self._sample))
         if self._absent_is_missing:
             description["absent_is_missing"] = True
+        if self._gives_columns:
+            description["by_column"] = list(self._matrix(self._sample).columns)
         parts = {} if self._sample is None else self._parts(self._sample)
         columns = _fitted_names(self._first) or list(parts) or _numbered(getattr(self._first, "n_features_in_", 0))
         if columns:
@@ -59,13 +63,27 @@ class ScikitLearnSource:
             return False
         return wrappers.takes_absent_as_missing(self._left_out)
 
+    @cached_property
+    def _gives_columns(self) -> bool:
+        """A frame that holds text or times cannot be one matrix, so each of its columns is an output."""
+        if not self._may_give_columns or self._predictor is not None or self._sample is None:
+            return False
+        result = self._matrix(self._sample)
+        if not hasattr(result, "select_dtypes") or not all(isinstance(label, str) for label in result.columns):
+            return False
+        types = [_type_of(str(column.dtype), column.tolist()) for _, column in result.items()]
+        return "string" in types or "timestamp" in types
+
     def record(self, rows: Any) -> Json:
         columns = {name: values_of(part) for name, part in self._parts(rows).items()}
         written = [{key: cell for key, cell in row.items() if not is_nan(cell)} for row in rows_of(columns)]
         matrix = self._matrix(rows)
         if self._predictor is not None:
             return plain_object({"rows": written} | predictors.record_predictions(self._predictor, matrix))
-        expected = [{"all_features": row} for row in _matrix_rows(matrix, self._absent_is_missing)]
+        if self._gives_columns:
+            expected = rows_of({label: [[_cell(cell)] for cell in column.tolist()] for label, column in matrix.items()})
+        else:
+            expected = [{"all_features": row} for row in _matrix_rows(matrix, self._absent_is_missing)]
         return plain_object({"rows": written, "expected": expected, "tolerance": self._tolerance})
 
     @cached_property
@@ -157,7 +175,19 @@ def _type_of(dtype: str, cells: list[Any]) -> str | None:
     for kind, name in ((dict, "dictionary"), (str, "string"), (float, "float64"), (bool, "bool"), (int, "int64")):
         if any(issubclass(found, kind) for found in kinds):
             return name
-    return "timestamp" if dtype.startswith("datetime") else None
+    if any(kind.__name__ in ("Interval", "Period") for kind in kinds):
+        return "string"
+    holds_dates = any(issubclass(kind, datetime.date) for kind in kinds)
+    return "timestamp" if holds_dates or dtype.startswith("datetime") else None
+
+
+def _cell(value: Any) -> Any:
+    """Returns a cell of a result as a pipeline gives it."""
+    if is_nan(value):
+        return None
+    if isinstance(value, datetime.timedelta):
+        return value.total_seconds()
+    return value.isoformat() if isinstance(value, datetime.date) else value
 
 
 def _matrix_rows(matrix: Any, absent_is_missing: bool) -> list[Any]:

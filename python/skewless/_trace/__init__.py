@@ -4,10 +4,10 @@ The layers, from the bottom:
 
 - `values`, `recording`, `branches` and `writer`: the record of one row's computation, and its features and rules.
 - `numeric`, `casts`, `tables`, `texts`, `patterns` and `times`: what NumPy, pandas and Python mean, as values.
-- `standin`, `computing`, `arrays`, `labelled`, `frames`, `accessors`, `dummies`, `formulas`, `cells`, `summaries` and
-  `containers`: the objects that the user's code is given.
+- `standin`, `computing`, `arrays`, `labelled`, `frames`, `accessors`, `dummies`, `merging`, `formulas`, `cells`,
+  `bytecode`, `summaries` and `containers`: the objects that the user's code is given.
 - `numpy_calls`, `pandas_calls`, `python_calls`, `scipy_calls` and `estimators`: the functions that take such objects.
-- `rebinding`: a copy of the user's code that reaches those functions, so that no library is ever patched.
+- `redirects` and `rebinding`: a copy of the user's code that reaches those functions, so that nothing is patched.
 - `tracing`, `independence`, `handwritten` and `steps`: one step, its check on other batches, and the walk over a model.
 """
 

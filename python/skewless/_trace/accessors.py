@@ -114,6 +114,10 @@ class Strings(_Accessor):
         pattern = self._pattern(pat, lambda s: s.count(r"\d", flags), flags=flags)
         return self._each("count", lambda s: pattern.count(texts.text(s)), pat, flags)
 
+    def findall(self, pat: Any, flags: int = 0) -> Any:
+        matches = self._pattern(pat, None, flags=flags).find_all(texts.text(self._series.value))
+        return wrap(self._series.twin.str.findall(pat, flags), [matches], self._series.only)
+
     def replace(self, pat: Any, repl: Any, n: int = -1, case: Any = None, flags: int = 0, regex: bool = False) -> Any:
         no_options("str.replace", n=n >= 0)
         if not regex and case is not False:
@@ -227,6 +231,15 @@ class Categories(_Accessor):
     def set_categories(self, new_categories: Any, ordered: Any = None) -> Any:
         twin = self._series.twin.cat.set_categories(new_categories, ordered)
         return wrap(twin, [categorized(self._series.value, new_categories)], self._series.only)
+
+    def rename_categories(self, new_categories: Any) -> Any:
+        series = self._series
+        twin = series.twin.cat.rename_categories(real(new_categories))
+        if isinstance(new_categories, dict):
+            value = tables.look_up(series.value, new_categories.items(), series.value)
+        else:
+            value = tables.look_up(series.value, zip(self.categories, twin.cat.categories, strict=True))
+        return elementwise(twin, lambda _, __: value, series)
 
     def add_categories(self, new_categories: Any) -> Any:
         return elementwise(self._series.twin.cat.add_categories(new_categories), lambda _, value: value, self._series)

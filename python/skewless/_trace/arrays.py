@@ -188,7 +188,7 @@ for _name in REDUCTIONS:
 
 
 class PickedCells(Symbol):
-    """The cells that a mask of two dimensions picks. It computes with all cells, and is only good for assigning back."""
+    """The cells that a mask of two dimensions picks. It computes with all cells, and can only be assigned back."""
 
     def __init__(self, whole: Any, mask: StandIn) -> None:
         self.whole = whole

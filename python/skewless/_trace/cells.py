@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import dis
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ import pandas as pd
 
 from skewless._trace import numeric, tables, texts, times
 from skewless._trace.branches import decide, expect_errors
+from skewless._trace.bytecode import keeps_text_whole, keys_in_sight, unpacking_count
 from skewless._trace.casts import as_number, as_text, parsed, spells_nan, truth
 from skewless._trace.computing import COMPARISONS, SIGNS, UFUNCS
-from skewless._trace.recording import current, not_understood, refuse, users_frame
+from skewless._trace.recording import current, not_understood, refuse
 from skewless._trace.standin import StandIn, Symbol, column_of, nested, refuse_by_name
 from skewless._trace.values import (
     FLOATS,
@@ -27,7 +27,6 @@ from skewless._trace.values import (
     call,
     coalesce,
     constant,
-    is_gap,
     is_missing,
     known_present,
     negation,
@@ -36,7 +35,15 @@ from skewless._trace.values import (
 )
 
 _MOST_PLACES = 32
-_PYTHON_TYPES = {"bool": bool, "int": int, "text": str, "time": pd.Timestamp, "duration": pd.Timedelta, "parts": list}
+_PYTHON_TYPES = {
+    "bool": bool,
+    "int": int,
+    "text": str,
+    "time": pd.Timestamp,
+    "duration": pd.Timedelta,
+    "parts": list,
+    "matches": list,
+}
 _NUMPY_TYPES = {"bool": np.bool_, "int": np.int64, "float32": np.float32, "float64": np.float64}
 
 
@@ -81,33 +88,32 @@ class Cell(Symbol):
         return _NUMPY_TYPES[kind] if self.in_numpy and kind in NUMBERS else _PYTHON_TYPES.get(kind, float)
 
     def __bool__(self) -> bool:
-        value = texts.length(self.value) if self.value.kind == "parts" else self.value
+        value = texts.length(self.value) if self.value.kind in ("parts", "matches") else self.value
         return decide(truth(value))
 
     def __repr__(self) -> str:
         refuse("a cell is turned into text in a way that is not understood", "Use str(x), + or an f-string.")
 
     def __format__(self, spec: str) -> str:
-        """Python joins an f-string's pieces itself, so they are marked, and read back when the result is returned."""
-        if not _keeps_text_whole():
-            refuse(
-                "an f-string that is then compared or taken apart is not understood",
-                "Join the pieces with + and str().",
-            )
-        value = self.as_text().value
-        if spec[:1] == "0" and spec[1:].removesuffix("d").isdigit() and self.value.kind == "int":
-            value = texts.METHODS["zfill"](value, int(spec.removesuffix("d")))
-        elif spec:
-            not_understood(f"the format {spec!r}")
-        current().formatted.append(value)
+        """Python joins an f-string's pieces itself, so each is a mark, which is read back where the text is used."""
+        if not keeps_text_whole():
+            refuse("this use of an f-string is not understood", "Join the pieces with + and str().")
+        current().formatted.append(self.formatted(spec))
         return f"{FORMAT_MARK}{len(current().formatted) - 1}{FORMAT_MARK}"
+
+    def formatted(self, spec: str) -> Value:
+        width = re.fullmatch(r"(?:0(\d+))?d?", spec)
+        if spec and (width is None or self.value.kind != "int"):
+            not_understood(f"the format {spec!r}")
+        text = self.as_text().value
+        return texts.METHODS["zfill"](text, int(width[1])) if width and width[1] else text
 
     def __hash__(self) -> int:
         """A dict or a set that the code spells out asks for this. The cell is compared with each key in sight."""
-        keys = [key for key in _keys_in_sight(sys._getframe(1)) if tables.can_equal(self.value, key)]
-        return next((hash(key) for key in keys if self == key), id(self))
+        keys = [key for key in keys_in_sight(sys._getframe(1)) if tables.can_equal(self.value, key)]
+        return next((hash(key) for key in dict.fromkeys(keys) if self == key), id(self))
 
-    def __index__(self) -> int:
+    def __index__(self) -> int:  # type: ignore[override]
         """A list that the code spells out asks for this. Each small place is a path."""
         self._expect("int", "bool")
         for place in range(_MOST_PLACES):
@@ -159,7 +165,8 @@ class Cell(Symbol):
     def __getitem__(self, key: Any) -> Cell:
         self._expect("text", "parts")
         if isinstance(key, slice):
-            key = slice(*(end.value if isinstance(end, Cell) else end for end in (key.start, key.stop)), key.step)
+            start, stop = (end.value if isinstance(end, Cell) else end for end in (key.start, key.stop))
+            key = slice(start, stop, key.step)
         found = texts.item(self.value, key)
         if not isinstance(key, slice):
             raise_if(is_missing(found), IndexError)
@@ -167,11 +174,11 @@ class Cell(Symbol):
 
     def __iter__(self) -> Iterator[Cell]:
         """Only unpacking is understood, as in `a, b = text.split(",")`."""
-        instruction = next(_next_instructions(), None)
-        if self.value.kind != "parts" or instruction is None or instruction.opname != "UNPACK_SEQUENCE":
+        count = unpacking_count()
+        if self.value.kind != "parts" or count is None:
             not_understood("a loop over the characters or words of a cell")
-        raise_if(binary("bool", texts.length(self.value), "!=", instruction.argval), ValueError)
-        return iter([Cell(texts.item(self.value, place)) for place in range(instruction.argval)])
+        raise_if(binary("bool", texts.length(self.value), "!=", count), ValueError)
+        return iter([Cell(texts.item(self.value, place)) for place in range(count)])
 
     def _expect(self, *kinds: str) -> None:
         if self.value.kind not in kinds:
@@ -260,68 +267,9 @@ for _name, _ufunc in UFUNCS.items():
     setattr(Cell, f"__r{_name}__", _operator(_ufunc, reflected=True))
 
 
-def _next_instructions() -> Iterator[dis.Instruction]:
-    """Yields the instruction of the user's code that is running, and those after it."""
-    frame = users_frame()
-    if frame is not None:
-        instructions = list(dis.get_instructions(frame.f_code))
-        running = max(place for place, instruction in enumerate(instructions) if instruction.offset <= frame.f_lasti)
-        yield from instructions[running:]
-
-
-def _keeps_text_whole() -> bool:
-    """Reports whether the f-string that is being made is only passed on, and neither compared nor taken apart."""
-    following = list(_next_instructions())
-    if not following or not following[0].opname.startswith("FORMAT_"):
-        return False
-    names = [instruction.opname for instruction in following]
-    is_alone = "BUILD_STRING" not in names or names[1].startswith(("RETURN", "STORE", "LIST_APPEND"))
-    ends = [0 if is_alone else names.index("BUILD_STRING")]
-    stored = following[ends[0] + 1]
-    if stored.opname.startswith("STORE_"):
-        variable = _names_of(stored)[0]
-        ends = [at for at, use in enumerate(following) if "LOAD_" in use.opname and variable in _names_of(use)]
-    return not any(_looks_inside(names[end + 1 :]) for end in ends)
-
-
-def _looks_inside(next_names: list[str]) -> bool:
-    first = next((name for name in next_names if name not in ("LOAD_CONST", "LOAD_SMALL_INT")), "")
-    if first == "BINARY_OP":  # Python 3.14 spells an index so, and any version spells + so.
-        return True
-    is_method = first in ("LOAD_ATTR", "LOAD_METHOD", "GET_ITER")
-    has_constant = next_names[:1] != [first]
-    return (
-        is_method or first == "COMPARE_OP" or has_constant and first.startswith(("CONTAINS", "BINARY_S", "BUILD_SLICE"))
-    )
-
-
-def _names_of(instruction: dis.Instruction) -> tuple[Any, ...]:
-    return instruction.argval if isinstance(instruction.argval, tuple) and instruction.argval else (instruction.argval,)
-
-
 def unmarked(x: Any) -> Any:
     """Turns the result of an f-string into the cell that it stands for."""
     return Cell(constant(x)) if isinstance(x, str) and FORMAT_MARK in x else x
-
-
-def _keys_in_sight(frame: FrameType) -> list[Any]:
-    """Lists the constants of the user's function, and the keys of its local tables."""
-    if frame is not users_frame():
-        not_understood("looking a cell up in this table")
-    local_tables = [x for x in frame.f_locals.values() if isinstance(x, (dict, set, frozenset))]
-    inner_tables = [
-        x for table in local_tables if isinstance(table, dict) for x in table.values() if isinstance(x, dict)
-    ]
-    computes_keys = {"dict", "set", "copy"} & set(frame.f_code.co_names) or any(
-        instruction.opname in ("MAP_ADD", "SET_ADD") for instruction in dis.get_instructions(frame.f_code)
-    )
-    if computes_keys and not local_tables:
-        refuse("a cell is looked up in a table that is made on the spot", "Give the table a name first.")
-    constants = [list(x) if isinstance(x, frozenset) else x for x in frame.f_code.co_consts]
-    keys = nested([constants, *map(list, local_tables + inner_tables)])
-    return list(
-        dict.fromkeys(key for key in keys if isinstance(key, (str, int, float, np.generic)) and not is_gap(key))
-    )
 
 
 def as_row_of(source: StandIn, *, in_numpy: bool | None = None) -> Row:
@@ -379,7 +327,7 @@ class Row(Symbol):
         if name in ("sum", "mean", "min", "max", "prod", "median", "std", "var", "any", "all", "count", "nunique"):
             is_series = isinstance(self._labels[0], str)
             return lambda: self.reduced(name, skip_gaps=is_series, ddof=int(is_series))
-        refuse_by_name(name, f"{name} of a row")
+        refuse_by_name(name, f"{name} of a row", {})
 
     def reduced(self, name: str, *, skip_gaps: bool, ddof: int) -> Cell:
         values = [value_of(cell) for cell in self]
@@ -447,5 +395,5 @@ def call_on_cells(function: Any, args: Sequence[Any], kwargs: Any) -> Any:
     if not any(isinstance(x, Symbol) for x in nested([args, kwargs])):
         return function(*args, **kwargs)
     if id(function) not in CELL_CALLS:
-        refuse_by_name(function.__name__, f"{function.__name__} of a cell")
+        refuse_by_name(function.__name__, f"{function.__name__} of a cell", {})
     return CELL_CALLS[id(function)](*args, **kwargs)

@@ -98,7 +98,9 @@ def _converted_value(value: Value, before: Any, after: Any, dtype: Any) -> Value
     kind = kind_of_dtype(dtype)
     if dtype == np.dtype(object) and value.kind != "text" and pd.api.types.infer_dtype(after) == "string":
         kind = "text"  # This is how pandas 2 holds the result of astype(str).
-    if value.kind == "time" and kind == "int":
+    if kind == "text" and isinstance(getattr(before.dtype, "categories", None), pd.IntervalIndex):
+        return tables.look_up(value, ((interval, str(interval)) for interval in before.dtype.categories))
+    if value.kind in ("time", "duration") and kind == "int":
         return times.since_1970(value, getattr(before.dtype, "unit", None) or np.datetime_data(before.dtype)[0])
     if value.kind == "time" and kind == "text" and before.dtype == np.dtype(object):
         if not isinstance(next(iter(before[pd.notna(before)])), pd.Timestamp):
@@ -138,7 +140,7 @@ class Computing(StandIn):
 
     def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
         if id(function) not in CALLS:
-            refuse_by_name(function.__name__, f"np.{function.__name__}")
+            refuse_by_name(function.__name__, f"np.{function.__name__}", kwargs)
         return CALLS[id(function)](function, *args, **kwargs)
 
     def __matmul__(self, matrix: Any) -> Any:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -194,9 +193,7 @@ class _Locator:
         return self._table[key[1]][key[0]]
 
 
-@functools.cache
-def _searchable(kind: type) -> Any:
-    return type(kind.__name__, (_Labelled, kind), {})
+_SEARCHABLE = {kind: type(kind.__name__, (_Labelled, kind), {}) for kind in (pd.Series, pd.DataFrame)}
 
 
 def substitute_for(table: Any, rebind: Callable[[Any], Any]) -> Any:
@@ -213,6 +210,6 @@ def substitute_for(table: Any, rebind: Callable[[Any], Any]) -> Any:
         return table.view(_Array)
     if type(table) is pd.Index:
         return _Labels(table)
-    if type(table) in (pd.Series, pd.DataFrame):
-        return _searchable(type(table))(table)
+    if type(table) in _SEARCHABLE:
+        return _SEARCHABLE[type(table)](table)
     return table

@@ -12,11 +12,10 @@ import numpy as np
 
 from skewless._trace.recording import not_understood
 
-_OPERATORS = {
-    **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv", ast.Mod: "mod"},
-    **{ast.Pow: "pow", ast.USub: "neg", ast.Not: "invert", ast.Invert: "invert", ast.And: "and_", ast.Or: "or_"},
-    **{ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"},
-}
+_OPERATORS: dict[type, str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"}
+_OPERATORS |= {ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.USub: "neg", ast.Not: "invert", ast.Invert: "invert"}
+_OPERATORS |= {ast.And: "and_", ast.Or: "or_", ast.Eq: "eq", ast.NotEq: "ne"}
+_OPERATORS |= {ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 
 
 def evaluate(frame: Any, formulas: str, inplace: bool) -> Any:

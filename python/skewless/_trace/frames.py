@@ -18,7 +18,8 @@ from skewless._trace.cells import Row, as_row_of, cell_of, flattened
 from skewless._trace.computing import as_mask
 from skewless._trace.formulas import evaluate
 from skewless._trace.labelled import Labelled, RowIndex, called, is_down
-from skewless._trace.recording import across_rows, assuming, current, moves_rows, no_options, not_understood
+from skewless._trace.merging import merged
+from skewless._trace.recording import across_rows, assuming, current, moves_rows, not_understood
 from skewless._trace.standin import (
     Slot,
     StandIn,
@@ -272,16 +273,9 @@ class Frame(Labelled):
             x._made_real()
         self.twin[key] = real(x)
         labels = list(key) if pd.api.types.is_list_like(key) and not isinstance(key, tuple) else [key]
-        if isinstance(x, StandIn) and len(x.slots) == len(labels):
-            one_by_one = (
-                [x]
-                if x.ndim == 1
-                else [wrap(column_of(x.twin, i), [v], x.only) for i, v in enumerate(x.columns_values)]
-            )
-            new = [
-                assigned_values(one, self.twin[label], self.only)[0]
-                for one, label in zip(one_by_one, labels, strict=True)
-            ]
+        if isinstance(x, StandIn) and len(x.slots) == len(labels):  # pandas matches these columns by their places.
+            columns = [wrap(column_of(x.twin, place), [slot.value], x.only) for place, slot in enumerate(x.slots)]
+            new = [assigned_values(column, self.twin[labels[0]], self.only)[0] for column in columns]
         else:
             new = assigned_values(x, self.twin[key], self.only)
         self.slots.extend(Slot(constant(None)) for _ in range(self.twin.shape[1] - len(self.slots)))
@@ -291,6 +285,11 @@ class Frame(Labelled):
 
     def __delitem__(self, label: Any) -> None:
         self.drop(columns=label, inplace=True)
+
+    def update(self, other: Any) -> None:
+        for label, column in (other.to_frame() if isinstance(other, Series) else other).items():
+            if label in self:
+                self.loc[:, label] = column.fillna(self[label])
 
     def pop(self, label: Any) -> Any:
         column = self[label]
@@ -377,38 +376,6 @@ class Records(Symbol):
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
         self.twin = frame.twin.to_dict("records")
-
-
-def merged(left: Frame, right: Any, how: str, on: Any, **options: Any) -> Any:
-    """Merges with a constant table."""
-    if has_symbols(right):
-        if options.get("left_index") and options.get("right_index"):
-            return rearranged("merge", pd.merge, left, right, how, **options)
-        across_rows("a merge with a table that is made from the batch")
-    if how != "left" or options.get("sort") or options.get("left_index"):
-        moves_rows("a merge other than how='left'")
-    no_options("merge", indicator=options.get("indicator"))
-    right = right.to_frame() if isinstance(right, pd.Series) else right
-    shared = on if on is not None else [label for label in left.twin.columns if label in right.columns]
-    left_keys, right_keys = (_listed(options.get(side) or shared) for side in ("left_on", "right_on"))
-    if options.get("right_index"):
-        right_keys, key_columns = [], [right.index.get_level_values(n) for n in range(right.index.nlevels)]
-    else:
-        key_columns = [right[key] if key in right.columns else right.index.get_level_values(key) for key in right_keys]
-    if pd.MultiIndex.from_arrays(key_columns).has_duplicates:
-        moves_rows("a merge with a table whose keys repeat")
-    key, keys = tables.joint_key([left[label].value for label in left_keys], list(zip(*key_columns, strict=True)))
-    merged_keys = {a for a, b in zip(left_keys, right_keys, strict=False) if a == b}
-    added = [
-        tables.look_up_with_gaps(key, zip(keys, cells, strict=True))
-        for label, cells in right.items()
-        if label not in merged_keys
-    ]
-    return wrap(left.twin.merge(right, how, on, **options), left.columns_values + added, left.only)
-
-
-def _listed(labels: Any) -> list[Any]:
-    return list(labels) if isinstance(labels, (list, tuple)) else [labels]
 
 
 StandIn.CLASSES |= {pd.Series: Series, pd.DataFrame: Frame}

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skewless._trace import numeric, tables
+from skewless._trace import numeric, tables, texts
 from skewless._trace.arrays import row_numbers
 from skewless._trace.computing import (
     COMPARISONS,
@@ -21,6 +22,7 @@ from skewless._trace.computing import (
     converted,
     reduce_rows,
 )
+from skewless._trace.patterns import Pattern
 from skewless._trace.recording import across_rows, moves_rows, no_options, not_understood
 from skewless._trace.standin import (
     RowCount,
@@ -147,12 +149,15 @@ class Labelled(Computing):
             self, result, lambda column, place: column if wanted[place] is None else column.astype(wanted[place])
         )
         for slot, target in zip(made.slots, wanted, strict=True):
-            if getattr(target, "categories", None) is not None:
+            if isinstance(target, pd.CategoricalDtype) and target.categories is not None:
                 slot.value = categorized(slot.value, target.categories)
         return made
 
-    def _summary(self, name: str, *_: Any, **__: Any) -> Summary:
-        return Summary(name)
+    def _summary(self, name: str, *_: Any, axis: Any = 0, **__: Any) -> Summary:
+        return Summary(name) if is_down(axis) else not_understood(f"{name} along a row")
+
+    def convert_dtypes(self) -> Any:
+        across_rows("the type that convert_dtypes chooses", "Use astype.")
 
     def infer_objects(self, copy: Any = None) -> Any:
         return wrap(self.twin.infer_objects(), self.columns_values, self.only)
@@ -229,7 +234,7 @@ class Labelled(Computing):
             lower, upper = upper, lower
 
         def build(dtype: Any, value: Value, low: Value, high: Value) -> Value:
-            # Integers stay integers until one meets a bound with a fraction, so the twin's type may not be every batch's.
+            # Integers stay so until one meets a bound with a fraction, so the twin's type may not be every batch's.
             has_fraction = any(bound.kind == "float64" for bound in (low, high)) and value.kind == "int"
             return numeric.clipped(value, low, high, np.dtype(float) if has_fraction else dtype)
 
@@ -239,11 +244,13 @@ class Labelled(Computing):
     def replace(self, to_replace: Any = None, value: Any = ..., *, regex: Any = False) -> Any:
         if has_symbols([to_replace, value]):
             not_understood("replace with a column")
-        no_options("replace", regex=regex)
-        result = self.twin.replace(real(to_replace), *([] if value is ... else [real(value)]))
+        if not isinstance(regex, bool):
+            to_replace, regex = regex, True
+        result = self.twin.replace(real(to_replace), *([] if value is ... else [real(value)]), regex=regex)
+        change = _substituted if regex else _replaced
         labels = self.twin.columns if self.ndim == 2 else [None]
         values = [
-            _replaced(x, _replacements(to_replace, value, label), column_of(result, place))
+            change(x, _replacements(to_replace, value, label), column_of(result, place))
             for place, (label, x) in enumerate(zip(labels, self.columns_values, strict=True))
         ]
         return wrap(result, values, self.only)
@@ -306,6 +313,20 @@ def _replacements(to_replace: Any, value: Any, label: Any) -> list[tuple[Any, An
     old, new = (x[label] if isinstance(x, Mapping) else x for x in (to_replace, value))
     olds = list(old) if pd.api.types.is_list_like(old) else [old]
     return list(zip(olds, new if pd.api.types.is_list_like(new) else [new] * len(olds), strict=True))
+
+
+def _substituted(value: Value, pairs: list[tuple[Any, Any]], result: Any) -> Value:
+    """Replaces by regular expressions. One whose replacement is no text replaces the whole cell."""
+    original = value
+    for source, new in pairs if value.kind == "text" else ():
+        # pandas finds the cells in the original, and may search them with another engine than it substitutes with.
+        pattern = Pattern(source)
+        if re.search(r"\\[dws]", source, re.IGNORECASE):
+            require(texts.is_ascii(original), "a class of characters depends on pandas's engine")
+        changed = pattern.substitute(value, new) if isinstance(new, str) else constant(new)
+        is_plain = isinstance(new, str) and value is original
+        value = changed if is_plain else where(coalesce(pattern.search(original), False), changed, value)
+    return value
 
 
 def _replaced(value: Value, pairs: list[tuple[Any, Any]], result: Any) -> Value:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from skewless._trace import numeric, tables
+from skewless._trace import numeric, tables, texts
 from skewless._trace.arrays import REDUCTIONS, Array, Transposed, chosen_as, lifted, reduce_array
 from skewless._trace.branches import explore
 from skewless._trace.casts import truth
@@ -110,7 +110,7 @@ def _filled(function: Any, shape: Any, *args: Any, **options: Any) -> Any:
     twin = on_twins(function, shape, *args, **options)
     if isinstance(shape, tuple) and len(shape) == 2 and isinstance(shape[1], RowCount):
         return wrap(twin.T, [constant(cell) for cell in twin[:, 0]]).T
-    return wrap(twin, [constant(cell) for cell in twin[:1].ravel()], getattr(shape, "only", None))
+    return wrap(twin, [constant(cell) for cell in twin[:1].ravel()], shape.only if isinstance(shape, StandIn) else None)
 
 
 @handles(np.where)
@@ -245,6 +245,20 @@ def _norm(function: Any, x: Any, ord: Any = None, axis: Any = None, **options: A
     if ord not in (1, np.inf):
         not_understood(f"the norm of order {ord!r}")
     return sizes.sum(axis, **options) if ord == 1 else sizes.max(axis, **options)
+
+
+@handles(np.hsplit, np.split)
+def _split(function: Any, x: Any, sections: Any, axis: int = 0) -> Any:
+    x = as_array(x)
+    if not is_along_a_row(x, 1 if function is np.hsplit else axis):
+        moves_rows("np.split")
+    return [x[:, places] for places in np.split(np.arange(x.shape[1]), sections)]
+
+
+@handles(np.char.lower, np.char.upper, np.char.strip, np.char.replace)
+def _text_method(function: Any, x: Any, *args: Any) -> Any:
+    method = texts.METHODS[function.__name__]
+    return elementwise(function(as_array(x).twin, *args), lambda _, text: method(text, *args), x)
 
 
 @handles(np.outer)

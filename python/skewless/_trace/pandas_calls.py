@@ -14,7 +14,8 @@ from skewless._trace.arrays import Array, is_loop_result, lifted
 from skewless._trace.casts import as_number, as_text, cast, parsed
 from skewless._trace.computing import categorized
 from skewless._trace.dummies import Dummies
-from skewless._trace.frames import Frame, Series, merged
+from skewless._trace.frames import Frame, Series
+from skewless._trace.merging import merged
 from skewless._trace.recording import across_rows, assuming, current, moves_rows, no_options, not_understood
 from skewless._trace.standin import (
     StandIn,
@@ -151,9 +152,9 @@ def _to_numeric(function: Any, arg: Any, errors: str = "raise", downcast: Any = 
 
 
 @handles(pd.to_timedelta)
-def _to_timedelta(function: Any, arg: Any, unit: str = "ns") -> Any:
+def _to_timedelta(function: Any, arg: Any, unit: str | None = None) -> Any:
     def build(dtype: Any, value: Value) -> Value:
-        return times.scaled(value, unit) if value.kind in NUMBERS else unsupported("to_timedelta", value)
+        return times.scaled(value, unit or "ns") if value.kind in NUMBERS else unsupported("to_timedelta", value)
 
     return elementwise(function(_as_series(arg).twin, unit), build, arg)
 
@@ -210,7 +211,8 @@ def _time_of_text(text: Value, column: Any, coerces: bool, options: Mapping[str,
     is_iso = form == "ISO8601" or form.startswith("%Y-%m-%d") and (has_offset or form.endswith("Z"))
     if form == "mixed":
         not_understood("to_datetime with format='mixed'")
-    time = times.read_time(text, None if is_iso else form, coerces=coerces)
+    offsets = "any" if options.get("utc") else "zero" if has_offset else "none"
+    time = times.read_time(text, None if is_iso else form, coerces=coerces, offsets=offsets)
     return in_zone(time, "UTC") if has_offset else time
 
 
@@ -281,11 +283,11 @@ def _get_dummies(function: Any, data: Any, prefix: Any = None, prefix_sep: str =
             twin, [*([] if kept is None else kept.columns_values), *(cast(test, dtype) for test in tests)], data.only
         )
     starts = ["" if start is None else f"{start}{prefix_sep}" for start in prefixes]
-    tests = {
+    by_start = {
         start: _indicator_by_label(column, dtype, options)
         for start, column in zip(starts, encoded.values(), strict=True)
     }
-    dummies = Dummies(kept, twin, tests)
+    dummies = Dummies(kept, twin, by_start)
     return dummies._made_real() if options.get("drop_first") or data.only is not None else dummies
 
 

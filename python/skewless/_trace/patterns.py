@@ -20,6 +20,7 @@ from skewless._trace.values import (
     binary,
     call,
     constant,
+    intern,
     is_missing,
     is_present,
     negation,
@@ -32,10 +33,13 @@ _ASCII_CLASSES = {r"\d": "0-9", r"\w": "0-9A-Za-z_", r"\s": "\t\n\f\r "}
 _CONTROLS = {r"\t": "\t", r"\n": "\n", r"\r": "\r"}
 _LITERAL = r"(?:[^\\.^$*+?()[\]{}|]|\\\W)"
 _BETWEEN = re.compile(
-    rf"(?P<anchor>\^?)(?P<before>{_LITERAL}*)"
+    rf"(?P<anchor>\^?)(?P<before>{_LITERAL}*)(?P<spaces>\\s\*)?"
     rf"\((?:\.|\[\^(?P<stop>\\\W|[^]\\])\])(?P<least>[*+])(?P<lazy>\??)\)(?P<after>{_LITERAL}*)"
 )
 """A group of anything, or of anything but one character, between two plain texts."""
+_WORDS = re.compile(r"\\b(?:(\w+)|\((?:\?:)?(\w+(?:\|\w+)*)\))\\b")
+"""One of some whole words."""
+_ANY = "^\n"
 _MARKS = "#~§¤¦¬¶"
 
 
@@ -56,6 +60,10 @@ class _Atom:
 _Row = tuple[_Atom, ...]
 
 
+def _plain_text(escaped: str) -> str:
+    return re.sub(r"\\(.)", r"\1", escaped)
+
+
 class Pattern:
     def __init__(self, source: str, *, ascii_classes: bool = False, ignore_case: bool = False) -> None:
         """With `ascii_classes`, it means what it does to Arrow's engine, which pandas 3 uses for most methods."""
@@ -66,7 +74,8 @@ class Pattern:
         self.groups = 0
         self._between = _BETWEEN.fullmatch(source)
         self._rows: list[_Row] = []
-        if self._between is None or not self._between["lazy"]:
+        self._words = _WORDS.fullmatch(source)
+        if self._words is None and "*?" not in source and "+?" not in source:
             self._rows = self._alternatives(0)
         else:
             self.groups = 1
@@ -103,7 +112,7 @@ class Pattern:
         if token in ("^", "$"):
             return _Atom(token, "anchor")
         if token == ".":
-            return _Atom("^\n", "set")
+            return _Atom(_ANY, "set")
         if token in (r"\D", r"\W", r"\S"):
             return _Atom("^" + self._set(token.lower()), "set")
         if token in _ASCII_CLASSES or len(token) > 1 and token[0] == "[":
@@ -175,6 +184,11 @@ class Pattern:
         value = call("text", "lower", value) if self._ignore_case else value
         if self._between is not None and not at_start and not at_end and not self._ignore_case:
             return where(is_missing(value), None, is_present(self._extract_between(value, self._between)))
+        if self._words is not None and not at_start and not at_end:
+            words = self._words[1] or self._words[2]
+            spaced = call("text", "concat", " ", call("text", "replace_chars", value, self._set(r"^\w"), " "), " ")
+            listed = (words.lower() if self._ignore_case else words).split("|")
+            return any_of(call("bool", "contains", spaced, f" {word} ") for word in listed)
         if not self._rows:
             self._refuse()
         # A match with something optional at a loose end implies one without it.
@@ -197,11 +211,36 @@ class Pattern:
             row = (*row[:-1], replace(row[-1], repeats=False))
         if len(row) == 1 and row[0].role == "set" and not starts and not ends:
             return binary("bool", call("text", "replace_chars", value, row[0].text, ""), "!=", value)
+        if not starts and not ends and any(atom.text == _ANY for atom in row):
+            return self._search_with_dots(value, row)
         mask, look = self._mask(value, row)
         mask = self._collapsed(mask, look, row)
         if starts and ends:
             return binary("bool", mask, "==", look)
         return call("bool", "starts_with" if starts else "ends_with" if ends else "contains", mask, look)
+
+    def _search_with_dots(self, value: Value, row: _Row) -> Value:
+        """Searches for plain text in which a dot stands for any character, as it does by accident in "Mr."."""
+        if any(atom.repeats or atom.role == "set" and atom.text != _ANY for atom in row):
+            self._refuse()
+        spelled = "".join("\n" if atom.role == "set" else atom.text for atom in row)
+        pieces = sorted(re.finditer(".+", spelled), key=lambda piece: -len(piece[0]))
+        if not pieces:
+            self._refuse()
+        require(negation(call("bool", "contains", value, "\n")), "a regular expression meets a line break")
+        longest = pieces[0]
+        inner = texts.item(value, slice(longest.start(), longest.end() - len(spelled) or None))
+        at = call("int", "find", inner, longest[0])
+        fits = [binary("bool", at, ">=", 0)]
+        for piece in pieces[1:]:
+            rest = texts.item(value, slice(binary("int", at, "+", piece.start()), None))
+            fits.append(call("bool", "starts_with", rest, piece[0]))
+        found = any_of([all_of(fits), call("bool", "contains", value, spelled.replace("\n", "."))])
+        if len(pieces) > 1:  # Only the first place of the longest piece is tried.
+            later = call("bool", "contains", texts.item(inner, slice(binary("int", at, "+", 1), None)), longest[0])
+            lacks = [negation(call("bool", "contains", value, piece[0])) for piece in pieces[1:]]
+            require(any_of([found, negation(later), *lacks]), "a regular expression may match in several places")
+        return found
 
     def _unanchored(self, row: _Row) -> tuple[bool, _Row, bool]:
         starts = bool(row) and (row[0].role, row[0].text) == ("anchor", "^")
@@ -230,11 +269,26 @@ class Pattern:
         if self._ignore_case or not isinstance(new, str) or "\\" in new:
             self._refuse()
         atom = self._one_class()
+        span = _BETWEEN.fullmatch(re.sub(r"(?<!\\)\.\*", "(.*)", self._source, count=1))
+        if span is not None and not self.groups and span["before"] and not span["anchor"] and not span["spaces"]:
+            return self._substitute_span(value, span, new)
         if atom is None:
             return call("text", "replace", value, self.literal(), new)
         if atom.repeats:
             return texts.replace_runs(value, atom.characters, new)
         return call("text", "replace_chars", value, atom.characters, new)
+
+    def _substitute_span(self, value: Value, span: re.Match[str], new: str) -> Value:
+        """Replaces all from the first of one plain text to the last of another, which can match only once."""
+        before, after = (_plain_text(span[name]) for name in ("before", "after"))
+        inside = self._extract_between(value, span)
+        start = call("int", "find", value, before)
+        end = binary("int", binary("int", start, "+", texts.length(inside)), "+", len(before + after))
+        changed = call("text", "concat", texts.item(value, slice(0, start)), new, texts.item(value, slice(end, None)))
+        return where(is_missing(inside), value, changed)
+
+    def find_all(self, value: Value) -> Value:
+        return intern(Value("matches", "expression", "", (self.count(value),), value.present))
 
     def count(self, value: Value) -> Value:
         value = call("text", "lower", value) if self._ignore_case else value
@@ -278,13 +332,22 @@ class Pattern:
         return where(matches, texts.item(value, slice(binary("int", at, "+", first) if first else at, end)), None)
 
     def _extract_between(self, value: Value, parts: re.Match[str]) -> Value:
-        before, stop, after = (re.sub(r"\\(.)", r"\1", parts[name] or "") for name in ("before", "stop", "after"))
-        if stop and after not in ("", stop) or parts["lazy"] and not after:
+        before, stop, after = (_plain_text(parts[name] or "") for name in ("before", "stop", "after"))
+        if (
+            stop
+            and after not in ("", stop)
+            or parts["lazy"]
+            and not after
+            or parts["spaces"]
+            and (stop or after)[:1].isspace()
+        ):
             self._refuse()
         if not stop:
             require(negation(call("bool", "contains", value, "\n")), "a regular expression meets a line break")
         found = call("bool", "starts_with" if parts["anchor"] else "contains", value, before)
         rest = texts.item(value, slice(binary("int", call("int", "find", value, before), "+", len(before)), None))
+        if parts["spaces"]:
+            rest = call("text", "trim_start", rest, *[_ASCII_CLASSES[r"\s"]] * self._ascii)
         end = stop or after
         group = rest
         if end:

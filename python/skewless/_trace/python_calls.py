@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import re
+import string
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -237,13 +238,39 @@ on_cells(re.search)(_matcher("{}"))
 on_cells(re.match)(_matcher("^(?:{})"))
 
 
+@on_cells(re.findall)
+def _findall(pattern: Any, string: Cell, flags: int = 0) -> Cell:
+    return Cell(pattern_of(real(pattern), flags).find_all(texts.text(string.value)))
+
+
 @on_cells(re.sub)
 def _sub(pattern: Any, repl: Any, string: Cell, flags: int = 0) -> Cell:
     return Cell(pattern_of(real(pattern), flags).substitute(texts.text(string.value), repl))
 
 
 class Text(str):
-    """Takes the place of a constant such as "_" in `"_".join(cells)`."""
+    """Takes the place of a constant such as "_" in `"_".join(cells)`, and of a constant format."""
+
+    def format(self, *args: Any, **kwargs: Any) -> Any:
+        if not any(isinstance(x, Cell) for x in (*args, *kwargs.values())):
+            return str.format(self, *args, **kwargs)
+        unnumbered = iter(args)
+        pieces = []
+        for literal, name, spec, conversion in string.Formatter().parse(self):
+            no_options("format", conversion=conversion)
+            pieces += [constant(literal)] * bool(literal)
+            if name is not None:
+                x = string.Formatter().get_field(name, args, kwargs)[0] if name else next(unnumbered)
+                pieces.append(x.formatted(spec or "") if isinstance(x, Cell) else constant(format(x, spec or "")))
+        return Cell(concat(pieces))
+
+    def __mod__(self, args: Any) -> Any:
+        listed = args if isinstance(args, tuple) else (args,)
+        if not any(isinstance(x, Cell) for x in listed):
+            return str.__mod__(self, args)
+        if re.search(r"[{}]|%(?!s|(0\d+)?d)", self):
+            not_understood(f"the format {str.__str__(self)!r}")
+        return Text(re.sub(r"%(?:s|((?:0\d+)?d))", lambda field: f"{{:{field[1] or ''}}}", self)).format(*listed)
 
     def join(self, items: Iterable[Any]) -> Any:
         separator = str.__str__(self)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 TRACED_CODE = "__traced_by_skewless__"
 """A key of the globals of the user's code while it is traced."""
+
+_LIBRARIES = {"numpy", "pandas", "scipy", "sklearn", "skewless", "category_encoders", "xgboost", "lightgbm", "joblib"}
+_LIBRARIES |= {"pyarrow", "polars", "pytz", "dateutil", *sys.stdlib_module_names}
 
 LEARN_IT = (
     "That is skew, as serving has other batches than training. Learn the value in fit, and keep it as an attribute."
@@ -86,6 +89,12 @@ def assuming(condition: Value | None) -> Iterator[None]:
         yield
     finally:
         del assumptions[before:]
+
+
+def is_users(x: Any) -> bool:
+    """Reports whether a function or a class comes from outside the libraries that are understood as a whole."""
+    module = x.__globals__.get("__name__") if isinstance(x, FunctionType) else x.__module__
+    return str(module).split(".")[0] not in _LIBRARIES
 
 
 def users_frame() -> FrameType | None:

@@ -84,6 +84,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "boxcox": _boxcox,
     "yeojohnson": _yeojohnson,
     "normalize": _normalize,
+    "binarize": lambda function, X, threshold=0.0: (as_array(X) > threshold).astype(as_array(X).dtype),
 }
 
 NORMAL_METHODS: dict[str, Callable[..., Any]] = {

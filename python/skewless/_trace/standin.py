@@ -201,14 +201,14 @@ class StandIn(Symbol):
             raise AttributeError(name)
         attribute = getattr(self.twin, name)
 
-        def refuse_it(*_: Any, **__: Any) -> NoReturn:
-            refuse_by_name(name, f"{type(self.twin).__name__}.{name}")
+        def refuse_it(*_: Any, **options: Any) -> NoReturn:
+            refuse_by_name(name, f"{type(self.twin).__name__}.{name}", options)
 
         return refuse_it if callable(attribute) else refuse_it()
 
 
 _ACROSS_ROWS = """
-    shift diff pct_change rank cumsum cumprod cummax cummin rolling expanding ewm ffill bfill pad backfill interpolate
+    shift diff pct_change rank cumsum cumprod cummax cummin rolling expanding ewm ffill bfill interpolate
     groupby value_counts unique nunique factorize duplicated quantile mode describe corr cov corrwith skew kurt sem
     qcut percentile nanpercentile nanquantile gradient roll histogram bincount corrcoef argsort crosstab pivot_table
     zscore rankdata winsorize size resample fit fit_transform partial_fit scale minmax_scale robust_scale""".split()
@@ -217,7 +217,9 @@ _MOVING_ROWS = """
     nsmallest pivot""".split()
 
 
-def refuse_by_name(name: str, what: str) -> NoReturn:
+def refuse_by_name(name: str, what: str, options: Mapping[str, Any]) -> NoReturn:
+    if options.get("axis") in (1, "columns"):
+        not_understood(f"{what} along a row")
     if name in _ACROSS_ROWS:
         across_rows(what)
     if name in _MOVING_ROWS:

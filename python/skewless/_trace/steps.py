@@ -17,14 +17,14 @@ from skewless._errors import ConversionError
 from skewless._export import describe_estimator
 from skewless._trace.estimators import vectorized_records
 from skewless._trace.handwritten import handwritten_step
-from skewless._trace.rebinding import Rebinder, is_users
-from skewless._trace.recording import Refusal
+from skewless._trace.rebinding import Rebinder
+from skewless._trace.recording import Refusal, is_users
 from skewless._trace.tracing import place_of, trace_step
 
 # These hold one fitted model, and hand it the rows as they are.
 _INNER_MODELS = ("best_estimator_", "regressor_", "estimator")
-_WRAPPERS = ("GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV")
-_WRAPPERS += ("TransformedTargetRegressor", "FrozenEstimator")  # type: ignore[assignment]
+_WRAPPERS = {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
+_WRAPPERS |= {"TransformedTargetRegressor", "FrozenEstimator"}
 
 _CHANGES_NOTHING = {"class": "FunctionTransformer", "params": {}, "fitted": {}}
 
@@ -42,7 +42,7 @@ class Function:
         return {}
 
     def transform(self, data: Any) -> Any:
-        return self.function(copy.copy(data) if not hasattr(data, "copy") else data.copy())
+        return self.function(_copied(data))
 
 
 def describe_steps(model: Any, sample: Any, replace: Mapping[str, Any]) -> Any:

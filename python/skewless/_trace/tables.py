@@ -35,7 +35,7 @@ _FEW_MEMBERS = 24
 def _key_for(value: Value, key: Any) -> Value | None:
     """Returns a key in the value's kind, or None if the two can never be equal."""
     spelled = constant(key)
-    if spelled.kind == value.kind:
+    if spelled.kind == value.kind and spelled.present:
         return spelled
     if spelled.kind not in NUMBERS or value.kind not in NUMBERS or value.kind == "int" and math.isinf(spelled.detail):
         return None

@@ -32,6 +32,8 @@ def text(x: Any) -> Value:
 
 
 def length(value: Value) -> Value:
+    if value.kind == "matches":
+        return value.operands[0]
     if value.kind != "parts":
         return call("int", "length", text(value))
     whole = value.operands[0]
@@ -190,6 +192,24 @@ def _zfill(value: Value, width: int) -> Value:
     return where(METHODS["startswith"](value, ("-", "+")), signed, padded(value, width, "0", at_start=True))
 
 
+def is_ascii(value: Value) -> Value:
+    return binary("bool", call("text", "replace_chars", value, "\t\n\r -~", ""), "==", "")
+
+
+def _translate(value: Value, table: Any) -> Value:
+    by_replacement: dict[str, str] = {}
+    for code, new in table.items():
+        replacement = chr(new) if isinstance(new, int) else new or ""
+        by_replacement[replacement] = by_replacement.get(replacement, "") + re.sub(r"([-^\\])", r"\\\1", chr(code))
+    # A replacement that the table would itself change must be made last.
+    chained = [new for new in by_replacement if any(ord(character) in table for character in new)]
+    if len(chained) > 1:
+        not_understood("translate with a table that swaps characters")
+    for new in sorted(by_replacement, key=chained.__contains__):
+        value = call("text", "replace_chars", value, by_replacement[new], new)
+    return value
+
+
 def _casefold(value: Value) -> Value:
     odd = call("text", "replace_chars", value, "^ıᎠ-ᏽꭰ-ꮿ", "")  # These alone fold in another way.
     require(binary("bool", odd, "==", ""), "a letter's folded case is not known")
@@ -208,6 +228,7 @@ METHODS: dict[str, Callable[..., Value]] = {
     "lower": lambda s: call("text", "lower", s),
     "upper": lambda s: call("text", "upper", s),
     "casefold": _casefold,
+    "translate": _translate,
     "title": lambda s: call("text", "title", s),
     "capitalize": lambda s: concat(
         [call("text", "title", item(s, slice(0, 1))), call("text", "lower", item(s, slice(1, None)))]

@@ -22,6 +22,7 @@ from skewless._trace.values import (
     concat,
     constant,
     in_zone,
+    is_missing,
     is_present,
     negation,
     require,
@@ -122,8 +123,8 @@ def check_zone(time: Value, zone: Any) -> None:
 
 
 def since_1970(time: Value, unit: str) -> Value:
-    """Gives the integer that a time is stored as."""
-    seconds = call("float64", "unix_seconds", time)
+    """Gives the integer that a time or a duration is stored as."""
+    seconds = time if time.kind == "duration" else call("float64", "unix_seconds", time)
     micros = as_number(call("float64", "round", binary("float64", seconds, "*", 1e6)), "int")
     if unit == "ns":
         return binary("int", micros, "*", 1000)
@@ -197,16 +198,25 @@ def formatted(time: Value, form: str) -> Value:
     return concat(pieces)
 
 
-def read_time(text: Value, form: str | None, *, coerces: bool) -> Value:
-    """Without a format, it reads ISO 8601. Where pandas would raise, the row is invalid."""
+def read_time(text: Value, form: str | None, *, coerces: bool, offsets: str = "none") -> Value:
+    """Without a format, it reads ISO 8601, whose offsets may be "any", "zero" or "none"."""
+    time = call("time", "timestamp", text, *([] if form is None else [_checked_format(form)]), total=False)
     if form is None:
-        time = call("time", "timestamp", text, total=False)
-    else:
-        time = call("time", "timestamp", text, _checked_format(form), total=False)
+        require(any_of([is_missing(time), _is_iso(text, offsets)]), "a time is spelled otherwise than in the sample")
     if not coerces:
         is_blank = coalesce(among(text, [constant(word) for word in ("", "NaT", "nan", "NaN")]), True)
         require(any_of([is_present(time), is_blank]), "text that is no time is converted to one")
     return time
+
+
+def _is_iso(text: Value, offsets: str) -> Value:
+    """pandas would take the parts of a time with an offset on its own clock, and may read other spellings otherwise."""
+    starts_with_year = binary("bool", call("int", "find", text, "-"), "==", 4)
+    if offsets == "any":
+        return starts_with_year
+    offset = call("text", "trim_start", call("text", "substring", text, 10), "0123456789T :.")
+    allowed = ("", "Z", "+00:00", "+0000", "UTC") if offsets == "zero" else ("", "Z")
+    return all_of([starts_with_year, among(offset, [constant(spelling) for spelling in allowed])])
 
 
 def _equals(value: Value, *numbers: int) -> Value:
@@ -304,14 +314,12 @@ def stored_as(value: Value, unit: str) -> Value:
 
 def _months_later(time: Value, months: Any) -> Value:
     """Gives the first day of that month, at the same time of day."""
-    count = binary(
-        "int", binary("int", binary("int", part(time, "year"), "*", 12), "+", part(time, "month")), "+", months
-    )
-    count = binary("int", count, "-", 1)
-    text = call(
-        "text", "concat", binary("int", count, "//", 12), "-", binary("int", binary("int", count, "%", 12), "+", 1)
-    )
-    return shifted(read_time(text, "%Y-%m", coerces=True), "+", binary("duration", time, "-", date_of(time)))
+    since_year_0 = binary("int", binary("int", part(time, "year"), "*", 12), "+", part(time, "month"))
+    count = binary("int", binary("int", since_year_0, "+", months), "-", 1)
+    year = binary("int", count, "//", 12)
+    month = binary("int", binary("int", count, "%", 12), "+", 1)
+    first_day = read_time(call("text", "concat", year, "-", month), "%Y-%m", coerces=True)
+    return shifted(first_day, "+", binary("duration", time, "-", date_of(time)))
 
 
 def _on_day(first_of_month: Value, day: Value) -> Value:

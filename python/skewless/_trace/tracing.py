@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import re
+import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -14,14 +18,24 @@ from skewless._trace.arrays import Sparse, Transposed, is_loop_result, lifted, w
 from skewless._trace.branches import explore
 from skewless._trace.casts import kind_of_column
 from skewless._trace.independence import check_independence, count_rows, rows_at
-from skewless._trace.rebinding import Rebinder, is_users
-from skewless._trace.recording import REWRITE_IT, TRACED_CODE, Refusal, moves_rows, not_understood, recording
+from skewless._trace.rebinding import Rebinder
+from skewless._trace.recording import (
+    REWRITE_IT,
+    TRACED_CODE,
+    Refusal,
+    current,
+    is_users,
+    moves_rows,
+    not_understood,
+    recording,
+)
 from skewless._trace.standin import StandIn, Symbol, column_of, has_symbols, width_of
 from skewless._trace.summaries import under_guards
 from skewless._trace.values import Value, intern, refused, zone_name
 from skewless._trace.writer import write_step
 
 _TWIN_ROWS = 97
+_OUR_CLASSES = re.compile(r"\b(Cell|Row|RowCount|Array|Frame|Sparse|Summary|Tally|Transposed)\b")
 
 
 def as_table(data: Any) -> Any:
@@ -87,7 +101,7 @@ def trace_step(
 ) -> dict[str, Any]:
     """`transform` is the real step. `traced` does the same with code that it has passed through the rebinder."""
     rows = twin_rows(data)
-    with np.errstate(all="ignore"), recording(count_rows(rows)) as state:
+    with np.errstate(all="ignore"), recording(count_rows(rows)) as state, _watching_errors():
         try:
             values = under_guards(lambda: explore(lambda: _values_of(traced(Rebinder(describe), _stand_in(rows)))))
         except Exception as error:
@@ -101,6 +115,34 @@ def trace_step(
         if len(labels) != len(values):
             not_understood("a result whose columns differ from those that were traced")
         return write_step(name, labels_of(rows, "x"), values, labels) | {"sparse": hasattr(result, "tocsr")}
+
+
+@contextmanager
+def _watching_errors() -> Iterator[None]:
+    """Python's own code rejects a stand-in with a TypeError, which the user's code may catch and take for an answer.
+
+    A trace function sees it first. Each thread has its own, and a debugger's is put back afterwards.
+    """
+
+    def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+        if TRACED_CODE not in frame.f_globals:
+            return None
+        frame.f_trace_lines = False
+        return on_event
+
+    def on_event(frame: FrameType, event: str, argument: Any) -> Any:
+        error = argument[1] if event == "exception" else None
+        if isinstance(error, TypeError) and _OUR_CLASSES.search(str(error)):
+            state = current()
+            state.refusal = state.refusal or _refusal_of(error)
+        return on_event
+
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
 
 
 def _refusal_of(error: Exception) -> Refusal:

@@ -14,10 +14,16 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 import pandas as pd
 
+from skewless._export.plain import plain
 from skewless._trace.recording import REWRITE_IT, Refusal, current, not_understood, stop
 
-Kind = Literal["bool", "int", "float32", "float64", "text", "time", "duration", "parts", "other", "gap", "refused"]
-"""A duration is in seconds. Parts are a text that was split. A gap is the missing constant, which has every kind."""
+Kind = Literal[
+    "bool", "int", "float32", "float64", "text", "time", "duration", "parts", "matches", "other", "gap", "refused"
+]
+"""A duration is in seconds. Parts are a text that was split, and of matches only the number is known.
+
+A gap is the missing constant, which has every kind.
+"""
 
 NUMBERS = ("bool", "int", "float32", "float64")
 FLOATS = ("float32", "float64")
@@ -107,7 +113,9 @@ def constant(x: Any) -> Value:
     if isinstance(x, str) and FORMAT_MARK in x:
         pieces = enumerate(x.split(FORMAT_MARK))
         return concat(current().formatted[int(piece)] if i % 2 else constant(piece) for i, piece in pieces if piece)
-    if isinstance(x, (str, pd.Interval)):
+    if isinstance(x, pd.Interval):
+        return _literal("text", plain(x))
+    if isinstance(x, str):
         return _literal("text", str(x))
     return refused(f"a cell that holds a {type(x).__name__} is not understood")
 
@@ -204,7 +212,7 @@ def any_of(conditions: Iterable[Value]) -> Value:
 def is_missing(value: Value) -> Value:
     if value.present or value.kind == "gap":
         return constant(not value.present)
-    if value.kind == "parts":
+    if value.kind in ("parts", "matches"):
         return is_missing(value.operands[0])
     return intern(Value("bool", "expression", "is_missing({})", (value,), present=True))
 
@@ -228,7 +236,7 @@ def _choice(function: str, operands: tuple[Value, ...], present: bool) -> Value:
     kind = common_kind((yes, no))
     if "refused" in (yes.kind, no.kind):
         return yes if yes.kind == "refused" else no
-    if kind is None or kind == "parts":
+    if kind is None or kind in ("parts", "matches"):
         return refused(f"a column that mixes {yes.kind} with {no.kind} is not understood")
     if kind == "float64":  # Beside a float32, a constant would be rounded.
         operands = tuple(call(kind, kind, v) if v.kind == "float32" else v for v in operands)

@@ -26,9 +26,10 @@ STEPS = {
         {n} ** 2; {n}.abs() ** 0.5; 2.0 ** {n}.clip(-9, 9); np.log1p({n}); np.sqrt({n}); np.sign({n}); np.floor({n})
         np.maximum({n}, {n}); np.fmin({n}, {n}); {n}.round(2); {n}.clip(-1, {n}); {n}.fillna({n}); {n}.fillna(-1)
         {n}.where({b}); {n}.mask({b}, {n}); {n}.replace([0, np.inf], [np.nan, 5]); {n}.add({n}, fill_value=1)
-        {n}.astype("float32").astype(float); series(np.where({b}, {n}, 0)); series(np.nan_to_num({n}, posinf=9, neginf=0))
+        {n}.astype("float32").astype(float); series(np.where({b}, {n}, 0))
+        series(np.nan_to_num({n}, posinf=9, neginf=0)); frame({n}, {n}).mean(axis=1)
         series(np.select([{b}, {b}], [{n}, 1], -1)); frame({n}, {n}, {n}).sum(axis=1); frame({n}, {n}).min(axis=1)
-        frame({n}, {n}, {n}).median(axis=1); series(frame({n}, {n}).to_numpy().max(axis=1)); frame({n}, {n}).mean(axis=1)
+        frame({n}, {n}, {n}).median(axis=1); series(frame({n}, {n}).to_numpy().max(axis=1))
         pd.cut({n}, [-1, 0, 2.5, 7], labels=False); pd.cut({n}, [0, 1, 3], right=False, labels=False)
         {s}.map(TABLE); {i}.map(TABLE); {s}.str.len(); {s}.str.count("a"); {s}.str.find("b"); {s}.str.count(r"\\d+")
         pd.to_numeric({s}, errors="coerce"); {s}.str.split(",").str.len(); {s}.str.split().str.len()
@@ -50,6 +51,8 @@ STEPS = {
         {n}.isin([1, 2.5, np.nan]); {b} & {b}; {b} | {b}; {b} ^ {b}; ~{b}; {s} == {s}; {s} != "a"; {s}.notna()
         {s}.isin(["a", ""]); {s}.str.contains("a|^12", na=False); {s}.str.contains(r"\\d\\d", na=True); {n}.astype(bool)
         {s}.str.startswith("a", na=False); {s}.str.fullmatch(r"[a-z]+", na=False); {s}.fillna("").str.isdigit()
+        {s}.str.contains("Mr.", na=False); {s}.str.contains(".b,.c", na=False)
+        {s}.str.contains(r"\\b(a|12)\\b", na=False)
         {s}.str.contains("MR.", case=False, regex=False, na=False); {t} > "2021-01-03"; {t} != {t}; {t}.dt.is_month_end
     """,
     "s": """
@@ -60,6 +63,8 @@ STEPS = {
         text({s}.str.rsplit(",", n=1).str[0]); {i}.astype(str); text({s}.map(NAMES)); {t}.dt.strftime("%d %b %y")
         {s}.str.extract(r"(\\d+)", expand=False); {s}.str.extract(r"\\((.*)\\)", expand=False)
         {s}.str.extract(r"([A-Za-z]+)\\.", expand=False); {s}.str.extract(r"[a-z](\\d\\d)", expand=False)
+        {s}.str.replace(r"\\(.*\\)", "_", regex=True); {s}.replace("[,-]", "", regex=True); {s}.str.translate(DELETIONS)
+        {s}.str.extract(r"\\.\\s*([^e]*)e", expand=False)
         {s}.str.extract(r"^([^,]*)", expand=False); {s}.str.extract("(ab|b|12)", expand=False)
     """,
     "t": """
@@ -81,6 +86,7 @@ HELPERS = {
     "pd": pd,
     "TABLE": {"a": 1, "b": 2.5, "": 3, "12": 4, 1: 5, 3: 6, -7: 7},
     "NAMES": {"a": "b", "b": "12", "ab": "a", "12": "Z"},
+    "DELETIONS": str.maketrans("a-", "--", ",^"),
     "assigned": assigned,
 }
 PRELUDE = """

@@ -1,5 +1,6 @@
 """What tracing promises besides the right values."""
 
+import enum
 import math
 import random
 import threading
@@ -42,6 +43,16 @@ def swallows_everything(df):
         return df[["x"]]
 
 
+def catches_the_type_error(city):
+    try:
+        return int(city in "Paris, London")
+    except TypeError:
+        return 0
+
+
+SETTINGS = enum.Enum("Settings", {"codes": {"Paris": 1}})
+
+
 class Counts:
     calls = 0
 
@@ -74,6 +85,8 @@ class Counts:
         (lambda df: df["city"].str.contains(r"(\w)\1"), "regular expression"),
         (lambda df: df["x"].map(lambda x: sum(1 if x % n else 0 for n in range(2, 12))), "more than 256 ways"),
         (swallows_everything, "rank depends on the other rows"),
+        (lambda df: df["city"].map(catches_the_type_error), "not understood"),
+        (lambda df: df["city"].map(lambda city: SETTINGS.codes.value.get(city, 0)), "a table that cannot be seen"),
         (Counts(), "in a batch of"),
     ],
 )
@@ -87,10 +100,28 @@ def test_row_on_which_the_code_raises_is_invalid():
     assert pipeline.validate(pd.DataFrame({"x": [2.0, 0.0, np.nan, np.inf]})).valid.tolist() == [1, 0, 0, 0]
 
 
+def test_time_that_is_spelled_otherwise_than_in_the_sample_is_invalid():
+    sample = pd.DataFrame({"t": ["2024-01-02 10:00:00"]})
+    pipeline = skewless.convert(lambda df: pd.to_datetime(df["t"]).dt.hour, sample=sample)
+    rows = pd.DataFrame({"t": ["2024-01-02T10:00", "2024-01-02T10:00+02:00", "1.2.2024", "soon"]})
+    assert pipeline.validate(rows).valid.tolist() == [1, 0, 0, 0]
+
+
 def test_features_are_named_after_the_columns_and_read_only_what_they_need():
     spec = skewless.convert(lambda df: df.assign(value=df.x / df.n).assign(z=lambda d: d.value + 1).z, sample=ROWS).spec
     assert list(spec["inputs"]) == ["x", "n"]
     assert [spec["features"][name]["expr"] for name in ("value", "z")] == ["x / n", "value + 1"]
+
+
+def test_frame_with_text_gives_an_output_for_each_column():
+    def clean(df):
+        day = pd.to_datetime("2024-01-01") + pd.to_timedelta(df["n"] % 9, unit="D")
+        return df.assign(city=df["city"].str.upper().where(df["x"] > 1), day=day, big=df["x"] > 2)
+
+    outputs = skewless.convert(clean, sample=ROWS).transform(ROWS)
+    assert list(outputs) == ["x", "n", "city", "day", "big"]
+    assert outputs["city"].tolist() == [None, "ROME", "OSLO", "BERN"]
+    assert (outputs["day"] == clean(ROWS)["day"].to_numpy()).all()
 
 
 def gamma(df):
