@@ -187,7 +187,11 @@ def _cell(value: Any) -> Any:
         return None
     if isinstance(value, datetime.timedelta):
         return value.total_seconds()
-    return value.isoformat() if isinstance(value, datetime.date) else value
+    if not isinstance(value, datetime.date):
+        return value
+    time = import_module("pandas").to_datetime(value, utc=True).tz_localize(None)
+    digits = "microseconds" if time.microsecond % 1000 else "milliseconds" if time.microsecond else "seconds"
+    return time.isoformat(timespec=digits) + "Z"
 
 
 def _matrix_rows(matrix: Any, absent_is_missing: bool) -> list[Any]:

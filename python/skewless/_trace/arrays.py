@@ -20,6 +20,7 @@ from skewless._trace.standin import (
     on_twins,
     real,
     rearranged,
+    require_all_rows,
     spread,
     wrap,
 )
@@ -113,6 +114,7 @@ class Array(Computing):
             row = next(iter(self))
             return row[rest[0]] if rest else row
         if not isinstance(rows, StandIn):
+            require_all_rows(rows)
             return rearranged("this index", lambda array: array[key], self)
         if rows.ndim > 1:
             return PickedCells(self, rows)

@@ -31,6 +31,7 @@ from skewless._trace.standin import (
     on_twins,
     real,
     rearranged,
+    require_all_rows,
     wrap,
 )
 from skewless._trace.values import Value, constant, is_missing, where
@@ -88,6 +89,7 @@ class Series(Labelled):
             return cell_of(self.value, self.twin, in_numpy=True)
         if isinstance(key, StandIn):
             return picked(self, key)
+        require_all_rows(key)
         return rearranged("this index", operator.getitem, self, key)
 
     def __setitem__(self, key: Any, x: Any) -> None:
@@ -255,6 +257,7 @@ class Frame(Labelled):
             return self.where(key) if key.ndim == 2 else picked(self, key)
         place = self.twin.columns.get_loc(key) if isinstance(key, str) and key in self else None
         if not isinstance(place, int):
+            require_all_rows(key)
             return rearranged("this index", operator.getitem, self, key)
         column = Series(self.twin[key], [Slot(self.slots[place].value)], self.only)
         if gives_views():

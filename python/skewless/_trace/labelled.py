@@ -295,6 +295,9 @@ class Labelled(Computing):
 
     def _rearrange(self, name: str, /, *args: Any, inplace: bool = False, **kwargs: Any) -> Any:
         kwargs.pop("copy", None)
+        rows = kwargs.get("index", (args or [kwargs.get("labels")])[0] if is_down(kwargs.get("axis", 0)) else None)
+        if name in ("drop", "reindex") and rows is not None and not (name == "reindex" and isinstance(rows, RowIndex)):
+            moves_rows(f"{name} by the labels of rows")
         result = rearranged(name, lambda x, *a, **k: getattr(x, name)(*a, **k), self, *args, **kwargs)
         return self.become(result) if inplace else result
 

@@ -25,9 +25,16 @@ from skewless._trace.recording import TRACED_CODE, is_users
 from skewless._trace.redirects import Redirected, needs_redirecting
 from skewless._trace.standin import Substitute, Symbol
 
+_ALLOWS_SUBCLASSES = 1 << 10  # This is CPython's Py_TPFLAGS_BASETYPE.
+
 
 def _is_users_class(kind: type) -> bool:
-    return is_users(kind) and not issubclass(kind, (BaseException, enum.Enum, tuple, dict, list, set, Symbol))
+    can_be_subclassed = kind.__flags__ & _ALLOWS_SUBCLASSES
+    return (
+        is_users(kind)
+        and bool(can_be_subclassed)
+        and not issubclass(kind, (BaseException, enum.Enum, tuple, dict, list, set, Symbol))
+    )
 
 
 class Rebinder:

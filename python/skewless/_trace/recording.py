@@ -94,7 +94,8 @@ def assuming(condition: Value | None) -> Iterator[None]:
 def is_users(x: Any) -> bool:
     """Reports whether a function or a class comes from outside the libraries that are understood as a whole."""
     module = x.__globals__.get("__name__") if isinstance(x, FunctionType) else x.__module__
-    return str(module).split(".")[0] not in _LIBRARIES
+    package = str(module).split(".")[0]
+    return package not in _LIBRARIES and not package.startswith("_cython")  # A compiled function's class is Cython's.
 
 
 def users_frame() -> FrameType | None:

@@ -1,4 +1,4 @@
-"""The substitute for a library's module, function, class or object, which sends calls with stand-ins to our handlers."""
+"""The substitute for a library's module, function, class or object. It sends calls with stand-ins to a handler."""
 
 from __future__ import annotations
 
@@ -20,14 +20,15 @@ from skewless._trace import estimators, numpy_calls, python_calls, scipy_calls
 from skewless._trace import pandas_calls as _  # noqa: F401 - Importing it registers its handlers.
 from skewless._trace.arrays import is_loop_result
 from skewless._trace.cells import CELL_CALLS, Cell, Row, unmarked
-from skewless._trace.recording import is_users, refuse
-from skewless._trace.standin import CALLS, Substitute, Symbol, nested, on_twins, real, refuse_by_name
+from skewless._trace.recording import across_rows, current, is_users, refuse
+from skewless._trace.standin import CALLS, RowCount, Substitute, Symbol, nested, on_twins, real, refuse_by_name
 
 if TYPE_CHECKING:
     from skewless._trace.rebinding import Rebinder
 
 _CLOCKS = {"now", "utcnow", "today", "time", "time_ns", "perf_counter", "monotonic", "localtime", "gmtime"}
 _GENERATORS = (np.random.RandomState, np.random.Generator, random.Random)
+_OVER_ITEMS = {"len", "sum", "min", "max", "any", "all", "sorted", "set", "mean", "median", "std", "var"}
 _LOG_LEVELS = ("debug", "info", "warning", "error")
 _CONSTRUCTORS = (pd.DataFrame, pd.Series, np.array, np.asarray)
 _WATCHED_CLASSES = (type, super, datetime.datetime, datetime.date, np.datetime64, np.vectorize, *_GENERATORS)
@@ -131,6 +132,8 @@ class Redirected(Substitute):
 
     def _call_with_symbols(self, symbols: list[Symbol], args: Any, kwargs: Any) -> Any:
         function = self.original
+        if args and is_loop_result(args[0]) and isinstance(args[0], list) and self._name in _OVER_ITEMS:
+            return RowCount(current().rows) if function is len else across_rows(f"{self._name} of a list of the rows")
         is_on_cells = all(isinstance(symbol, (Cell, Row)) for symbol in symbols)
         if is_on_cells and id(function) in CELL_CALLS:
             return CELL_CALLS[id(function)](*args, **kwargs)

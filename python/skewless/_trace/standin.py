@@ -372,6 +372,12 @@ def _tagged(source: StandIn) -> Any:
     )
 
 
+def require_all_rows(rows: Any) -> None:
+    """Refuses a slice of the rows, even one that is long enough for the sample."""
+    if isinstance(rows, slice) and (rows.start or rows.stop is not None and not isinstance(rows.stop, RowCount)):
+        moves_rows("a slice of the rows")
+
+
 def rearranged(name: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """Does anything that only moves columns. The real function is run on tags, to see where each one goes."""
     only = shared_mask([args, kwargs])
