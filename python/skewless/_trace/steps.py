@@ -21,11 +21,17 @@ from skewless._trace.rebinding import Rebinder
 from skewless._trace.recording import Refusal, is_users
 from skewless._trace.tracing import place_of, trace_step
 
-# These hold one fitted model, and hand it the rows as they are.
-_INNER_MODELS = ("best_estimator_", "regressor_", "estimator")
-_WRAPPERS = {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
-_WRAPPERS |= {"TransformedTargetRegressor", "FrozenEstimator"}
-
+# These hand the rows as they are to the fitted model, or the list of them, in an attribute.
+_INNER_MODELS = {
+    **dict.fromkeys(["GridSearchCV", "RandomizedSearchCV"], "best_estimator_"),
+    **dict.fromkeys(["HalvingGridSearchCV", "HalvingRandomSearchCV"], "best_estimator_"),
+    **dict.fromkeys(["VotingClassifier", "VotingRegressor", "StackingClassifier", "StackingRegressor"], "estimators_"),
+    **dict.fromkeys(["OneVsRestClassifier", "MultiOutputClassifier", "MultiOutputRegressor"], "estimators_"),
+    **dict.fromkeys(["FixedThresholdClassifier", "TunedThresholdClassifierCV"], "estimator_"),
+    **dict.fromkeys(["FrozenEstimator", "_CalibratedClassifier"], "estimator"),
+    "CalibratedClassifierCV": "calibrated_classifiers_",
+    "TransformedTargetRegressor": "regressor_",
+}
 _CHANGES_NOTHING = {"class": "FunctionTransformer", "params": {}, "fitted": {}}
 
 
@@ -106,11 +112,11 @@ class _Walk:
             return _with(
                 step, "transformer_list", [(n, self.visit(s, _joined(path, n), data)) for n, s in step.transformer_list]
             )
-        if type(step).__name__ in _WRAPPERS:
-            attribute = next(name for name in _INNER_MODELS if name in vars(step))
-            inner = self.visit(vars(step)[attribute], path, data)
-            return step if inner is vars(step)[attribute] else _changed(step, attribute, inner)
-        return step
+        attribute = _INNER_MODELS.get(type(step).__name__, "")
+        inner = getattr(step, attribute, None)
+        if isinstance(inner, list):
+            return _changed(step, attribute, [self.visit(model, path, data) for model in inner])
+        return step if inner is None else _changed(step, attribute, self.visit(inner, path, data))
 
     def _pipeline(self, pipeline: Any, path: str, data: Callable[[], Any]) -> Any:
         entries: list[tuple[str, Any]] = []

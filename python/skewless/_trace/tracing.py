@@ -28,6 +28,7 @@ from skewless._trace.recording import (
     moves_rows,
     not_understood,
     recording,
+    refuse,
 )
 from skewless._trace.standin import StandIn, Symbol, column_of, has_symbols, width_of
 from skewless._trace.summaries import under_guards
@@ -66,7 +67,8 @@ def twin_rows(data: Any) -> Any:
 def _stand_in(data: Any) -> Any:
     table = as_table(data)
     if not isinstance(table, (pd.DataFrame, pd.Series, np.ndarray)):
-        not_understood(f"a batch that is a {type(data).__name__}")
+        library = type(data).__module__.split(".")[0]
+        refuse(f"code on a batch of {library} is not traced", "Only pandas and NumPy code is.")
     values = []
     for place in range(width_of(table)):
         column = column_of(table, place)

@@ -12,7 +12,9 @@ import pytest
 import skewless
 from proof import assert_agrees
 from sklearn.compose import make_column_transformer
-from sklearn.pipeline import Pipeline
+from sklearn.ensemble import VotingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 ROWS = pd.DataFrame({"x": [1.0, 4.0, 9.0, 2.5], "n": [3, 1, 4, 1], "city": ["Oslo", "Rome", "Oslo", "Bern"]})
@@ -126,6 +128,15 @@ def test_frame_with_text_gives_an_output_for_each_column():
     assert list(outputs) == ["x", "n", "city", "day", "big"]
     assert outputs["city"].tolist() == [None, "ROME", "OSLO", "BERN"]
     assert (outputs["day"] == clean(ROWS)["day"].to_numpy()).all()
+
+
+def test_steps_inside_an_ensemble_are_traced():
+    def member(function):
+        return make_pipeline(FunctionTransformer(function), LogisticRegression())
+
+    members = [("a", member(lambda df: df[["x"]] * 2)), ("b", member(lambda df: df[["n"]] - 1))]
+    model = VotingClassifier(members, voting="soft").fit(ROWS, [0, 1, 0, 1])
+    assert_agrees(skewless.convert(model, sample=ROWS), model, ROWS)
 
 
 def gamma(df):

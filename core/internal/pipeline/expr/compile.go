@@ -10,11 +10,11 @@ import (
 
 // value is what the compiler knows of a part of the expression.
 type value struct {
-	kind     column.Kind // never Int32
+	kind     column.Kind // It is never Int32, which is widened on the way in.
 	register int
-	shape    int   // the register whose rows say how many values it has, or scalar
-	weak     bool  // it is made of constants, and takes the precision of what it meets
-	constant *term // it has no register yet
+	shape    int   // This is the register whose rows say how many values it has, or scalar.
+	weak     bool  // It is made of constants, and takes the precision of what it meets.
+	constant *term // This is set for a constant that has no register yet.
 }
 
 const scalar = -1
@@ -22,10 +22,10 @@ const scalar = -1
 type compiler struct {
 	*Expression
 	*Program
-	types []column.Type // by register: the inputs, then the steps
-	pole  float64       // added to a result such as 1/0: NaN, or 0 to keep it infinite
-	wraps bool          // integers that overflow keep their lowest bits
-	call  term          // the call in the source that is being compiled
+	types []column.Type // There is one for each register: the inputs, then the steps.
+	pole  float64       // This is added to a result such as 1/0: NaN makes it missing, and 0 keeps it.
+	wraps bool          // An integer that overflows keeps its lowest bits.
+	call  term          // This is the call in the source that is being compiled, at which errors are placed.
 }
 
 // Held returns the kind in which a program takes, and works on, values of a kind. Holding conditions
@@ -99,7 +99,7 @@ func (c *compiler) formula(text string, args ...value) value {
 	return c.evaluate(c.parse(text), args, false)
 }
 
-// constant types a number by its spelling.
+// constant gives a number the narrowest kind that its spelling fits: int64, uint64 or float64.
 func (c *compiler) constant(t term) value {
 	text := raw.ViewBytes(t.text)
 	if t.kind == column.Int64 {
@@ -172,7 +172,7 @@ func (c *compiler) add(s step, kind column.Kind) value {
 	return value{kind: kind, register: len(c.types) - 1, shape: s.shape}
 }
 
-// place returns a register with v in that shape.
+// place returns a register that holds v in that shape, and adds a step to fill it if there is none.
 func (c *compiler) place(v value, shape int) int {
 	switch {
 	case v.constant != nil:
@@ -190,7 +190,8 @@ func (c *compiler) place(v value, shape int) int {
 	if from.Layout == column.Vector && to.Layout == column.Vector {
 		if from.Width == to.Width {
 			return v.register
-		} else if from.Width > 1 {
+		}
+		if from.Width > 1 {
 			c.fail(c.call.at, "", "%q cannot pair %d values with %d", c.call.text, to.Width, from.Width)
 		}
 	}
@@ -290,13 +291,14 @@ func (c *compiler) common(a, b value) column.Kind {
 func (c *compiler) convert(v value, kind column.Kind) value {
 	switch {
 	case v.kind == kind:
+		return v
 	case v.constant != nil && (kind != column.Int64 || !v.kind.IsFloat()):
 		v.kind = kind
 	case !kind.IsFloat():
 		return c.emit(kind, toInt, v)
 	case Held(v.kind) != column.Float64 || v.kind == column.Float64:
 		return c.float(kind, func(out *register, a, _, _ *column.Column) { matrix.ToFloats(&out.Column, a) }, v)
-	default:
+	default: // A condition or a float32 is already held as a float64.
 		v.kind = kind
 	}
 	return v

@@ -55,9 +55,12 @@ func floatArithmetic(code byte, pole float64) kernel {
 				dst[i] = max(a[i], b[i])
 			}
 		case 'a', 'o':
-			decisive := float64(bit(code == 'o')) // it settles the result even if the other is missing
+			// One operand settles the result even if the other is missing: true for "or", and false for "and".
+			// Otherwise both are the same or one is NaN, so their product is right. Indexing avoids a branch.
+			decisive := float64(bit(code == 'o'))
 			for i := range dst {
-				dst[i] = [2]float64{a[i] * b[i], decisive}[(bit(a[i] == decisive)|bit(b[i] == decisive))&1]
+				isSettled := bit(a[i] == decisive) | bit(b[i] == decisive)
+				dst[i] = [2]float64{a[i] * b[i], decisive}[isSettled&1]
 			}
 		default:
 			for i := range dst {
@@ -187,7 +190,7 @@ func bit(condition bool) (n int) {
 
 func compare(operator string) kernel {
 	holds := func(sign string) float64 { return float64(bit(strings.Contains(operator, sign) != (operator == "!="))) }
-	truth := [4]float64{column.NaN64(), holds("<"), holds(">"), holds("=")} // if unordered, less, greater and equal
+	truth := [4]float64{column.NaN64(), holds("<"), holds(">"), holds("=")} // The index is 1 for a <= b, plus 2 for a >= b.
 	return func(out *register, a, b, _ *column.Column) {
 		dst := out.F64
 		switch a.Kind {
@@ -221,6 +224,7 @@ func isMissing(out *register, a, _, _ *column.Column) {
 	}
 }
 
+// choose is the kernel of where. A missing condition gives a missing value.
 func choose(out *register, condition, yes, no *column.Column) {
 	dst := out.F64
 	if out.Kind == column.Float64 {
@@ -232,7 +236,8 @@ func choose(out *register, condition, yes, no *column.Column) {
 	index := raw.Resize(&out.index, out.Len())
 	for i := range index {
 		x := condition.F64[i]
-		index[i] = int32(i+len(index)*bit(x == 0)) | -int32(bit(x != x))
+		place := i + len(index)*bit(x == 0) // The values of no follow those of yes.
+		index[i] = int32(place) | -int32(bit(x != x))
 	}
 	if out.joined == nil {
 		out.joined = &column.Column{}

@@ -12,8 +12,9 @@ import (
 type Program struct {
 	Type column.Type // of the result
 
-	inputs, result int // how many registers are inputs, and which holds the result
-	steps          []step
+	inputs int // The first registers are the inputs.
+	result int // This register holds the result.
+	steps  []step
 }
 
 // step fills a register from up to three earlier ones, or with a constant.
@@ -23,9 +24,9 @@ type step struct {
 	constant *column.Column
 	typ      column.Type
 	shape    int
-	rounds   bool // to float32
-	setsRows bool // it has no values, and only gives a list's rows to the steps of its shape
-	fixed    bool // its values are all one constant, so they last until a chunk needs another number of them
+	rounds   bool // Its values are rounded to float32.
+	setsRows bool // It has no values, and only gives a list's rows to the steps of its shape.
+	fixed    bool // Its values are all one constant, so they last until a chunk needs another number of them.
 }
 
 // kernel sets out's values. They have been sized, and none is marked as missing.
@@ -33,7 +34,7 @@ type kernel func(out *register, a, b, c *column.Column)
 
 type register struct {
 	column.Column
-	size   int // how many values the last chunk had
+	size   int // This is how many values the last chunk had.
 	limits Limiter
 
 	// Kernels keep their scratch memory here.
