@@ -86,3 +86,25 @@ func TestAHeaderIsKnownWhateverItsLineEndAndByteOrderMark(t *testing.T) {
 	}
 	ptest.RunAndValidate(t, job)
 }
+
+func TestAggregatesAreFittedAsInALocalRun(t *testing.T) {
+	const spec = `{"skewless": 1, "inputs": {"plan": {"type": "string"}, "spend": {"type": "float64"}},
+		"features": {
+			"count": {"op": "aggregate", "input": "plan", "statistic": "count"},
+			"mean": {"op": "aggregate", "input": "plan", "value": "spend", "statistic": "mean"},
+			"std": {"op": "aggregate", "input": "plan", "value": "spend", "statistic": "std"},
+			"median": {"op": "aggregate", "input": "plan", "value": "spend", "statistic": "median"},
+			"distinct": {"op": "aggregate", "input": "plan", "value": "spend", "statistic": "distinct"}},
+		"outputs": ["count", "mean", "std", "median", "distinct"]}`
+	text := host.CSV([]byte("plan,spend\na,10\na,30\na,200\nb,5\n"))
+	local := must(host.Fit(t.Context(), []byte(spec), []host.Batch{text}, host.FitOptions{}, host.Native()))
+
+	job, s := beam.NewPipelineWithRoot()
+	rows := beam.Flatten(s, beam.Create(s, "a,200", "b,5"), beam.Create(s, "a,10", "a,30"))
+	pipeline := must(Fit(s, spec, rows, Format{Header: "plan,spend"}, FitOptions{}))
+	passert.Equals(s, pipeline, string(local.Pipeline))
+	options := TransformOptions{Outputs: []string{"count", "mean", "median", "distinct"}}
+	features := Transform(s, pipeline, beam.Create(s, `{"plan": "a"}`), Format{}, options)
+	passert.Equals(s, features, `{"count":3,"mean":80,"median":30,"distinct":3}`)
+	ptest.RunAndValidate(t, job)
+}

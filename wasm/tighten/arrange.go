@@ -6,9 +6,14 @@ import "encoding/binary"
 // with those just before it. Go knows a function by its place in the table, which stays the same.
 
 const (
-	gramBytes   = 12
+	// A gram is a run of this many bytes of code. Functions are alike if they share grams.
+	gramBytes = 12
+	// windowBytes is how much of the code before a function counts as near to it.
 	windowBytes = 20_000
-	commonGram  = 60 // one that this many functions have is always near
+	// commonGram is a number of functions. A gram that so many have is always near, and so decides nothing.
+	commonGram = 60
+	// extraGrams is added to the grams of every function, which keeps the many tiny ones from all coming first.
+	extraGrams = 50
 )
 
 // indexGrams numbers the runs of gramBytes bytes. It returns the distinct ones of each body, and the bodies that have each.
@@ -16,50 +21,63 @@ func indexGrams(bodies [][]byte) (grams, holders [][]int32) {
 	numbers := map[[gramBytes]byte]int32{}
 	grams = make([][]int32, len(bodies))
 	for i, body := range bodies {
-		for ; len(body) >= gramBytes; body = body[1:] {
-			gram, known := numbers[[gramBytes]byte(body)]
+		for at := 0; at+gramBytes <= len(body); at++ {
+			bytes := [gramBytes]byte(body[at:])
+			gram, known := numbers[bytes]
 			if !known {
 				gram = int32(len(holders))
 				holders = append(holders, nil)
-				numbers[[gramBytes]byte(body)] = gram
+				numbers[bytes] = gram
 			}
-			if h := holders[gram]; len(h) == 0 || int(h[len(h)-1]) != i {
-				holders[gram], grams[i] = append(h, int32(i)), append(grams[i], gram)
+			held := holders[gram]
+			if len(held) == 0 || int(held[len(held)-1]) != i {
+				holders[gram] = append(held, int32(i))
+				grams[i] = append(grams[i], gram)
 			}
 		}
 	}
 	return grams, holders
 }
 
-// similarOrder returns the indexes of the bodies: next is always the one with the greatest share of its grams in the window.
+// similarOrder returns the indexes of the bodies. The next is always the one with the greatest share of its grams in the window.
 func similarOrder(bodies [][]byte) (order []int) {
 	grams, holders := indexGrams(bodies)
-	inWindow := make([]int, len(holders))
-	shared := make([]int, len(bodies))
+	inWindow := make([]int, len(holders)) // It counts, for each gram, the bodies in the window that have it.
+	shared := make([]int, len(bodies))    // It counts, for each body, its grams that are in the window.
 	placed := make([]bool, len(bodies))
+	// slide moves a body into the window with a change of 1, and out of it with -1.
 	slide := func(body, change int) {
 		for _, gram := range grams[body] {
 			before := inWindow[gram]
 			inWindow[gram] += change
-			if len(holders[gram]) < commonGram && min(before, before+change) == 0 {
+			comesOrGoes := before == 0 || inWindow[gram] == 0
+			if comesOrGoes && len(holders[gram]) < commonGram {
 				for _, holder := range holders[gram] {
 					shared[holder] += change
 				}
 			}
 		}
 	}
-	for oldest, size := 0, 0; len(order) < len(bodies); {
+	sharesMore := func(a, b int) bool {
+		return shared[a]*(len(grams[b])+extraGrams) > shared[b]*(len(grams[a])+extraGrams)
+	}
+	oldest := 0
+	size := 0
+	for range bodies {
 		best := -1
 		for i := range bodies {
-			// The constant keeps the many tiny functions from all coming first.
-			if !placed[i] && (best < 0 || shared[i]*(len(grams[best])+50) > shared[best]*(len(grams[i])+50)) {
+			if !placed[i] && (best < 0 || sharesMore(i, best)) {
 				best = i
 			}
 		}
-		order, placed[best], size = append(order, best), true, size+len(bodies[best])
-		for slide(best, 1); size > windowBytes && order[oldest] != best; oldest++ {
+		order = append(order, best)
+		placed[best] = true
+		slide(best, 1)
+		size += len(bodies[best])
+		for size > windowBytes && order[oldest] != best {
 			slide(order[oldest], -1)
 			size -= len(bodies[order[oldest]])
+			oldest++
 		}
 	}
 	return order
@@ -93,7 +111,7 @@ func arrange(m *module) {
 		}
 	}
 	for i, s := range m.sections {
-		r := (&reader{s.contents})
+		r := &reader{s.contents}
 		switch s.id {
 		case functionSection:
 			require(int(r.unsigned()) == len(r.rest), "a byte for each function's type")
@@ -119,15 +137,20 @@ func moveExports(r *reader, moved func(uint64) uint64) []byte {
 		if kind == function {
 			index = moved(index)
 		}
-		out = binary.AppendUvarint(append(appendSized(out, name), kind), index)
+		out = appendSized(out, name)
+		out = append(out, kind)
+		out = binary.AppendUvarint(out, index)
 	}
 	return out
 }
 
 func moveElements(r *reader, moved func(uint64) uint64) []byte {
 	require(r.unsigned() == 1 && r.unsigned() == 0, "one segment of elements")
-	out := readInstruction(r).appendTo([]byte{1, 0})
-	out = binary.AppendUvarint(readInstruction(r).appendTo(out), r.unsigned())
+	out := []byte{1, 0}
+	// The segment's offset, which is a constant and an end, and its number of elements stay as they are.
+	out = readInstruction(r).appendTo(out)
+	out = readInstruction(r).appendTo(out)
+	out = binary.AppendUvarint(out, r.unsigned())
 	for len(r.rest) > 0 {
 		out = binary.AppendUvarint(out, moved(r.unsigned()))
 	}

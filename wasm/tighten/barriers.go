@@ -1,7 +1,7 @@
 package main
 
 // The module's collector stops the world for all of each cycle, so only the runtime's own code runs while
-// it marks. Write barriers anywhere else are never on, and go.
+// it marks. Write barriers anywhere else are never on, and can be dropped.
 
 // findBarrierFlag returns the address of runtime.writeBarrier.
 func findBarrierFlag(m *module) int64 {
@@ -27,10 +27,14 @@ func (g *graph) dropBarriers(m *module, f *function) {
 			if !n.code[at].is(opI32Const, m.barrierFlag) || !isLoad(n.code[at+1].op) || n.code[at+1].value != 0 {
 				continue
 			}
+			// The flag is 0, so the jump is taken if the flag is negated an odd number of times on its way there.
 			end := at + 2
 			taken := false
-			for ; n.code[end].op == opWrap || n.code[end].op == opI32Eqz || n.code[end].op == opI64Eqz; end++ {
-				taken = taken != (n.code[end].op != opWrap)
+			for n.code[end].op == opWrap || n.code[end].op == opI32Eqz || n.code[end].op == opI64Eqz {
+				if n.code[end].op != opWrap {
+					taken = !taken
+				}
+				end++
 			}
 			if n.code[end].op != opJumpIf {
 				continue

@@ -17,12 +17,16 @@ func (g *graph) mergeFailedChecks(m *module) {
 		var code []instruction
 		for _, in := range g.nodes[i].code {
 			code = append(code, in)
-			if site := tail(code, panicCall+2); site != nil && site[0].is(opIf, noResult) && m.failedCheck(site[1:panicCall+1]) && in.op == opEnd {
+			// A check may panic inside an if of its own.
+			site := tail(code, panicCall+2)
+			if site != nil && site[0].is(opIf, noResult) && m.failedCheck(site[1:panicCall+1]) && in.op == opEnd {
 				call = slices.Clone(site[1 : panicCall+1])
 				code = append(code[:len(code)-len(site)], instruction{op: opJumpIf, value: shared.value})
 			}
 		}
-		if site := tail(code, panicCall); site != nil && m.failedCheck(site) && onlyPassesArguments(code[:len(code)-panicCall]) {
+		// Or it may jump to a node that does nothing but panic.
+		site := tail(code, panicCall)
+		if site != nil && m.failedCheck(site) && onlyPassesArguments(code[:len(code)-panicCall]) {
 			call = slices.Clone(site)
 			code = []instruction{shared}
 		}
@@ -38,6 +42,7 @@ func (g *graph) mergeFailedChecks(m *module) {
 // panicCall is the length of a call that never returns: pushing the return address, then the call and a return.
 const panicCall = 11
 
+// tail returns the last n instructions, or nil if there are fewer.
 func tail(code []instruction, n int) []instruction {
 	if len(code) < n {
 		return nil
@@ -45,6 +50,7 @@ func tail(code []instruction, n int) []instruction {
 	return code[len(code)-n:]
 }
 
+// failedCheck reports whether code is the call that panics for a failed nil or bounds check.
 func (m *module) failedCheck(code []instruction) bool {
 	ops := [panicCall]byte{opLocalGet, opI32Const, opI32Sub, opLocalTee, opGlobalSet, opLocalGet, opI64Const, opI64Store, opI32Const, opCall, opReturn}
 	if !slices.EqualFunc(code, ops[:], func(in instruction, op byte) bool { return in.op == op }) {
@@ -58,9 +64,10 @@ func (m *module) failedCheck(code []instruction) bool {
 func onlyPassesArguments(code []instruction) bool {
 	stores := 0
 	for _, in := range code {
-		if isAccess(in.op) && !isLoad(in.op) {
+		isControl := in.op < opSelect && in.op != opNop || in.op >= opJump
+		if isStore(in.op) {
 			stores++
-		} else if in.op < opSelect && in.op != opNop || in.op == opGlobalSet || in.op >= opJump {
+		} else if isControl || in.op == opGlobalSet {
 			return false
 		}
 	}
@@ -72,8 +79,13 @@ func (g *graph) skipEmptyNodes() {
 	for i := range g.nodes {
 		for j := range g.nodes[i].code {
 			in := &g.nodes[i].code[j]
-			for hops := 0; (in.op == opJump || in.op == opJumpIf) && hops < 8; hops++ {
-				if target := g.nodes[in.value]; len(target.code) == 1 && target.code[0].op == opJump && !target.resumes {
+			if !isJump(in.op) {
+				continue
+			}
+			const mostHops = 8 // An empty loop has no end to reach.
+			for range mostHops {
+				target := g.nodes[in.value]
+				if len(target.code) == 1 && target.code[0].op == opJump && !target.resumes {
 					in.value = target.code[0].value
 				}
 			}

@@ -25,12 +25,17 @@ var needless = regexp.MustCompile(`^runtime\.(moduledataverify1?|typelinksinit|m
 
 // justReturn pops the return address, and says that the stack is not unwinding.
 var justReturn = []instruction{
-	{op: opGlobalGet, value: globalSP}, {op: opI32Const, value: 8}, {op: opI32Add}, {op: opGlobalSet, value: globalSP}, {op: opI32Const}, {op: opEnd},
+	{op: opGlobalGet, value: globalSP},
+	{op: opI32Const, value: slotBytes},
+	{op: opI32Add},
+	{op: opGlobalSet, value: globalSP},
+	{op: opI32Const, value: 0},
+	{op: opEnd},
 }
 
 // dropLastWords skips the figures that the runtime prints before it throws. The error's name stays.
 func (g *graph) dropLastWords(m *module) {
-	throws := map[int]int{} // by node: the one that throws, which it leads to with nothing but printing
+	throws := map[int]int{} // It maps a node to the one that throws, if only printing comes between them.
 	for i, n := range slices.Backward(g.nodes) {
 		calls := ""
 		loads := false
@@ -43,7 +48,10 @@ func (g *graph) dropLastWords(m *module) {
 		}
 		if calls == "runtime.throw " && !loads && len(next) == 0 {
 			throws[i] = i
-		} else if end, ok := throws[i+1]; ok && printing.MatchString(calls) && slices.Equal(next, []int{i + 1}) && i > 0 {
+			continue
+		}
+		end, leadsToThrow := throws[i+1]
+		if leadsToThrow && printing.MatchString(calls) && slices.Equal(next, []int{i + 1}) && i > 0 {
 			throws[i] = end
 			g.nodes[i].code = []instruction{{op: opJump, value: int64(end)}}
 			g.nodes[i+1].resumes = false
@@ -51,14 +59,16 @@ func (g *graph) dropLastWords(m *module) {
 	}
 }
 
+// printing matches the calls of a node that makes just one, which prints.
 var printing = regexp.MustCompile(`^runtime\.print[a-z0-9]+ $`)
 
+// ofRuntime matches the functions that may be emptied if nothing reaches them.
 var ofRuntime = regexp.MustCompile(`^(runtime|internal_runtime_maps|internal_strconv)\.`)
 
 // exportedMethod matches the names that a table of methods can hold, in a form that is not searched for below.
 var exportedMethod = regexp.MustCompile(`\..*\.[A-Z]\w*$`)
 
-// dropDiagnostics empties those functions, and then every function of the runtime that only they used.
+// dropDiagnostics empties the diagnostic and the needless functions, and then every function of the runtime that only they used.
 func dropDiagnostics(m *module) {
 	for i, f := range m.functions {
 		if needless.MatchString(f.name) {
@@ -69,8 +79,9 @@ func dropDiagnostics(m *module) {
 	live := make([]bool, len(m.functions))
 	var reach func(at int64)
 	reachAddress := func(pc int64) {
-		if pc >= firstPC && pc&0xffff == 0 {
-			reach((pc - firstPC) >> 16)
+		// Any number that could be the address of a function's start is taken for one.
+		if pc >= firstPC && pc%(1<<addressBits) == 0 {
+			reach((pc - firstPC) >> addressBits)
 		}
 	}
 	reach = func(at int64) {

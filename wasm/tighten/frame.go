@@ -6,6 +6,7 @@ import "slices"
 // stack has moved. With shrinking off, it moves only in morestack, which unwinds every function. So the local can
 // stay at one place, the slot of a callee's return address, and the global is set only for a call or a return.
 
+// slotBytes is the size of a slot of Go's stack, such as that of a return address.
 const slotBytes = 8
 
 // pinFrame makes the local stack pointer a constant of the function.
@@ -20,7 +21,8 @@ func (g *graph) pinFrame(f *function, r record) {
 		g.nodes[i].code = p.rewrite(g.nodes[i].code)
 	}
 	g.entry = []instruction{{op: opGlobalGet, value: globalSP}, {op: opI32Const, value: frame + slotBytes}}
-	if resumes && frame > 0 { // a function that is resumed has its frame already
+	if resumes && frame > 0 {
+		// A function that is resumed has its frame already, so it moves down by one slot alone.
 		g.entry = slices.Insert(g.entry, 1, instruction{op: opI32Const, value: slotBytes})
 		g.entry = append(g.entry, instruction{op: opLocalGet, value: localPC}, instruction{op: opSelect})
 	}
@@ -30,9 +32,9 @@ func (g *graph) pinFrame(f *function, r record) {
 // pinner rewrites one node.
 type pinner struct {
 	out     []instruction
-	address int64 // the function's
-	above   int64 // how far Go's stack pointer is above the local
-	pushed  bool  // a return address has been, for the next call
+	address int64 // This is the function's address.
+	above   int64 // This is how far Go's stack pointer is above the local.
+	pushed  bool  // It says that a return address has been pushed for the next call.
 
 	// The slot is given the function's address once, and each call then stores only its low 16 bits.
 	// Those are the same in every function, and so compress.
@@ -43,9 +45,10 @@ var getSP = instruction{op: opLocalGet, value: localSP}
 
 func (p *pinner) rewrite(code []instruction) []instruction {
 	accesses := accessesOf(code)
-	var atBlocks []int64
+	var atBlocks []int64 // It holds what p.above was at the start of each open block.
 	for i := 0; i < len(code); i++ {
-		switch in := code[i]; {
+		in := code[i]
+		switch {
 		case in.is(opLocalGet, localSP):
 			i += p.use(code, i, accesses)
 			continue
@@ -53,10 +56,10 @@ func (p *pinner) rewrite(code []instruction) []instruction {
 			require(code[i+1].is(opLocalSet, localSP), "the stack pointer to be read only after a call")
 			i++
 			if p.pushed {
-				p.above = p.above + slotBytes
+				p.above += slotBytes
 				p.pushed = false
 			} else {
-				p.fillSlot() // a write barrier has no return address, but may store one of its own
+				p.fillSlot() // A write barrier is given no return address, but may store one of its own.
 			}
 			continue
 		case in.op == opCall || in.op == opCallIndirect || in.is(opI32Const, 0) && startsWith(code[i+1:], opReturn):
@@ -70,10 +73,11 @@ func (p *pinner) rewrite(code []instruction) []instruction {
 			p.above = atBlocks[last]
 			p.pushed = false
 			atBlocks = atBlocks[:last]
-		case in.op == opJump || in.op == opJumpIf:
+		case isJump(in.op):
 			require(p.above == slotBytes, "jumps only within a frame")
 		default:
-			require(!in.is(opLocalSet, localSP) && !in.is(opLocalTee, localSP) && !in.is(opGlobalSet, globalSP), "only constant moves of the stack pointer")
+			setsSP := in.is(opLocalSet, localSP) || in.is(opLocalTee, localSP) || in.is(opGlobalSet, globalSP)
+			require(!setsSP, "only constant moves of the stack pointer")
 		}
 		p.out = append(p.out, code[i])
 	}
@@ -87,14 +91,18 @@ func (p *pinner) use(code []instruction, i int, accesses map[int]int) (skip int)
 		p.move(rest)
 		return 4
 	}
-	if access, ok := accesses[i]; ok {
+	// Where an offset is added to the local anyway, the distance to Go's stack pointer is added to that offset.
+	access, isAddress := accesses[i]
+	laterAccess, startsAddress := accesses[i+4]
+	switch {
+	case isAddress:
 		code[access].value += p.above
-	} else if access, ok := accesses[i+4]; ok && startsWith(rest, opExtend, opI64Const, opI64Add, opWrap) && rest[1].value >= 0 {
-		code[access].value = code[access].value + p.above + rest[1].value
+	case startsAddress && startsWith(rest, opExtend, opI64Const, opI64Add, opWrap) && rest[1].value >= 0:
+		code[laterAccess].value += p.above + rest[1].value
 		skip = 4
-	} else if startsWith(rest, opExtend, opI64Const, opI64Add) {
+	case startsWith(rest, opExtend, opI64Const, opI64Add):
 		rest[1].value += p.above
-	} else {
+	default:
 		p.goSP()
 		return 0
 	}
@@ -110,18 +118,20 @@ func (p *pinner) move(code []instruction) {
 	}
 	p.above -= code[0].value
 	push := code[4:]
-	p.pushed = code[0].value == slotBytes && startsWith(push, opLocalGet, opI64Const, opI64Store) && push[1].value>>16 == p.address>>16 && push[2].value == 0
+	fillsNewSlot := code[0].value == slotBytes && startsWith(push, opLocalGet, opI64Const, opI64Store) && push[2].value == 0
+	p.pushed = fillsNewSlot && push[1].value>>addressBits == p.address>>addressBits
 	if !p.pushed {
 		p.fillSlot()
 	} else if p.shortAddresses && p.above == 0 && push[1].value > p.address {
 		push[1] = instruction{op: opI32Const, value: push[1].value - p.address}
-		push[2] = instruction{op: opI32Store16, extra: []byte{1}}
+		push[2] = instruction{op: opI32Store16, extra: []byte{align16}}
 	}
 }
 
+// fillSlot puts the function's address in the slot of a return address, if calls store only its low bits.
 func (p *pinner) fillSlot() {
 	if p.shortAddresses && p.above == slotBytes {
-		p.out = append(p.out, getSP, instruction{op: opI64Const, value: p.address}, instruction{op: opI64Store, extra: []byte{3}})
+		p.out = append(p.out, getSP, instruction{op: opI64Const, value: p.address}, instruction{op: opI64Store, extra: []byte{align64}})
 	}
 }
 

@@ -15,7 +15,7 @@ const (
 	globalSP = 0
 )
 
-// Stand-ins for branches, whose value is the index of a node. No real opcode has these numbers.
+// These stand in for branches, and their value is the index of a node. No real opcode has these numbers.
 const (
 	opJump   = 0xf0
 	opJumpIf = 0xf1
@@ -24,36 +24,43 @@ const (
 // node is the code between two of Go's resume points. It never falls off its end.
 type node struct {
 	code    []instruction
-	resumes bool // a goroutine can be resumed here
-	isEntry bool // and can be, even if no jump leads here
+	resumes bool // A goroutine can be resumed here.
+	isEntry bool // It can be resumed here even if no jump leads here.
 }
 
 type graph struct {
-	entry  []instruction // sets the local stack pointer
+	entry  []instruction // This code sets the local stack pointer.
 	nodes  []node
-	nodeAt []int64 // by the value of PC_B
+	nodeAt []int64 // It gives the node for each value of PC_B.
 }
 
+func isJump(op byte) bool { return op == opJump || op == opJumpIf }
+
+// successors returns the nodes that some code jumps to.
 func successors(code []instruction) (targets []int) {
 	for _, in := range code {
-		if in.op == opJump || in.op == opJumpIf {
+		if isJump(in.op) {
 			targets = append(targets, int(in.value))
 		}
 	}
 	return targets
 }
 
-// neverReturns names the functions that end in a panic, so that no call of theirs is resumed.
+// panicking names the functions of the runtime that end in a panic, apart from those for bounds checks.
+var panicking = []string{
+	"gopanic", "throw", "fatal", "sigpanic", "panicdivide", "panicshift", "panicdottypeE", "panicdottypeI", "panicnildottype",
+	"panicmakeslicelen", "panicmakeslicecap", "panicunsafeslicelen", "panicunsafeslicenilptr", "panicunsafestringlen",
+	"panicunsafestringnilptr", "panicwrap", "panicrangestate",
+}
+
+// neverReturns reports whether a function ends in a panic, so that no call of it is resumed.
 func neverReturns(f *function) bool {
 	if f == nil {
 		return false
 	}
 	name, inRuntime := strings.CutPrefix(f.name, "runtime.")
-	return inRuntime && (strings.HasPrefix(name, "goPanic") && !strings.Contains(name, ".") || slices.Contains([]string{
-		"gopanic", "throw", "fatal", "sigpanic", "panicdivide", "panicshift", "panicdottypeE", "panicdottypeI", "panicnildottype",
-		"panicmakeslicelen", "panicmakeslicecap", "panicunsafeslicelen", "panicunsafeslicenilptr", "panicunsafestringlen",
-		"panicunsafestringnilptr", "panicwrap", "panicrangestate",
-	}, name))
+	isBoundsCheck := strings.HasPrefix(name, "goPanic") && !strings.Contains(name, ".")
+	return inRuntime && (isBoundsCheck || slices.Contains(panicking, name))
 }
 
 // readGraph returns nil for a function that does not have Go's usual form, such as some assembly.
@@ -70,7 +77,8 @@ func readGraph(m *module, body []instruction) *graph {
 	}
 	g := &graph{entry: body[:2:2], nodeAt: body[at+1].table}
 	g.nodes = make([]node, slices.Max(g.nodeAt)+1)
-	outer := body[2 : at-len(g.nodes)] // the block that unwinds, then the loop, each if it is used
+	// Around the nodes' blocks stand the block that unwinds and then the loop, each if it is used.
+	outer := body[2 : at-len(g.nodes)]
 	loopLabel := int64(-1)
 	unwindLabel := int64(len(outer) - 1)
 	if len(outer) > 0 && outer[len(outer)-1].op == opLoop {
@@ -83,7 +91,10 @@ func readGraph(m *module, body []instruction) *graph {
 	for i := range g.nodes {
 		enclosing := int64(len(g.nodes) - 1 - i)
 		rest = g.readNode(m, i, rest, func(label int64) (isLoop, isUnwind bool) {
-			return label-enclosing == loopLabel && loopLabel == 0, label-enclosing == unwindLabel && unwindLabel != loopLabel
+			outerLabel := label - enclosing
+			isLoop = outerLabel == loopLabel && loopLabel == 0
+			isUnwind = outerLabel == unwindLabel && unwindLabel != loopLabel
+			return isLoop, isUnwind
 		})
 	}
 	return g
@@ -114,6 +125,7 @@ func (g *graph) readNode(m *module, index int, body []instruction, classify func
 			continue
 		}
 		afterCall = false
+		lastTwo := tail(n.code, 2)
 		switch {
 		case in.op == opBrTable:
 			require(false, "no br_table but the dispatch")
@@ -125,8 +137,9 @@ func (g *graph) readNode(m *module, index int, body []instruction, classify func
 			} else {
 				afterCall = n.addUnwind(m)
 			}
-		case in.op == opEnd && len(n.code) >= 2 && n.code[len(n.code)-2].is(opIf, noResult) && n.code[len(n.code)-1].op == opJump:
-			n.code = append(n.code[:len(n.code)-2], instruction{op: opJumpIf, value: n.code[len(n.code)-1].value})
+		case in.op == opEnd && lastTwo != nil && lastTwo[0].is(opIf, noResult) && lastTwo[1].op == opJump:
+			// An if that holds only a jump is a conditional jump.
+			n.code = append(n.code[:len(n.code)-2], instruction{op: opJumpIf, value: lastTwo[1].value})
 		default:
 			// After a recovered panic, a frame resumes just before its call of deferreturn.
 			if in.op == opCall && m.callee(in) != nil && m.callee(in).name == "runtime.deferreturn" {
@@ -146,8 +159,11 @@ func (g *graph) readNode(m *module, index int, body []instruction, classify func
 func (g *graph) addJump(n *node) {
 	set := n.code[len(n.code)-2:]
 	require(set[0].op == opI32Const && set[1].is(opLocalSet, localPC), "a constant target for a jump")
-	n.code = append(n.code[:len(n.code)-2], instruction{op: opJump, value: g.nodeAt[min(int(set[0].value), len(g.nodeAt)-1)]})
+	n.code = append(n.code[:len(n.code)-2], instruction{op: opJump, value: g.nodeFor(set[0].value)})
 }
+
+// nodeFor returns the node that Go's table gives for a value of PC_B. Its last entry stands for every value past its end.
+func (g *graph) nodeFor(pc int64) int64 { return g.nodeAt[min(int(pc), len(g.nodeAt)-1)] }
 
 // addUnwind passes on a callee's request to unwind, and reports whether the call can return.
 // It is spelled the same everywhere, which compresses better than a branch of varying depth.
@@ -158,6 +174,11 @@ func (n *node) addUnwind(m *module) (returns bool) {
 		n.code = append(n.code[:len(n.code)-2], instruction{op: opReturn})
 		return false
 	}
-	n.code = append(n.code, instruction{op: opIf, value: noResult}, instruction{op: opI32Const, value: 1}, instruction{op: opReturn}, instruction{op: opEnd})
+	n.code = append(n.code,
+		instruction{op: opIf, value: noResult},
+		instruction{op: opI32Const, value: 1},
+		instruction{op: opReturn},
+		instruction{op: opEnd},
+	)
 	return true
 }

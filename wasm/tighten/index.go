@@ -35,8 +35,12 @@ func computeIndex(m *module) {
 
 	start := m.entryPoint()
 	fill := indexFiller{
-		counter: start.localCount(), count: int64(count), table: int64(m.symbols.word(wordFunctions)),
-		firstRecord: int64(firstRecord), firstEntry: int64(firstEntry), step: int64(step),
+		counter:     start.localCount(),
+		count:       int64(count),
+		table:       int64(m.symbols.word(wordFunctions)),
+		firstRecord: int64(firstRecord),
+		firstEntry:  int64(firstEntry),
+		step:        int64(step),
 	}
 	start.locals = append(start.locals, localGroup{1, typeI32})
 	start.body = slices.Concat(fill.code(), start.body)
@@ -45,13 +49,13 @@ func computeIndex(m *module) {
 // appendUniformRecord appends a record without its address, and with the same lists after it as every other has.
 func appendUniformRecord(dst []byte, r record) []byte {
 	pcDatas := int(r.get(fieldPCDatas))
-	funcDatas := int(r.get(fieldFlags) >> 24)
+	funcDatas := r.funcDatas()
 	dst = append(dst, make([]byte, recordBytes)...)
 	uniform := record{bytes: dst[len(dst)-recordBytes:]}
 	copy(uniform.bytes, r.bytes[:4*(fields+min(pcDatas, keptPCDatas))])
 	uniform.set(fieldEntry, 0)
 	uniform.set(fieldPCDatas, keptPCDatas)
-	uniform.set(fieldFlags, r.get(fieldFlags)&(1<<24-1)|keptFuncDatas<<24)
+	uniform.set(fieldFlags, r.get(fieldFlags)&(1<<funcDatasShift-1)|keptFuncDatas<<funcDatasShift)
 	for k := range keptFuncDatas {
 		offset := uint32(noFuncData)
 		if k < funcDatas {
@@ -85,13 +89,13 @@ func (x indexFiller) code() []instruction {
 			{op: opI32Const, value: int64(int32(first))}, {op: opI32Add},
 		}
 	}
-	store := []instruction{{op: opI32Store, extra: []byte{2}}}
+	store := []instruction{{op: opI32Store, extra: []byte{align32}}}
 	entry := linear(x.firstEntry, x.step)
 	return slices.Concat(
 		[]instruction{{op: opLoop, value: noResult}},
-		linear(x.table, indexBytes), entry, store,
-		linear(x.table+4, indexBytes), linear(x.firstRecord, recordBytes), store,
-		linear(x.table+x.firstRecord, recordBytes), entry, store,
+		linear(x.table, indexBytes), entry, store, // The index gets the function's address,
+		linear(x.table+4, indexBytes), linear(x.firstRecord, recordBytes), store, // and the offset of its record.
+		linear(x.table+x.firstRecord, recordBytes), entry, store, // The record gets the address too.
 		linear(1, 1),
 		[]instruction{{op: opLocalTee, value: x.counter}, {op: opI32Const, value: x.count}, {op: opI32Ne}, {op: opBrIf}, {op: opEnd}},
 	)

@@ -9,6 +9,7 @@ const (
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
+	opElse         = 0x05
 	opEnd          = 0x0b
 	opBr           = 0x0c
 	opBrIf         = 0x0d
@@ -53,22 +54,30 @@ const (
 	opMiscPrefix   = 0xfc
 	opVectorPrefix = 0xfd
 
-	noResult = 0x40 // the type of a block
+	noResult = 0x40 // This is the type of a block that gives no value.
 	typeI32  = 0x7f
+)
+
+// A load or a store states its alignment as a power of two, in bytes.
+const (
+	align16 = 1
+	align32 = 2
+	align64 = 3
 )
 
 // instruction is one instruction. Its value is its one immediate, or a load's or store's offset.
 type instruction struct {
 	op    byte
 	value int64
-	extra []byte  // other immediates, as they were read
-	table []int64 // of br_table: the labels, then the default
+	extra []byte  // It holds the other immediates, as they were read.
+	table []int64 // It holds the labels of a br_table, and then its default.
 }
 
-func isBlock(op byte) bool  { return op >= opBlock && op <= opIf }
-func isAccess(op byte) bool { return op >= opFirstLoad && op <= opLastStore }
-
-func isLoad(op byte) bool { return op >= opFirstLoad && op <= opLastLoad }
+func isBlock(op byte) bool   { return op >= opBlock && op <= opIf }
+func isAccess(op byte) bool  { return op >= opFirstLoad && op <= opLastStore }
+func isLoad(op byte) bool    { return op >= opFirstLoad && op <= opLastLoad }
+func isStore(op byte) bool   { return op > opLastLoad && op <= opLastStore }
+func isNumeric(op byte) bool { return op >= opI32Eqz && op <= opLastNumeric }
 
 func hasIndex(op byte) bool {
 	return op == opBr || op == opBrIf || op == opCall || op >= opLocalGet && op <= opGlobalSet || op == opMemorySize || op == opMemoryGrow
@@ -79,7 +88,8 @@ func (in instruction) is(op byte, value int64) bool { return in.op == op && in.v
 func readInstruction(r *reader) instruction {
 	in := instruction{op: r.take(1)[0]}
 	start := r.rest
-	switch op := in.op; {
+	op := in.op
+	switch {
 	case isBlock(op):
 		in.value = int64(r.take(1)[0])
 	case hasIndex(op):
@@ -91,7 +101,8 @@ func readInstruction(r *reader) instruction {
 			in.table = append(in.table, int64(r.unsigned()))
 		}
 	case isAccess(op):
-		in.extra, in.value = r.take(1), int64(r.unsigned())
+		in.extra = r.take(1)
+		in.value = int64(r.unsigned())
 	default:
 		skipImmediates(op, r)
 		in.extra = start[:len(start)-len(r.rest)]
@@ -109,34 +120,60 @@ func skipImmediates(op byte, r *reader) {
 	case opF64Const:
 		r.take(8)
 	case opMiscPrefix:
-		switch sub := r.unsigned(); sub {
-		case 10: // memory.copy
-			r.take(2)
-		case 11: // memory.fill
-			r.take(1)
-		default:
-			require(sub < 8, "only saturating conversions, memory.copy and memory.fill")
-		}
+		skipMiscImmediates(r.unsigned(), r)
 	case opVectorPrefix:
-		switch sub := r.unsigned(); {
-		case sub <= 11: // loads and stores
-			r.unsigned()
-			r.unsigned()
-		case sub <= 13: // constants and shuffles
-			r.take(16)
-		case sub >= 21 && sub <= 34: // lanes
-			r.take(1)
-		default:
-			require(sub < 84 || sub > 93, "no loads or stores of lanes")
-		}
+		skipVectorImmediates(r.unsigned(), r)
+	case opUnreachable, opNop, opElse, opEnd, opReturn, opDrop, opSelect:
+		// These have no immediates.
 	default:
-		require(op <= opNop || op == 0x05 || op == opEnd || op == opReturn || op == opDrop || op == opSelect || op >= opI32Eqz && op <= opLastNumeric, "only known instructions")
+		require(isNumeric(op), "only known instructions")
+	}
+}
+
+func skipMiscImmediates(op uint64, r *reader) {
+	const (
+		lastConversion = 7
+		memoryCopy     = 10
+		memoryFill     = 11
+	)
+	switch op {
+	case memoryCopy:
+		r.take(2)
+	case memoryFill:
+		r.take(1)
+	default:
+		require(op <= lastConversion, "only saturating conversions, memory.copy and memory.fill")
+	}
+}
+
+func skipVectorImmediates(op uint64, r *reader) {
+	const (
+		lastAccess      = 11
+		constant        = 12
+		shuffle         = 13
+		firstOnLane     = 21
+		lastOnLane      = 34
+		firstLaneAccess = 84
+		lastLaneAccess  = 93
+	)
+	switch {
+	case op <= lastAccess:
+		r.unsigned()
+		r.unsigned()
+	case op == constant || op == shuffle:
+		r.take(16)
+	case firstOnLane <= op && op <= lastOnLane:
+		r.take(1)
+	default:
+		require(op < firstLaneAccess || op > lastLaneAccess, "no loads or stores of lanes")
 	}
 }
 
 func (in instruction) appendTo(dst []byte) []byte {
-	dst = append(append(dst, in.op), in.extra...)
-	switch op := in.op; {
+	dst = append(dst, in.op)
+	dst = append(dst, in.extra...)
+	op := in.op
+	switch {
 	case isBlock(op):
 		return append(dst, byte(in.value))
 	case hasIndex(op) || isAccess(op):

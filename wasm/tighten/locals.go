@@ -17,10 +17,12 @@ type liveness []localSet
 
 func (g *graph) findLiveness() liveness {
 	live := make(liveness, len(g.nodes))
-	for changed := true; changed; {
+	changed := true
+	for changed {
 		changed = false
 		for i, n := range slices.Backward(g.nodes) {
-			if atStart := live.before(n.code)[0]; atStart != live[i] {
+			atStart := live.before(n.code)[0]
+			if atStart != live[i] {
 				live[i] = atStart
 				changed = true
 			}
@@ -36,12 +38,12 @@ func (live liveness) before(code []instruction) []localSet {
 	for i, in := range slices.Backward(code) {
 		s := sets[i+1]
 		switch {
-		case in.op == opJump || in.op == opJumpIf:
+		case isJump(in.op):
 			s = localSet{s[0] | live[in.value][0], s[1] | live[in.value][1]}
 		case in.op == opLocalGet:
 			s.add(in.value)
 		case (in.op == opLocalSet || in.op == opLocalTee) && depth == 0:
-			s.remove(in.value)
+			s.remove(in.value) // Inside an if, the local may keep its old value.
 		case in.op == opEnd:
 			depth++
 		case isBlock(in.op):
@@ -53,7 +55,7 @@ func (live liveness) before(code []instruction) []localSet {
 	return sets
 }
 
-// forwardLocals needs the frame to be pinned.
+// forwardLocals moves each value that is read once to where it is read. It needs the frame to be pinned.
 func (g *graph) forwardLocals() {
 	live := g.findLiveness()
 	exposed := g.lowestExposedSlot()
@@ -62,9 +64,14 @@ func (g *graph) forwardLocals() {
 		before := live.before(code)
 		for at := 0; at < len(code); at++ {
 			if code[at].op == opLocalTee && !before[at+1].has(code[at].value) {
-				code, before = slices.Delete(code, at, at+1), slices.Delete(before, at, at+1)
+				// Nothing reads what this sets.
+				code = slices.Delete(code, at, at+1)
+				before = slices.Delete(before, at, at+1)
 				at--
-			} else if start, use := live.onlyUse(code, before, at); use >= 0 && canWait(code, start, at, use, exposed) {
+				continue
+			}
+			start, use := live.onlyUse(code, before, at)
+			if use >= 0 && canWait(code, start, at, use, exposed) {
 				code = slices.Concat(code[:start], code[at+1:use], code[start:at], code[use+1:])
 				before = live.before(code)
 				at = start - 1
@@ -81,13 +88,18 @@ func (live liveness) onlyUse(code []instruction, before []localSet, set int) (st
 	}
 	local := code[set].value
 	start = startOfValue(code, set)
-	for use = set + 1; start >= 0 && use < len(code); use++ {
+	if start < 0 {
+		return 0, -1
+	}
+	for use = set + 1; use < len(code); use++ {
 		in := code[use]
 		if in.is(opLocalGet, local) && !before[use+1].has(local) {
 			return start, use
 		}
 		_, _, plain := arity(in.op)
-		if in.op >= opLocalGet && in.op <= opLocalTee && in.value == local || !plain && (in.op != opJumpIf || live[in.value].has(local)) {
+		touchesLocal := in.op >= opLocalGet && in.op <= opLocalTee && in.value == local
+		isHarmlessJump := in.op == opJumpIf && !live[in.value].has(local)
+		if touchesLocal || !plain && !isHarmlessJump {
 			break
 		}
 	}
@@ -99,11 +111,12 @@ func canWait(code []instruction, start, set, use int, exposed int64) bool {
 	for i := start; i < set; i++ {
 		read := code[i]
 		for j := set + 1; j < use; j++ {
-			switch write := code[j]; {
+			write := code[j]
+			switch {
 			case read.op == opLocalTee,
 				read.op == opLocalGet && (write.op == opLocalSet || write.op == opLocalTee) && read.value == write.value,
 				read.op == opGlobalGet && write.op == opGlobalSet,
-				isLoad(read.op) && isAccess(write.op) && !isLoad(write.op) && mayOverlap(code, i, j, exposed):
+				isLoad(read.op) && isStore(write.op) && mayOverlap(code, i, j, exposed):
 				return false
 			}
 		}
@@ -111,6 +124,8 @@ func canWait(code []instruction, start, set, use int, exposed int64) bool {
 	return true
 }
 
+// mayOverlap reports whether the loads or stores at a and b may touch the same memory.
+// No pointer reaches a slot of the frame that is below the exposed ones.
 func mayOverlap(code []instruction, a, b int, exposed int64) bool {
 	inFrame := func(access int) bool {
 		address := addressOf(code, access)
@@ -130,12 +145,14 @@ func (g *graph) lowestExposedSlot() int64 {
 		accesses := accessesOf(n.code)
 		for i, in := range n.code {
 			_, direct := accesses[i]
-			switch rest := n.code[i+1:]; {
+			rest := n.code[i+1:]
+			switch {
 			case !in.is(opLocalGet, localSP) || direct:
+				continue
 			case startsWith(rest, opExtend, opI64Const, opI64Add):
 				lowest = min(lowest, rest[1].value)
 			case !startsWith(rest, opGlobalSet) && !startsWith(rest, opI32Const, opI32Add, opGlobalSet):
-				return 0
+				return 0 // The stack pointer is used in some other way, which may expose any slot.
 			}
 		}
 	}

@@ -26,10 +26,10 @@ type section struct {
 type module struct {
 	sections    []section
 	imports     int
-	sigpanic    int64 // the index of the function that a failed nil check calls
-	barrierFlag int64 // see findBarrierFlag
+	sigpanic    int64 // This is the index of the function that a failed nil check calls.
+	barrierFlag int64 // This is the address of runtime.writeBarrier.
 	functions   []function
-	memory      []byte // as the data section leaves it
+	memory      []byte // This is the memory as the data section leaves it.
 	symbols     symbols
 
 	isSimplified bool
@@ -43,7 +43,7 @@ type function struct {
 
 	lacksParameter bool
 
-	frameSizes, stackMaps pcTable // if its addresses have been renumbered
+	frameSizes, stackMaps pcTable // They are nil until its addresses are renumbered or its symbols stripped.
 }
 
 type localGroup struct {
@@ -81,58 +81,20 @@ func (m *module) named(name string) *function {
 	return &m.functions[at]
 }
 
-type reader struct{ rest []byte }
-
-func (r *reader) take(n int) []byte {
-	taken := r.rest[:n]
-	r.rest = r.rest[n:]
-	return taken
-}
-
-func (r *reader) unsigned() uint64 {
-	n, size := binary.Uvarint(r.rest)
-	r.take(size)
-	return n
-}
-
-func (r *reader) signed() (n int64) {
-	for shift := 0; ; shift += 7 {
-		b := r.take(1)[0]
-		n |= int64(b&0x7f) << shift
-		if b < 0x80 {
-			if shift < 57 && b&0x40 != 0 {
-				n |= -1 << (shift + 7)
-			}
-			return n
-		}
-	}
-}
-
-func (r *reader) sized() []byte { return r.take(int(r.unsigned())) }
-
-func appendSigned(dst []byte, n int64) []byte {
-	for ; n < -64 || n >= 64; n >>= 7 {
-		dst = append(dst, byte(n)|0x80)
-	}
-	return append(dst, byte(n)&0x7f)
-}
-
-func appendSized(dst, contents []byte) []byte {
-	return append(binary.AppendUvarint(dst, uint64(len(contents))), contents...)
-}
-
 const header = "\x00asm\x01\x00\x00\x00"
 
 func readModule(input []byte) *module {
 	require(bytes.HasPrefix(input, []byte(header)), "a WebAssembly module")
 	m := &module{}
-	for r := (reader{input[len(header):]}); len(r.rest) > 0; {
-		s := section{r.take(1)[0], r.sized()}
+	r := reader{input[len(header):]}
+	for len(r.rest) > 0 {
+		s := section{id: r.take(1)[0]}
+		s.contents = r.sized()
 		m.sections = append(m.sections, s)
-		contents := (&reader{s.contents})
+		contents := &reader{s.contents}
 		switch s.id {
 		case importSection:
-			m.imports = int(contents.unsigned()) // Go imports only functions
+			m.imports = int(contents.unsigned()) // Go imports only functions.
 		case codeSection:
 			m.readCode(contents)
 		case dataSection:
@@ -152,9 +114,11 @@ func (m *module) readCode(r *reader) {
 	for i := range m.functions {
 		f := &m.functions[i]
 		code := &reader{r.sized()}
-		f.address = firstPC + int64(i)<<16
+		f.address = firstPC + int64(i)<<addressBits
 		for range code.unsigned() {
-			f.locals = append(f.locals, localGroup{code.unsigned(), code.take(1)[0]})
+			count := code.unsigned()
+			kind := code.take(1)[0]
+			f.locals = append(f.locals, localGroup{count, kind})
 		}
 		for len(code.rest) > 0 {
 			f.body = append(f.body, readInstruction(code))
@@ -168,7 +132,8 @@ func (m *module) readData(r *reader) {
 		offset := readInstruction(r)
 		require(offset.op == opI32Const && readInstruction(r).op == opEnd, "constant data offsets")
 		data := r.sized()
-		m.memory = append(m.memory, make([]byte, max(0, int(offset.value)+len(data)-len(m.memory)))...)
+		lacking := int(offset.value) + len(data) - len(m.memory)
+		m.memory = append(m.memory, make([]byte, max(lacking, 0))...)
 		copy(m.memory[offset.value:], data)
 	}
 }
@@ -198,7 +163,8 @@ func (m *module) write(keepNames bool) []byte {
 			s.contents = m.writeData()
 		}
 		if s.id != customSection || keepNames {
-			out = appendSized(append(out, s.id), s.contents)
+			out = append(out, s.id)
+			out = appendSized(out, s.contents)
 		}
 	}
 	return out
@@ -215,7 +181,8 @@ func (m *module) writeCode() []byte {
 func (f *function) encode() []byte {
 	code := binary.AppendUvarint(nil, uint64(len(f.locals)))
 	for _, group := range f.locals {
-		code = append(binary.AppendUvarint(code, group.count), group.kind)
+		code = binary.AppendUvarint(code, group.count)
+		code = append(code, group.kind)
 	}
 	for _, in := range f.body {
 		code = in.appendTo(code)
@@ -226,17 +193,21 @@ func (f *function) encode() []byte {
 // writeData breaks memory into segments only at long runs of zeros. The linker breaks it at
 // every short one, and tens of thousands of offsets compress far worse than the zeros would.
 func (m *module) writeData() []byte {
+	const activeSegment = 0
 	gap := make([]byte, 512)
 	var segments []byte
 	count := uint64(0)
-	for rest := m.memory; ; count++ {
-		rest = bytes.TrimLeft(rest, "\x00")
-		if len(rest) == 0 {
-			return append(binary.AppendUvarint(nil, count), segments...)
-		}
+	rest := bytes.TrimLeft(m.memory, "\x00")
+	for len(rest) > 0 {
 		data, _, _ := bytes.Cut(rest, gap)
-		segments = instruction{op: opI32Const, value: int64(len(m.memory) - len(rest))}.appendTo(append(segments, 0))
-		segments = appendSized(append(segments, opEnd), data)
-		rest = rest[len(data):]
+		offset := instruction{op: opI32Const, value: int64(len(m.memory) - len(rest))}
+		segments = append(segments, activeSegment)
+		segments = offset.appendTo(segments)
+		segments = append(segments, opEnd)
+		segments = appendSized(segments, data)
+		count++
+		rest = bytes.TrimLeft(rest[len(data):], "\x00")
 	}
+	out := binary.AppendUvarint(nil, count)
+	return append(out, segments...)
 }

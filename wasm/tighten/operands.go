@@ -3,12 +3,15 @@ package main
 // isUnary reports whether a numeric instruction takes one operand. The others take two.
 func isUnary(op byte) bool {
 	between := func(first, last byte) bool { return first <= op && op <= last }
-	return op == opI32Eqz || op == opI64Eqz || between(0x67, 0x69) || between(0x79, 0x7b) || between(0x8b, 0x91) || between(0x99, 0x9f) || op >= opWrap
+	countsBits := between(0x67, 0x69) || between(0x79, 0x7b) // These are clz, ctz and popcnt, at each width.
+	onOneFloat := between(0x8b, 0x91) || between(0x99, 0x9f) // These are abs to sqrt, at each width.
+	converts := op >= opWrap
+	return op == opI32Eqz || op == opI64Eqz || countsBits || onOneFloat || converts
 }
 
 // arity returns how many values a plain instruction takes and gives. Calls, branches and vector instructions are not plain.
 func arity(op byte) (takes, gives int, plain bool) {
-	numeric := op >= opI32Eqz && op <= opLastNumeric
+	numeric := isNumeric(op)
 	switch {
 	case op == opLocalGet || op == opGlobalGet || op >= opI32Const && op <= opF64Const:
 		return 0, 1, true
@@ -18,7 +21,7 @@ func arity(op byte) (takes, gives int, plain bool) {
 		return 2, 1, true
 	case op == opSelect:
 		return 3, 1, true
-	case isAccess(op):
+	case isStore(op):
 		return 2, 0, true
 	case op == opLocalSet || op == opGlobalSet:
 		return 1, 0, true
@@ -28,7 +31,8 @@ func arity(op byte) (takes, gives int, plain bool) {
 
 // startOfValue returns where the code starts that gives the value on top of the stack before end, or -1 if that is not all plain.
 func startOfValue(code []instruction, end int) int {
-	for needed := 1; needed > 0; {
+	needed := 1
+	for needed > 0 {
 		end--
 		if end < 0 {
 			return -1

@@ -10,29 +10,36 @@ type item struct {
 
 // orderer arranges a graph's nodes so that every jump goes forward, or back to the head of a loop around it.
 type orderer struct {
-	successors   [][]int // without the edges that go back
+	successors   [][]int // They leave out the edges that go back.
 	predecessors [][]int
-	bodies       [][]bool // by a loop's head: the nodes of that loop
-	waiting      []int    // by node: how many predecessors are not placed yet; -1 if it is placed or is dead
+	bodies       [][]bool // For the head of a loop, it marks the nodes of that loop.
+	waiting      []int    // It counts each node's predecessors that are not placed yet, or is -1 if the node is placed or dead.
 }
 
 // order returns the items of a function, or nil if some loop has more than one way in, as a goto can make.
 func (g *graph) order() []item {
 	n := len(g.nodes)
 	o := &orderer{successors: make([][]int, n), predecessors: make([][]int, n), bodies: make([][]bool, n), waiting: make([]int, n)}
-	const unseen, open, finished = 0, 1, 2
+	// A walk in depth finds the loops: an edge to a node that is still open goes back to a head.
+	const (
+		unseen = iota
+		open
+		finished
+	)
+	type edge struct{ from, to int }
 	state := make([]int, n)
-	var backEdges [][2]int
+	var backEdges []edge
 	var visit func(from int)
 	visit = func(from int) {
 		state[from] = open
 		for _, to := range successors(g.nodes[from].code) {
 			o.predecessors[to] = append(o.predecessors[to], from)
 			if state[to] == open {
-				backEdges = append(backEdges, [2]int{from, to})
+				backEdges = append(backEdges, edge{from, to})
 				continue
 			}
-			o.successors[from], o.waiting[to] = append(o.successors[from], to), o.waiting[to]+1
+			o.successors[from] = append(o.successors[from], to)
+			o.waiting[to]++
 			if state[to] == unseen {
 				visit(to)
 			}
@@ -49,8 +56,8 @@ func (g *graph) order() []item {
 			o.waiting[i] = -1
 		}
 	}
-	for _, edge := range backEdges {
-		if !o.addToLoop(edge[1], edge[0]) {
+	for _, back := range backEdges {
+		if !o.addToLoop(back.to, back.from) {
 			return nil
 		}
 	}
@@ -81,14 +88,9 @@ func (o *orderer) addToLoop(head, node int) bool {
 
 // place appends the nodes of a loop's body, or of the function, keeping the compiler's order where it can.
 func (o *orderer) place(items []item, body []bool) []item {
-	for last := 0; ; {
-		next := -1
-		for step := range o.waiting {
-			if i := (last + step) % len(o.waiting); o.waiting[i] == 0 && (body == nil || body[i]) {
-				next = i
-				break
-			}
-		}
+	last := 0
+	for {
+		next := o.nextReady(last, body)
 		if next < 0 {
 			return items
 		}
@@ -103,4 +105,15 @@ func (o *orderer) place(items []item, body []bool) []item {
 		}
 		items = append(items, it)
 	}
+}
+
+// nextReady returns the first node of a body that waits for no other, or -1. It searches from a node on, and wraps around.
+func (o *orderer) nextReady(from int, body []bool) int {
+	for step := range o.waiting {
+		i := (from + step) % len(o.waiting)
+		if o.waiting[i] == 0 && (body == nil || body[i]) {
+			return i
+		}
+	}
+	return -1
 }

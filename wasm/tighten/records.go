@@ -32,8 +32,14 @@ const (
 	fieldPCDatas     = 7
 	fieldUnit        = 8
 	fieldStartLine   = 9
-	fieldFlags       = 10 // a byte each: the function's id, its flags, nothing, and the count of its funcdata
+	fieldFlags       = 10 // Its bytes are the function's id, its flags, nothing, and the count of its funcdata.
 	fields           = 11
+)
+
+// These are places within fieldFlags.
+const (
+	flagAssembly   = 4 << 8
+	funcDatasShift = 24
 )
 
 var le = binary.LittleEndian
@@ -48,8 +54,12 @@ type symbols struct {
 func findSymbols(m *module) symbols {
 	header := bytes.Index(m.memory, []byte("\xf1\xff\xff\xff\x00\x00\x01\x08"))
 	require(header >= 0, "Go's table of functions")
-	names := uint64(header) + le.Uint64(m.memory[header+32:])
-	s := symbols{m.memory, bytes.Index(m.memory, le.AppendUint64(le.AppendUint64(nil, uint64(header)), names))}
+	// The module data starts with the addresses of the header and of the names, whose offset the header has.
+	const namesOffsetAt = 32
+	names := uint64(header) + le.Uint64(m.memory[header+namesOffsetAt:])
+	firstWords := le.AppendUint64(nil, uint64(header))
+	firstWords = le.AppendUint64(firstWords, names)
+	s := symbols{memory: m.memory, at: bytes.Index(m.memory, firstWords)}
 	require(s.at >= 0 && s.word(wordIndex+1) == len(m.functions)+1, "Go's module data, with a record of each function")
 	return s
 }
@@ -64,12 +74,15 @@ func (s symbols) table(word, entrySize int) []byte {
 type record struct{ bytes, pcTables []byte }
 
 func (s symbols) record(function int) record {
-	return record{s.table(wordFunctions, 1)[le.Uint32(s.table(wordIndex, 8)[8*function+4:]):], s.table(wordPCTables, 1)}
+	entry := s.table(wordIndex, indexBytes)[indexBytes*function:]
+	offset := le.Uint32(entry[4:])
+	return record{bytes: s.table(wordFunctions, 1)[offset:], pcTables: s.table(wordPCTables, 1)}
 }
 
 func (r record) get(field int) uint32        { return le.Uint32(r.bytes[4*field:]) }
 func (r record) set(field int, value uint32) { le.PutUint32(r.bytes[4*field:], value) }
-func (r record) isAssembly() bool            { return r.get(fieldFlags)>>8&4 != 0 }
+func (r record) isAssembly() bool            { return r.get(fieldFlags)&flagAssembly != 0 }
+func (r record) funcDatas() int              { return int(r.get(fieldFlags) >> funcDatasShift) }
 
 // stackMapField returns the field that has the table of indexes of pointer maps, or -1.
 func (r record) stackMapField() int {
@@ -95,26 +108,32 @@ func (r record) pcTable(field int) (t pcTable) {
 		return nil
 	}
 	pairs := reader{r.pcTables[r.get(field):]}
-	for value, first := int32(-1), true; ; first = false {
+	value := int32(-1)
+	for pair := 0; ; pair++ {
 		change := uint32(pairs.unsigned())
-		if change == 0 && !first {
+		if change == 0 && pair > 0 {
 			return t
 		}
-		value += int32(change>>1) ^ -int32(change&1)
+		value += int32(change>>1) ^ -int32(change&1) // Zigzag coding keeps the sign in the lowest bit.
 		for range pairs.unsigned() {
 			t = append(t, value)
 		}
 	}
 }
 
+// encode is the inverse of [record.pcTable].
 func (t pcTable) encode() (pairs []byte) {
-	for start, previous := 0, int32(-1); start < len(t); {
+	start := 0
+	previous := int32(-1)
+	for start < len(t) {
 		end := start
 		for end < len(t) && t[end] == t[start] {
 			end++
 		}
-		pairs = binary.AppendUvarint(binary.AppendVarint(pairs, int64(t[start]-previous)), uint64(end-start))
-		start, previous = end, t[start]
+		pairs = binary.AppendVarint(pairs, int64(t[start]-previous))
+		pairs = binary.AppendUvarint(pairs, uint64(end-start))
+		previous = t[start]
+		start = end
 	}
 	return append(pairs, 0)
 }

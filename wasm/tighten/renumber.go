@@ -1,7 +1,11 @@
 package main
 
-// firstPC is the address of the first function. Each has 2^16 addresses, one for each value of PC_B.
-const firstPC = 0x1000 << 16
+const (
+	// addressBits is how many low bits of an address are the value of PC_B. The rest say which function it is in.
+	addressBits = 16
+	// firstPC is the address of the first function.
+	firstPC = 0x1000 << addressBits
+)
 
 // renumber gives a function's calls the return addresses 1, 2, 3 and so on. Go counts every inlined
 // line as well, and the gaps that this leaves make both the code and its tables compress badly.
@@ -13,14 +17,17 @@ func (g *graph) renumber(items []item, f *function, r record) {
 	oldMaps := r.pcTable(r.stackMapField())
 	// The runtime looks up a frame's size at its return address, and its pointers at the address before.
 	add := func(old int64) int64 {
-		nodeAt = append(nodeAt, g.nodeAt[min(int(old), len(g.nodeAt)-1)])
-		frameSizes, stackMaps = append(frameSizes, oldSizes.at(old)), append(stackMaps, oldMaps.at(old-1))
+		nodeAt = append(nodeAt, g.nodeFor(old))
+		frameSizes = append(frameSizes, oldSizes.at(old))
+		stackMaps = append(stackMaps, oldMaps.at(old-1))
 		return int64(len(nodeAt) - 1)
 	}
 	item{loop: items}.each(func(node int) {
 		code := g.nodes[node].code
 		for i := 2; i+1 < len(code); i++ {
-			if old := code[i].value - f.address; code[i].op == opI64Const && old > 0 && old < 1<<16 && code[i-2].is(opGlobalSet, globalSP) {
+			old := code[i].value - f.address
+			isOwnAddress := code[i].op == opI64Const && old > 0 && old < 1<<addressBits
+			if isOwnAddress && code[i-2].is(opGlobalSet, globalSP) {
 				require(code[i+1].op == opI64Store, "a return address to be stored")
 				code[i].value = f.address + add(old)
 			}

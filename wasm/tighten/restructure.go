@@ -19,7 +19,7 @@ func (g *graph) restructure(items []item, f *function) {
 type emitter struct {
 	*graph
 	code      []instruction
-	labels    []int // the node that a branch to each enclosing block or loop reaches, outermost first
+	labels    []int // It holds the node that a branch to each enclosing block or loop reaches, outermost first.
 	firstFlag int64
 	flags     int64
 }
@@ -72,7 +72,7 @@ func (it item) each(visit func(node int)) {
 func (e *emitter) sequence(items []item, depth int64) {
 	// An item needs a label if it is reached other than by falling into it.
 	labelled := map[int]bool{}
-	resumesAt := map[int]int{}
+	resumesAt := map[int]int{} // It maps each node that can be resumed to the index of its item.
 	for i, it := range items {
 		it.each(func(node int) {
 			if e.nodes[node].resumes && node != items[0].node {
@@ -149,7 +149,7 @@ func (e *emitter) dispatch(items []item, resumesAt map[int]int, depth int64) {
 	e.open(opIf, -1)
 	var table []int64
 	first := int64(-1)
-	passOn := false
+	passOn := false // It says that an inner loop may have to resume too.
 	for pc, node := range e.nodeAt {
 		i, resumes := resumesAt[int(node)]
 		if !resumes {
@@ -158,15 +158,17 @@ func (e *emitter) dispatch(items []item, resumesAt map[int]int, depth int64) {
 		if first < 0 {
 			first = int64(pc)
 		}
-		label := int64(0) // the first item follows this if
+		label := int64(0) // The first item follows this if.
 		if i > 0 {
 			label = e.label(items[i].node)
 		}
 		// The function's table may repeat itself, which compresses, as no other PC_B is ever resumed.
-		for filler := int64(0); first+int64(len(table)) < int64(pc); table = append(table, filler) {
-			if depth == 0 {
-				filler = label
-			}
+		filler := int64(0)
+		if depth == 0 {
+			filler = label
+		}
+		for first+int64(len(table)) < int64(pc) {
+			table = append(table, filler)
 		}
 		table = append(table, label)
 		passOn = passOn || items[i].loop != nil

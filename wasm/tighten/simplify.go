@@ -4,7 +4,8 @@ package main
 func simplify(body []instruction) []instruction {
 	out := make([]instruction, 0, len(body))
 	for _, in := range body {
-		for out = append(out, in); len(out) > 0; {
+		out = append(out, in)
+		for len(out) > 0 {
 			shorter := rewriteTail(out)
 			if len(shorter) == len(out) {
 				break
@@ -18,19 +19,12 @@ func simplify(body []instruction) []instruction {
 // rewriteTail returns code with a shorter spelling of its last few instructions, if there is one.
 func rewriteTail(code []instruction) []instruction {
 	endsWith := func(ops ...byte) bool {
-		if len(code) < len(ops) {
-			return false
-		}
-		for i, op := range ops {
-			if code[len(code)-len(ops)+i].op != op {
-				return false
-			}
-		}
-		return true
+		return startsWith(tail(code, len(ops)), ops...)
 	}
 	back := func(i int) instruction { return code[len(code)-i] }
 	replace := func(n int, with ...instruction) []instruction { return append(code[:len(code)-n], with...) }
-	switch last := back(1); {
+	last := back(1)
+	switch {
 	case last.op == opNop:
 		return replace(1)
 	case endsWith(opExtend, opWrap):
@@ -46,7 +40,7 @@ func rewriteTail(code []instruction) []instruction {
 	case endsWith(opLocalSet, opLocalGet) && back(2).value == last.value:
 		return replace(2, instruction{op: opLocalTee, value: last.value})
 	case endsWith(opI64Load, opWrap):
-		return replace(2, instruction{op: opI32Load, value: back(2).value, extra: []byte{2}})
+		return replace(2, instruction{op: opI32Load, value: back(2).value, extra: []byte{align32}})
 	case last.op == opI32Eqz && len(code) > 1 && opposite(back(2).op) != 0:
 		return replace(2, instruction{op: opposite(back(2).op)})
 	}

@@ -23,20 +23,22 @@ func stripSymbols(m *module) {
 	clear(s.table(wordFiles, 1))
 
 	tables := []byte{0}
-	offsets := map[string]uint32{"\x00": 0} // offset 0 means no table
+	offsets := map[string]uint32{"\x00": 0} // An offset of 0 means that there is no table.
 	store := func(t pcTable) uint32 {
 		pairs := string(t.encode())
 		if _, ok := offsets[pairs]; !ok {
-			offsets[pairs], tables = uint32(len(tables)), append(tables, pairs...)
+			offsets[pairs] = uint32(len(tables))
+			tables = append(tables, pairs...)
 		}
 		return offsets[pairs]
 	}
-	needed := map[uint32]bool{} // by the offset of each funcdata
+	needed := map[uint32]bool{} // It says, by the offset of each funcdata, whether any function needs it.
 	for i := range m.functions {
 		f := &m.functions[i]
 		r := s.record(i)
 		if f.frameSizes == nil {
-			f.frameSizes, f.stackMaps = r.pcTable(fieldFrameSize), r.pcTable(r.stackMapField())
+			f.frameSizes = r.pcTable(fieldFrameSize)
+			f.stackMaps = r.pcTable(r.stackMapField())
 		}
 		pcDatas := int(r.get(fieldPCDatas))
 		for _, field := range []int{fieldName, fieldFrameSize, fieldFile, fieldLine, fieldUnit, fieldStartLine} {
@@ -52,7 +54,7 @@ func stripSymbols(m *module) {
 				r.set(fieldName, 1)
 			}
 		}
-		for k := range int(r.get(fieldFlags) >> 24) {
+		for k := range r.funcDatas() {
 			offset := r.get(fields + pcDatas + k)
 			keep := slices.Contains(neededFuncData, k) && !f.isDropped()
 			needed[offset] = needed[offset] || keep
@@ -62,7 +64,8 @@ func stripSymbols(m *module) {
 		}
 	}
 	clear(s.table(wordPCTables, 1))
-	require(copy(s.table(wordPCTables, 1), tables) == len(tables), "the tables to shrink")
+	copied := copy(s.table(wordPCTables, 1), tables)
+	require(copied == len(tables), "the tables to shrink")
 
 	// A funcdata ends where the next begins. The last, whose end is not known, stays.
 	delete(needed, noFuncData)

@@ -86,7 +86,7 @@ func stripTypes(m *module) {
 	}
 	for at := 0; at+8 <= len(m.memory); at += 8 {
 		if s.typeAt(at) == nil {
-			s.reach(s.word(at))
+			s.reach(s.read64(at))
 		}
 	}
 
@@ -103,25 +103,35 @@ func stripTypes(m *module) {
 	}
 }
 
-func (s *typeSection) word(at int) int          { return int(le.Uint64(s.memory[at:])) }
-func (s *typeSection) half(at int) int          { return int(le.Uint32(s.memory[at:])) }
-func (s *typeSection) quarter(at int) int       { return int(le.Uint16(s.memory[at:])) }
+func (s *typeSection) read64(at int) int        { return int(le.Uint64(s.memory[at:])) }
+func (s *typeSection) read32(at int) int        { return int(le.Uint32(s.memory[at:])) }
+func (s *typeSection) read16(at int) int        { return int(le.Uint16(s.memory[at:])) }
 func (s *typeSection) kind(start int) byte      { return s.memory[start+typeKind] }
 func (s *typeSection) has(start, flag int) bool { return int(s.memory[start+typeFlags])&flag != 0 }
 
 // findTypes knows a descriptor by its members, since the module has no list of them all.
 func (s *typeSection) findTypes() {
 	for at := s.start; at+typeBytes <= s.end; at += 8 {
-		align := s.memory[at+typeAlign]
-		name := s.start + s.half(at+typeName)
-		isType := s.kind(at) > 0 && s.kind(at) <= kindLast && slices.Contains([]byte{1, 2, 4, 8, 16}, align) && s.memory[at+typeAlign+1] == align &&
-			s.word(at) < 1<<40 && s.word(at) >= s.word(at+8) && s.word(at+typeGCData) < 1<<32 && name > s.start && name < s.end
-		if !isType {
+		if !s.looksLikeType(at) {
 			continue
 		}
 		require(s.typeAt(at) == nil, "descriptors of types not to overlap")
 		s.types = append(s.types, &descriptor{start: at, end: s.endOf(at)})
 	}
+}
+
+// looksLikeType reports whether every member at an address has a value that a descriptor's could have.
+func (s *typeSection) looksLikeType(at int) bool {
+	size := s.read64(at)
+	pointerBytes := s.read64(at + 8)
+	align := s.memory[at+typeAlign]
+	fieldAlign := s.memory[at+typeAlign+1]
+	name := s.start + s.read32(at+typeName)
+	hasKind := s.kind(at) > 0 && s.kind(at) <= kindLast
+	hasSize := size < 1<<40 && size >= pointerBytes
+	hasAlignment := slices.Contains([]byte{1, 2, 4, 8, 16}, align) && fieldAlign == align
+	hasAddresses := s.read64(at+typeGCData) < 1<<32 && name > s.start && name < s.end
+	return hasKind && hasSize && hasAlignment && hasAddresses
 }
 
 // endOf returns where a descriptor ends: after its fields or parameters, and then its methods.
@@ -135,12 +145,14 @@ func (s *typeSection) endOf(start int) int {
 	}
 	switch s.kind(start) {
 	case kindFunc:
-		const countBits = 1<<15 - 1
-		return end + 8*(s.quarter(own)+s.quarter(own+2)&countBits)
+		const variadic = 1 << 15 // This flag shares a number with the count of results.
+		parameters := s.read16(own)
+		results := s.read16(own+2) &^ variadic
+		return end + 8*(parameters+results)
 	case kindInterface:
-		return end + 8*s.word(own+16)
+		return end + 8*s.read64(own+16)
 	case kindStruct:
-		return end + fieldBytes*s.word(own+16)
+		return end + fieldBytes*s.read64(own+16)
 	}
 	return end
 }
@@ -153,13 +165,13 @@ func (s *typeSection) methods(start int) (first, count int) {
 		return 0, 0
 	}
 	at := s.uncommon(start)
-	return at + s.half(at+8), s.quarter(at + 4)
+	return at + s.read32(at+8), s.read16(at + 4)
 }
 
 // members returns the places of a struct's fields, or of an interface's methods.
 func (s *typeSection) members(t *descriptor, size int) (places []int) {
-	first := s.word(t.start + typeBytes + 8)
-	for i := range s.word(t.start + typeBytes + 16) {
+	first := s.read64(t.start + typeBytes + 8)
+	for i := range s.read64(t.start + typeBytes + 16) {
 		places = append(places, first+i*size)
 		require(first > t.start && first+(i+1)*size <= t.end, "a type's members to follow it")
 	}
@@ -184,17 +196,18 @@ func (s *typeSection) reach(address int) {
 	own := t.start + typeBytes
 	switch s.kind(t.start) {
 	case kindMap:
-		s.reach(s.word(own))
-		s.reach(s.word(own + 8))
-		s.reach(s.word(own + 16))
+		// These are the types of its keys, its elements and its groups.
+		s.reach(s.read64(own))
+		s.reach(s.read64(own + 8))
+		s.reach(s.read64(own + 16))
 	case kindStruct:
 		for _, field := range s.members(t, fieldBytes) {
 			if s.has(t.start, flagMaskOnDemand) {
-				s.reach(s.word(field + 8))
+				s.reach(s.read64(field + 8))
 			}
 		}
 	case kindArray, kindChan, kindPointer, kindSlice:
-		s.reach(s.word(own))
+		s.reach(s.read64(own))
 	}
 }
 
@@ -205,27 +218,30 @@ func (s *typeSection) listNames(t *descriptor) {
 			s.names[at] = s.names[at] || needed
 		}
 	}
-	note(s.start+s.half(t.start+typeName), false)
+	note(s.start+s.read32(t.start+typeName), false)
 	first, count := s.methods(t.start)
 	for i := range count {
 		method := first + i*methodBytes
-		note(s.start+s.half(method), t.live && s.half(method+4) != noMethodType)
+		note(s.start+s.read32(method), t.live && s.read32(method+4) != noMethodType)
 	}
 	switch s.kind(t.start) {
 	case kindStruct:
 		for _, field := range s.members(t, fieldBytes) {
-			note(s.word(field), false)
+			note(s.read64(field), false)
 		}
 	case kindInterface:
 		for _, method := range s.members(t, 8) {
-			note(s.start+s.half(method), t.live)
+			note(s.start+s.read32(method), t.live)
 		}
 	}
 }
 
 // nameBytes returns the size of an abi.Name: its flags, its text, and perhaps a tag and a package.
 func (s *typeSection) nameBytes(at int) int {
-	const hasTag, hasPackage = 1 << 1, 1 << 2
+	const (
+		hasTag     = 1 << 1
+		hasPackage = 1 << 2
+	)
 	r := reader{s.memory[at:s.end]}
 	flags := r.take(1)[0]
 	r.sized()
@@ -251,14 +267,14 @@ func (s *typeSection) strip(t *descriptor, constants map[uint32]bool) {
 	hasMethods := false
 	for i := range count {
 		method := first + i*methodBytes
-		if s.half(method+4) == noMethodType {
+		if s.read32(method+4) == noMethodType {
 			clear(s.memory[method:][:4])
 		} else {
 			hasMethods = true
 		}
 	}
 	// A type switch compares hashes with constants, and the table of interfaces is keyed by them.
-	if !hasMethods && s.kind(t.start) != kindInterface && !constants[uint32(s.half(t.start+typeHash))] {
+	if !hasMethods && s.kind(t.start) != kindInterface && !constants[uint32(s.read32(t.start+typeHash))] {
 		clear(s.memory[t.start+typeHash:][:4])
 	}
 	if s.kind(t.start) == kindStruct && !s.has(t.start, flagMaskOnDemand) {
