@@ -44,7 +44,8 @@ export class Instance {
   /** The size of the memory that the module and its pipelines need between batches. */
   private settled = 0;
   private loading = true;
-  private dead = false;
+  /** Set once the module has stopped, after which it takes no call. */
+  dead = false;
   private lastWords = "";
 
   constructor(readonly module: WebAssembly.Module) {
@@ -231,4 +232,18 @@ export function sharedInstance(module: WebAssembly.Module): Instance {
     shared.set(module, instance);
   }
   return instance;
+}
+
+const spares = new WeakMap<WebAssembly.Module, Instance>();
+
+/** Returns an instance for work that must have one to itself, such as a fit. Starting one takes longer than a small fit does. */
+export function borrowInstance(module: WebAssembly.Module): Instance {
+  const spare = spares.get(module);
+  spares.delete(module);
+  return spare ?? new Instance(module);
+}
+
+/** Keeps a borrowed instance for the next work, unless it has died or grown. The borrower has released its objects. */
+export function giveBack(instance: Instance): void {
+  if (!instance.dead && instance.bytes.length <= SWOLLEN_BYTES) spares.set(instance.module, instance);
 }

@@ -1,5 +1,5 @@
 import { checkOptions, usageError } from "./errors.js";
-import { decoder, Instance, type Method, type Reply, type Request } from "./instance.js";
+import { borrowInstance, decoder, giveBack, type Instance, type Method, type Reply, type Request } from "./instance.js";
 import { Job, runOnce } from "./job.js";
 import { compile } from "./module.js";
 import { skipsInvalid } from "./options.js";
@@ -87,7 +87,7 @@ export class Statistics {
     const loaded = pipeline instanceof Pipeline ? pipeline : undefined;
     const module = wasm === undefined && loaded ? loaded.module : await compile(wasm);
     const text = pipeline === undefined ? undefined : bytesOf(pipeline);
-    return new Statistics(new Instance(module), text, { ...options, limits: options.limits ?? loaded?.limits });
+    return new Statistics(borrowInstance(module), text, { ...options, limits: options.limits ?? loaded?.limits });
   }
 
   private open(): Job {
@@ -151,7 +151,13 @@ export class Statistics {
 
   /** Frees the statistics now, rather than when they are collected. */
   dispose(): void {
+    const { job } = this;
+    if (job === undefined) return;
+    job.instance.checkIdle();
     this.job = undefined;
+    job.close();
+    job.instance.release(this.handle);
+    giveBack(job.instance);
   }
 }
 
@@ -160,8 +166,12 @@ export async function infer(data: TrainingData, options: InferOptions & LoadOpti
   checkOptions(options, [...INFER_OPTIONS, "wasm", "limits"], "infer");
   const { wasm, limits, ...choices } = options;
   const statistics = await Statistics.create({ wasm, limits });
-  for await (const batch of batchesOf(data)) statistics.add(batch);
-  return statistics.infer(choices);
+  try {
+    for await (const batch of batchesOf(data)) statistics.add(batch);
+    return statistics.infer(choices);
+  } finally {
+    statistics.dispose();
+  }
 }
 
 /** Learns a spec's missing parameters. It goes through the data once for each learned feature in the longest chain of them. */
@@ -171,8 +181,9 @@ export async function fit(spec: Spec, data: TrainingData, options: FitOptions = 
   const skipInvalid = skipsInvalid(options.onInvalid);
   const text = specBytes(spec);
   const like = options.like === undefined ? undefined : decoder.decode(bytesOf(options.like));
-  const instance = new Instance(await compile(options.wasm));
+  const instance = borrowInstance(await compile(options.wasm));
   const { text: fitted, ...result } = await fitIn(instance, text, data, { skipInvalid, statistics, like, limits });
+  giveBack(instance);
   return { ...result, spec: JSON.parse(fitted), text: fitted };
 }
 

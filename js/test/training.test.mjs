@@ -98,3 +98,20 @@ test("a refit that reorders slots is found by diff, and prevented by like", asyn
   assert.deepEqual([moved.slotsChanged, moved.rows, moved.outputs[0].changedRows], [true, 6, 6]);
   assert.deepEqual(await diff(old, (await fit(spec, june, { like: old })).text), { slotsChanged: false, changes: [], outputs: [] });
 });
+
+test("fits that overlap, and statistics that are still open, share no instance", async () => {
+  const open = (await Statistics.create()).add({ v: [1, 2] });
+  const slowly = (values) =>
+    async function* () {
+      for (const v of values) yield await Promise.resolve([{ v }]);
+    };
+  const means = async () =>
+    (await Promise.all([range(0), range(100)].map((values) => fit(standardize(), slowly(values))))).map(
+      ({ text }) => /"mean": ([\d.]+)/.exec(text)[1],
+    );
+  assert.deepEqual([await means(), await means()], Array(2).fill(["49.5", "149.5"]));
+  assert.equal(open.summary().rows, 2);
+  open.dispose();
+  open.dispose();
+  assert.equal((await Statistics.create()).summary().rows, 0);
+});

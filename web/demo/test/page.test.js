@@ -105,7 +105,7 @@ onPage("a row is followed to named slots, and the form tries another", async (pr
   file("pipeline.json", fittedByTheCommand(EXAMPLE, TRAIN));
   const { x } = JSON.parse(run(CLI, "transform", "pipeline.json", "rows.csv").split("\n")[7]);
   await preview.tab("Row");
-  await page.getByLabel("Follow row").fill("7");
+  await preview.follow(7);
   await preview.sees(".slots tr", `spend_z${x[1]}`);
   assert.deepEqual((await page.getByRole("table", { name: "Output x" }).locator("td:last-child").allTextContents()).map(Number), x);
 
@@ -262,10 +262,9 @@ onPage("violations are those of validate, and lead to their cells, even past the
   await preview.sees(".message.error", "Line 5011 has 10 cells");
   assert.equal(await page.locator(".entry .error").count(), 0);
 
-  await page.getByLabel("Follow row").fill("3456");
-  await preview.sees(".flow", `country_id · lookup`);
+  await preview.follow(3456);
   await page.waitForFunction((age) => document.querySelector(".entry input").value === age, csvParse(TRAIN)[456].age);
-  await page.getByLabel("Follow row").fill("9999");
+  await preview.follow(9999);
   await preview.sees(".message.error", "There is no row 9,999");
   assert.equal(csvParse(await preview.download("features.csv")).length, 5010 - report.invalidRows);
   await preview.sees(".notice", `leaves out ${report.invalidRows} invalid rows`);

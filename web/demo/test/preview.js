@@ -159,6 +159,12 @@ export class Preview {
     await this.sees(".files", Object.keys(files).at(-1));
   }
 
+  async follow(row) {
+    await this.page.getByLabel("Follow row").focus();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.type(String(row));
+  }
+
   /** Pastes a pipeline over the text. */
   async write(pipeline) {
     await this.tab("Text");

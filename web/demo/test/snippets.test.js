@@ -33,7 +33,7 @@ async function assertSnippetsGive(preview, row, isWanted) {
 
 onPage("the example's snippets give the row that is followed", async (preview, page) => {
   await preview.tab("Row");
-  await page.getByLabel("Follow row").fill("7");
+  await preview.follow(7);
   await preview.tab("Use");
   await preview.sees(".snippet", "It transforms row 7");
   await assertSnippetsGive(preview, 7, (name) => /^(probabilities=)?[01]$/.test(name));

@@ -113,6 +113,8 @@ const focused = (page) =>
     const { activeElement: element } = document;
     const { outlineStyle, outlineColor, backgroundColor, outlineOffset } = getComputedStyle(element.closest(".button") ?? element);
     const hasRing = outlineStyle !== "none" && (outlineColor !== backgroundColor || Number.parseInt(outlineOffset, 10) > 0);
+    // Firefox stops at a panel that scrolls, which has the name of its tab.
+    if (element.role === "tabpanel") return { name: "a panel", hasRing };
     const name = element.getAttribute("aria-label") ?? (element.labels?.[0] ?? element).textContent;
     return { name: element === document.body ? "the body" : name.trim(), hasRing };
   });
