@@ -6,7 +6,7 @@ import pandas as pd
 import skewless
 import xgboost as xgb
 from scipy import sparse
-from sklearn import ensemble, linear_model, svm, tree
+from sklearn import ensemble, linear_model, naive_bayes, svm, tree
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -296,6 +296,8 @@ LINEAR = {
     "svc": linear(svm.LinearSVC, "yes_no"),
     "svr": linear(lambda: svm.LinearSVR(random_state=0), "value"),
     "libsvm": linear(lambda: svm.SVC(kernel="linear"), "two"),
+    "bayes": fits(lambda: make_pipeline(TfidfVectorizer(), naive_bayes.MultinomialNB()), "texts", "yes_no"),
+    "bayes-complement": fits(lambda: make_pipeline(TfidfVectorizer(), naive_bayes.ComplementNB()), "texts", "size"),
     "text": fits(lambda: make_pipeline(TfidfVectorizer(), linear_model.LogisticRegression()), "texts", "size"),
     "after-transformer": fits(lambda: make_pipeline(skewless.Transformer(), linear_model.Ridge()), "gappy", "value"),
     "mlp": linear(lambda: MLPClassifier((5, 3), max_iter=20, random_state=0), "yes_no"),

@@ -7,6 +7,7 @@ import sys
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import skewless
 import xgboost as xgb
@@ -87,6 +88,12 @@ def test_unknown_category_is_a_gap(name):
     model, pipeline, rows = converted(name)
     gaps = rows.assign(city=pd.Categorical([None] * len(rows), rows["city"].cat.categories))
     assert_close(pipeline.transform(rows.assign(city="Atlantis"))["probabilities"], model.predict_proba(gaps))
+
+
+def test_null_of_polars_is_a_category_to_histogram_trees():
+    rows = pl.from_pandas(TRAINING.gappy).with_columns(pl.col("city", "plan").cast(pl.Categorical))
+    model = ensemble.HistGradientBoostingRegressor(max_iter=10).fit(rows, TRAINING.value)
+    assert_close(skewless.convert(model, sample=rows[:30]).transform(rows)["prediction"], model.predict(rows))
 
 
 def test_row_that_the_model_refuses_is_invalid():

@@ -233,13 +233,19 @@ func span(start, end int) []int {
 }
 
 // codes returns the feature that has a column's codes. A value that is no category is missing, as it is in pandas.
+// If the last category is null, that is the code of a gap.
 func (b builder) codes(column sklearn.Block, categories []json.Value) (string, error) {
+	codes := span(0, len(categories))
+	gapsHaveCode := last(categories).Kind() == json.Null
+	if gapsHaveCode {
+		categories = categories[:len(categories)-1]
+	}
 	if len(categories) > 0 && (kindOf(categories) == "string") != (column.Kind == "string") {
 		return "", refusal("Give it the column that it was trained on.", "its categories for %q are such as %s, but that is %s",
 			column.Feature, categories[0].Describe(), column.Kind)
 	}
-	ids := b.Feature(column.Feature+"_id", "lookup", "input", column.Feature, "vocabulary", categories)
-	return b.Feature(column.Feature+"_code", "recode", "input", ids, "values", span(0, len(categories)), "type", "float64"), nil
+	ids := b.Feature(column.Feature+"_id", "lookup", "input", column.Feature, "vocabulary", categories, "missing_id", json.If(gapsHaveCode, len(categories)))
+	return b.Feature(column.Feature+"_code", "recode", "input", ids, "values", codes, "type", "float64"), nil
 }
 
 // kindOf returns the type that holds some categories or classes.

@@ -14,6 +14,8 @@ CLASSES = (
     "_GeneralizedLinearRegressor",
     "BaseLibSVM",
     "BaseMultilayerPerceptron",
+    "MultinomialNB",
+    "ComplementNB",
 )
 
 
@@ -28,6 +30,8 @@ def describe(model: Any) -> Json:
     }
     if is_a(model, "BaseMultilayerPerceptron"):
         return description | _perceptron(model)
+    if is_a(model, "MultinomialNB", "ComplementNB"):
+        return description | _naive_bayes(model)
     if is_a(model, "BaseLibSVM") and model.kernel != "linear":
         return refused(f"its kernel is {model.kernel!r}", "Use LinearSVC or LinearSVR, or run the model with ONNX.")
     if is_a(model, "BaseSVC") and len(model.classes_) > 2:
@@ -62,6 +66,13 @@ def _link(model: Any) -> str:
 def gives_probabilities(model: Any) -> bool:
     """libsvm finds its probabilities by an iteration that stops early, so no formula gives them."""
     return hasattr(model, "predict_proba") and not is_a(model, "BaseLibSVM")
+
+
+def _naive_bayes(model: Any) -> Json:
+    """The joint log likelihood of these is linear in the counts."""
+    bias = model.class_log_prior_ if is_a(model, "MultinomialNB") else 0
+    layer = {"weights": table(model.feature_log_prob_.T), "bias": bias, "activation": "identity"}
+    return {"layers": [layer], "outputs": len(model.classes_), "link": "softmax", "decision": "score"}
 
 
 def _perceptron(model: Any) -> Json:

@@ -171,7 +171,8 @@ def _histogram(model: Any) -> Json:
     if getattr(model, "_preprocessor", None) is not None:
         encoder = model._preprocessor.named_transformers_["encoder"]
         for column, values in zip(columns, encoder.categories_, strict=False):
-            categories[str(column)] = [value for value in values.tolist() if value is not None and value == value]
+            # NaN is a gap, but None, as polars gives for a null, is a category after the others.
+            categories[str(column)] = [value for value in values.tolist() if value == value]
     return {
         "trees": trees,
         "outputs": model.n_trees_per_iteration_,
