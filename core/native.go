@@ -8,6 +8,7 @@ import (
 	stdjson "encoding/json"
 
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/core/internal/learn/infer"
 	"github.com/skewless/skewless/internal/json"
 )
 
@@ -69,4 +70,10 @@ func (s *Statistics) Infer(options InferOptions) (*Draft, error) {
 	}
 	draft.Spec = []byte(spec)
 	return draft, nil
+}
+
+// InferInput drafts the input for one of [Statistics.Columns], as the text of a JSON object. That is empty if the column can be no input.
+func (s *Statistics) InferInput(place int) (RawJSON, error) {
+	input, err := infer.Input(s.summarize(), place)
+	return RawJSON(input.String()), err
 }

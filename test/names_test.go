@@ -97,6 +97,31 @@ func TestAStructColumnIsReadByItsPaths(t *testing.T) {
 	})
 }
 
+func TestElementsOfAListOfStructs(t *testing.T) {
+	cart := arrow.ListOf(arrow.StructOf(arrow.Field{Name: "price", Type: arrow.PrimitiveTypes.Int64, Nullable: true}))
+	schema := arrow.NewSchema([]arrow.Field{{Name: "n", Type: arrow.PrimitiveTypes.Int64}, {Name: "cart", Type: cart, Nullable: true}}, nil)
+	const rows = `[{"n": 1, "cart": [{"price": 5}, {"price": null}, {"price": 7}]}, {"n": 2, "cart": null}, {"n": 3, "cart": [{"price": 9}]}]`
+	record, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
+	batch := host.Record(must(record, err))
+	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
+		for path, want := range map[string][]int32{
+			"cart[0].price":  {5, -1, 9},
+			"cart[1].price":  {-1, -1, -1},
+			"cart[-1].price": {7, -1, 9},
+			"cart.price":     nil, // It is refused, and so is the next.
+			"n.price":        nil,
+		} {
+			p := load(t, []byte(`{"skewless": 1, "outputs": ["v", "all"], "inputs": {
+				"v": {"type": "int32", "column": "`+path+`", "default": -1},
+				"all": {"type": "int32", "column": "cart[].price", "list": true}}}`), engine)
+			got, err := p.TransformBatch(t.Context(), batch, host.AllowMissing())
+			if (err != nil) != (want == nil) || err == nil && !slices.Equal(got.Get("v").Int32s, want) {
+				t.Errorf("%s: got %v, %v", path, got, err)
+			}
+		}
+	})
+}
+
 func TestAFitReadsRowsAsATransformDoes(t *testing.T) {
 	inBothEngines(t, func(t *testing.T, engine ...host.Option) {
 		spec := []byte(strings.ReplaceAll(standardize, `"v"`, `"user.age"`))

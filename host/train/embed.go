@@ -71,6 +71,7 @@ func (d directory) Stat(name string) (fs.FileInfo, error) {
 // joinedFile is a table of a join that is still a file.
 type joinedFile struct {
 	entry   json.Value // Its object in the pipeline's text.
+	zones   json.Value // The pipeline's, by which times are read.
 	columns []joinedColumn
 }
 
@@ -94,7 +95,7 @@ func joinedFiles(root json.Value) (files []*joinedFile) {
 		at := slices.IndexFunc(files, func(f *joinedFile) bool { return f.entry.Offset() == entry.Offset() })
 		if at < 0 {
 			at = len(files)
-			files = append(files, &joinedFile{entry: entry})
+			files = append(files, &joinedFile{entry: entry, zones: root.Get("zones")})
 		}
 		keys := slices.Concat(namesIn(feature.Get("input")), namesIn(feature.Get("inputs")))
 		on := namesIn(feature.Get("on"))

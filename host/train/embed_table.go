@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 
+	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/host/dataset"
@@ -24,16 +25,16 @@ func (f *joinedFile) read(ctx context.Context, dir string, limits host.Limits) (
 	if err != nil {
 		return json.Value{}, err
 	}
-	r, err := dataset.Open([]string{path}, dataset.Options{})
+	r, err := dataset.Open([]string{path}, dataset.Options{Decode: core.TextOptions{Expected: f.names()}})
 	if err != nil {
 		return json.Value{}, err
 	}
 	defer r.Close()
-	draft, err := Infer(ctx, r, host.InferOptions{}, Options{Limits: limits})
+	statistics, err := Gather(ctx, r, nil, Options{Limits: limits})
 	if err != nil {
 		return json.Value{}, err
 	}
-	inputs, err := f.inputs(draft)
+	inputs, err := f.inputs(statistics)
 	if err != nil {
 		return json.Value{}, err
 	}
@@ -52,60 +53,78 @@ func (f *joinedFile) read(ctx context.Context, dir string, limits host.Limits) (
 	return table.With("columns", columns.Object()), nil
 }
 
-// inputs declares each column: as the table's "types" say, else as the input that is looked up in it, else as inferred.
-func (f *joinedFile) inputs(draft *host.Draft) (json.Value, error) {
-	spec, err := json.Parse(string(draft.Spec))
-	if err != nil {
-		return json.Value{}, err
+func (f *joinedFile) names() []string {
+	names := make([]string, len(f.columns))
+	for j, column := range f.columns {
+		names[j] = column.name
 	}
-	var names []string
-	for _, choice := range draft.Columns {
-		names = append(names, choice.Name)
+	return names
+}
+
+// inputs declares the columns that are used.
+func (f *joinedFile) inputs(statistics *Statistics) (json.Value, error) {
+	file := f.entry.Get("file").Text()
+	if statistics.Rows() == 0 {
+		return json.Value{}, fault.New(fault.Spec, "the table's file %q has no whole rows", file)
 	}
+	names := statistics.Columns()
 	for c := f.entry.Get("types").Walk(); c.Next(); {
-		if !slices.Contains(names, c.Key.Text()) {
-			return json.Value{}, noColumn(c.Key.Text(), names)
+		if _, err := findColumn(c.Key.Text(), names); err != nil {
+			return json.Value{}, err
 		}
 	}
 	var inputs json.Builder
 	for _, column := range f.columns {
-		if !slices.Contains(names, column.name) {
-			return json.Value{}, noColumn(column.name, names)
+		place, err := findColumn(column.name, names)
+		if err != nil {
+			return json.Value{}, err
 		}
-		inferred := inferredInput(spec, column.name)
-		kind := json.Of("string")
-		for _, stated := range []json.Value{inferred.Get("type"), column.input.Get("type"), f.entry.Get("types").Get(column.name)} {
-			if stated.Exists() {
-				kind = stated
-			}
+		stated := column.input
+		if kind := f.entry.Get("types").Get(column.name); kind.Exists() && kind.Text() != stated.Get("type").Text() {
+			stated = json.Members("type", kind)
 		}
-		input := json.Members("type", kind, "required", column.isKey)
-		switch kind.Text() {
-		case "string":
-			input = input.With("coerce", true)
-		case "timestamp":
-			input = input.With("date_order", inferred.Get("date_order")).With("missing", gapWords(inferred))
-		case "bool":
-			input = input.With("missing", gapWords(inferred))
-		default:
-			input = input.With("decimal", inferred.Get("decimal")).With("missing", gapWords(inferred))
+		text, err := statistics.InferInput(place)
+		// Where a column can be read in two ways, the reading of its rows names the first such value.
+		if err != nil && !stated.Exists() {
+			return json.Value{}, fault.New(fault.Spec, "the column %q of %q has dates or numbers that can be read in two ways", column.name, file).
+				WithHint("Write dates as 2024-01-31, and numbers with a decimal point and no mark for thousands.")
 		}
-		inputs.Add(column.name, input)
+		inferred, _ := json.Parse(string(text)) // Without text, nothing is inferred.
+		inputs.Add(column.name, columnInput(stated, inferred).With("required", column.isKey))
 	}
 	return inputs.Object(), nil
 }
 
-func noColumn(name string, names []string) error {
-	return fault.New(fault.Spec, "the table has no column %q", name).WithHint("%s", fault.Choose(name, names))
+// columnInput reads a column as is stated, by the table's "types" or by the input that is looked up in it, and otherwise as was inferred.
+func columnInput(stated, inferred json.Value) json.Value {
+	option := func(key string) json.Value {
+		if stated.Get(key).Exists() {
+			return stated.Get(key)
+		}
+		return inferred.Get(key)
+	}
+	input := json.Members("type", option("type"), "missing", gapWords(inferred))
+	switch option("type").Text() {
+	case "string", "":
+		return json.Members("type", "string", "coerce", true)
+	case "timestamp":
+		return input.With("date_order", option("date_order")).With("unit", option("unit")).With("zone", option("zone"))
+	case "bool":
+		return input
+	}
+	return input.With("decimal", option("decimal"))
 }
 
-func inferredInput(spec json.Value, column string) json.Value {
-	for c := spec.Get("inputs").Walk(); c.Next(); {
-		if c.Value.Get("column").Text() == column || c.Key.Text() == column {
-			return c.Value
-		}
+// findColumn returns the place of a name among a table's, which may spell it in another way.
+func findColumn(name string, names []string) (int, error) {
+	place := slices.Index(names, name)
+	if place < 0 {
+		place = slices.IndexFunc(names, core.NeedsOneOf([]string{name}))
 	}
-	return json.Value{}
+	if place < 0 {
+		return 0, fault.New(fault.Spec, "the table has no column %q", name).WithHint("%s", fault.Choose(name, names))
+	}
+	return place, nil
 }
 
 // gapWords returns the words that stand for a gap. A number that infer takes for one stays a value in a table.
@@ -121,13 +140,11 @@ func gapWords(input json.Value) json.Value {
 
 // readColumns returns the text of a JSON list for each column.
 func (f *joinedFile) readColumns(ctx context.Context, r *dataset.Reader, inputs json.Value, limits host.Limits) ([][]byte, error) {
-	names := make([]string, len(f.columns))
 	lists := make([][]byte, len(f.columns))
-	for j, column := range f.columns {
-		names[j] = column.name
+	for j := range lists {
 		lists[j] = []byte("[")
 	}
-	spec := json.Members("skewless", 1, "inputs", inputs, "outputs", names)
+	spec := json.Members("skewless", 1, "inputs", inputs, "outputs", f.names(), "zones", f.zones)
 	p, err := host.Load(ctx, []byte(spec.String()), host.Native(), host.WithLimits(limits))
 	if err != nil {
 		return nil, err
@@ -182,7 +199,7 @@ func transformBlock(ctx context.Context, p *host.Pipeline, b *dataset.Block) (ar
 	if b.Record != nil {
 		rows = host.Record(b.Record)
 	}
-	features, err := p.TransformBatch(ctx, rows, host.AllowMissing())
+	features, err := p.TransformBatch(ctx, rows, host.AllowMissing(), host.AllowInfinite())
 	if invalid, ok := errors.AsType[*host.InvalidError](err); ok {
 		var placed Tally
 		placed.Rows = int(b.FirstRow)

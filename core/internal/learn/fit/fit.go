@@ -194,8 +194,10 @@ func (f *Fit) learn(l learner) (json.Value, error) {
 		failure.Message = fault.Sprintf("%q %s", name, failure.Message)
 		return feature, failure
 	}
-	if note != "" {
-		f.Notes = append(f.Notes, json.Members("name", name, "message", fault.Sprintf("%q: %s", name, note)))
+	for _, message := range [...]string{note, noteSeparateAccents(params.Get("vocabulary"))} {
+		if message != "" {
+			f.Notes = append(f.Notes, json.Members("name", name, "message", fault.Sprintf("%q: %s", name, message)))
+		}
 	}
 	for c := params.Walk(); c.Next(); {
 		if key := c.Key.Text(); !feature.Get(key).Exists() {
@@ -203,6 +205,20 @@ func (f *Fit) learn(l learner) (json.Value, error) {
 		}
 	}
 	return feature, nil
+}
+
+// noteSeparateAccents points out a value in which an accent follows a Latin letter. It looks like the usual spelling, but does not equal it.
+func noteSeparateAccents(vocabulary json.Value) string {
+	for c := vocabulary.Walk(); c.Next(); {
+		previous := rune(0)
+		for _, r := range c.Value.Text() {
+			if 0x300 <= r && r < 0x370 && 'A' <= previous && previous <= 'z' {
+				return fault.Sprintf("the value %q has an accent as a separate character, so typed text does not match it; the op clean_text can strip accents", c.Value.Text())
+			}
+			previous = r
+		}
+	}
+	return ""
 }
 
 // AppendState adds to dst what this pass has gathered.

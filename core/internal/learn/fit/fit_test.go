@@ -173,3 +173,13 @@ func FuzzMergeState(f *testing.F) {
 		}
 	})
 }
+
+func TestASeparateAccentIsNoted(t *testing.T) {
+	spec := pipeline(`{"type": "string"}`, `"y": {"op": "lookup", "input": "v"}`)
+	for value, notes := range map[string]int{"caf\u00e9": 0, "cafe\u0301": 1} {
+		f, err := fittest.Fit(spec, fit.Options{}, decode.JSONLines, rows(`"`+value+`"`))
+		if err != nil || len(f.Notes) != notes {
+			t.Errorf("%+q: got %v, %v", value, f, err)
+		}
+	}
+}

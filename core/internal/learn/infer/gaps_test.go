@@ -21,6 +21,8 @@ func except(every int, odd string, usual func(int) string) func(int) string {
 	}
 }
 
+func yesOrNo(i int) string { return []string{"yes", "no"}[i%2] }
+
 func inputOf(result json.Value, name string) json.Value {
 	return result.Get("spec").Get("inputs").Get(name)
 }
@@ -35,6 +37,9 @@ func TestAFewStraysLeaveAColumnWhatItIs(t *testing.T) {
 		{except(30, "unk", numbered("%d.5", 90)), "float64", `6 of its values are not, such as \"unk\" on line 31`},
 		{except(140, "date", func(i int) string { return fmt.Sprintf("2024-01-%02d", 1+i%28) }), "timestamp", "line 141"},
 		{except(140, "-", numbered("%d.5", 90)), "float64", "on line 141 is taken for a gap"},
+		{except(140, "flag", yesOrNo), "bool", `such as \"flag\"`},
+		{except(140, "***", yesOrNo), "bool", "on line 141 is taken for a gap"},
+		{except(10, "maybe", yesOrNo), "string", ""},
 		{except(30, "3+", numbered("%d", 3)), "string", "taken as text"},
 	} {
 		result, err := draft(t, csv("v", c.cell), infer.Options{})
@@ -64,6 +69,13 @@ func TestFarRepeatedNumbersAreGaps(t *testing.T) {
 		{func(i int) string { return fmt.Sprint([]int{i / 10, 999}[min(i%25, 1)]) }, "[999]"},
 		{except(9, "-999", except(10, "9999.9", numbered("%d.5", 40))), "[-999,9999.9]"},
 		{except(3, "0", numbered("19%02d", 40)), "[0]"},
+		{except(7, "-9", numbered("%d", 2)), "[-9]"},
+		{except(150, "-999", numbered("%d.5", 40)), "[-999]"},
+		{except(7, "8888", except(11, "9999", numbered("%d", 60))), "[9999,8888]"},
+		{except(7, "-97", except(11, "-98", except(13, "-99", numbered("%d", 60)))), "[-99,-98,-97]"},
+		{except(7, "98", except(11, "99", numbered("%d", 5))), "[99,98]"},
+		{numbered("%d", 100), ""},
+		{except(7, "99.99", numbered("%d.99", 20)), ""},
 		{except(50, "99999", numbered("%d000", 42)), ""},
 		{except(50, "99", numbered("%d", 90)), ""},
 		{except(150, "999", numbered("%d.5", 40)), ""},

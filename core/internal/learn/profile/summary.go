@@ -34,6 +34,7 @@ type Summary struct {
 	Tokens  []string // the spellings that were taken for missing values
 	Count   int64    // values that are not missing
 	Words   int64    // in those values, as spaces part them
+	Bools   int64    // values that are true or false, even in a column of text
 
 	// Numbers and Times hold the values that are such, even in a column of text. Times are in microseconds.
 	Numbers, Times *accumulators.Numbers
@@ -53,7 +54,7 @@ type Summary struct {
 // Summarize describes a column of a profile that has so many rows. Columns may be summarized at the same time.
 func (c *Column) Summarize(rows int64) *Summary { return c.summarize(rows, "").asLists() }
 
-// As describes a column of text as one of numbers or of times. The values that are not such are left out.
+// As describes a column of text as one of numbers, times or booleans. The values that are not such are left out.
 func (s *Summary) As(t Type) *Summary { return s.column.summarize(s.Rows, t) }
 
 // Without describes a column of numbers in which the given ones mark gaps. Its moments are only as exact as its histogram.
@@ -96,9 +97,13 @@ func (c *Column) summarize(rows int64, t Type) *Summary {
 		Numbers: &f.numbers, Times: &f.times, Lengths: &f.lengths, Items: &c.items, column: c,
 	}
 	s.Type, s.Count = f.classify()
+	s.Bools = f.counts[falses] + f.counts[trues]
 	if t != "" {
 		s.Type = t
-		s.Count = s.Ordered().Count() + s.Ordered().Infinite()
+		s.Count = s.Bools
+		if ordered := s.Ordered(); ordered != nil {
+			s.Count = ordered.Count() + ordered.Infinite()
+		}
 	}
 	s.gatherValues(c, f, s.settleTokens(f))
 	return s

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/internal/base/column"
@@ -120,18 +119,15 @@ func (n *names) appendGiven(given []int, batchNames []string, keyed bool) ([]int
 }
 
 // suspects marks the columns of a table that must not fall back on their defaults:
-// those that one of its names may be a misspelling of, those whose paths miss its lists and, if it has no known name, all.
+// those that one of its names may be a misspelling of, those whose paths it contradicts and, if it has no known name, all.
 func (n *names) suspects(tableNames, contextKeys []string) []bool {
 	suspect := make([]bool, len(n.bindable))
 	for _, name := range slices.Concat(tableNames, contextKeys) {
 		for _, i := range n.rowBinder.MeantFor(name) {
 			suspect[i] = true
 		}
-		if list, _, isGathered := strings.Cut(name, "[]."); isGathered {
-			columns, _ := n.held(list)
-			for _, i := range columns {
-				suspect[i] = suspect[i] || !strings.Contains(n.bindable[i].Name, "[]")
-			}
+		for _, i := range n.rowBinder.Misfits(name) {
+			suspect[i] = true
 		}
 	}
 	if n.rowBinder.Strangers(tableNames) != nil {

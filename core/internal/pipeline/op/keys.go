@@ -33,7 +33,7 @@ func newKeyIndex(b *Builder, lists []spec.Node) *keyIndex {
 		list.Expect(list.Kind() == json.Array, "a list of keys")
 	}
 	if len(lists) == 1 {
-		values, _ := lists[0].Vocabulary(b.In[0].Type.Kind, spec.Node{})
+		values := lists[0].Keys(b.In[0].Type.Kind)
 		return &keyIndex{single: values, rows: values.Len()}
 	}
 	parts := make([]*column.Column, len(lists))

@@ -38,7 +38,17 @@ func (n Node) Constant(kind column.Kind) *column.Column {
 // Vocabulary reads a list of distinct values, and then another if that exists. Unless they are
 // strings, which go straight into the table as there may be millions, it returns them as a column too.
 func (n Node) Vocabulary(kind column.Kind, another Node) (*hashtable.Values, *column.Column) {
-	twice := func(at Node) { at.Fail("%s is in the vocabulary twice", at.Describe()) }
+	return n.distinctValues(kind, another, "vocabulary")
+}
+
+// Keys reads the keys of a table, which must be distinct.
+func (n Node) Keys(kind column.Kind) *hashtable.Values {
+	keys, _ := n.distinctValues(kind, Node{}, "table")
+	return keys
+}
+
+func (n Node) distinctValues(kind column.Kind, another Node, what string) (*hashtable.Values, *column.Column) {
+	twice := func(at Node) { at.Fail("%s is in the %s twice", at.Describe(), what) }
 	if kind != column.String {
 		list := n.Constants(kind)
 		if another.Exists() {

@@ -179,6 +179,9 @@ func (c *comparison) compareRow(out spec.Output, got *column.Column, row int, wa
 }
 
 func (c *comparison) agrees(got *column.Column, i int, want json.Value) bool {
+	if want.Kind() == json.Null && !got.ID {
+		return got.IsMissing(i) // A source's gap is null, whatever its type.
+	}
 	if !got.Kind.IsFloat() {
 		n, whole := want.Int()
 		if whole && got.Kind != column.String && got.I64[i] == n && (got.ID || !got.IsMissing(i)) {

@@ -11,7 +11,7 @@ func (b *Binder) Bind(chunk *batch.Chunk) (*batch.Chunk, []Problem) {
 	b.problems = b.problems[:0]
 	b.copyColumns(chunk)
 	b.findOthers(chunk)
-	b.itemsLeft = len(b.places) * len(b.bound.Cells.ItemTags)
+	b.itemsLeft = (len(b.places) + len(b.memberLists)) * len(b.bound.Cells.ItemTags)
 	for b.row = 0; b.row < chunk.Rows; b.row++ {
 		b.bindRow()
 		if b.keyed && len(b.slots) > 0 {

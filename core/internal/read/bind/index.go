@@ -53,7 +53,7 @@ type member struct {
 }
 
 type element struct {
-	at    int
+	at    int // It counts from the end if it is negative.
 	place *place
 }
 
@@ -72,6 +72,10 @@ type index struct {
 	folded  hashtable.Strings // numbered as spelled
 	spelled [][]*place
 	isTaken func(name string) bool
+
+	// A table has an array of objects as one list for each member, so "cart[0].price" is an element of its column "cart[].price".
+	memberListNames hashtable.Strings // They are folded, and numbered as memberLists.
+	memberLists     []*place
 
 	seen     hashtable.Strings // other names that have been looked up, numbered as meanings
 	meanings []meaning
@@ -94,6 +98,7 @@ func (x *index) build(columns []Column) {
 	for i, c := range columns {
 		if strings.ContainsAny(c.Name, ".[") {
 			x.addPath(i, columns)
+			x.addMemberList(i, c)
 		}
 	}
 	for _, p := range x.places {
@@ -142,7 +147,7 @@ func (x *index) addPath(i int, columns []Column) {
 	x.places[i].list = list
 }
 
-// stepAt returns the step of a path that starts at a byte: ".", "[]", an index such as "[0]", or else "".
+// stepAt returns the step of a path that starts at a byte: ".", "[]", an index such as "[0]" or "[-1]", or else "".
 func stepAt(path string, at int) string {
 	if path[at] == '.' {
 		return "."
@@ -151,6 +156,9 @@ func stepAt(path string, at int) string {
 		return ""
 	}
 	end := at + 1
+	if strings.HasPrefix(path[end:], "-") && !strings.HasPrefix(path[end:], "-]") {
+		end++
+	}
 	for end < len(path) && '0' <= path[end] && path[end] <= '9' {
 		end++
 	}

@@ -41,8 +41,9 @@ type slot struct {
 // other is a name that has to be looked at in each row.
 type other struct {
 	meaning
-	name   string
-	source int
+	name       string
+	source     int
+	memberList *place // It is set if some columns are elements of this list.
 }
 
 // New returns a binder of distinct columns, which are numbered in that order. isTaken
@@ -58,6 +59,14 @@ func New(columns []Column, isTaken func(name string) bool) *Binder {
 // Holds returns the columns that a name may hold, and whether it holds them inside a nested value.
 // The caller must not change the list.
 func (b *Binder) Holds(name string) (columns []int, nested bool) {
+	columns, nested = b.holdsByPath(name)
+	if list := b.memberList(name); list != nil {
+		return slices.Concat(columns, list.columns), false
+	}
+	return columns, nested
+}
+
+func (b *Binder) holdsByPath(name string) (columns []int, nested bool) {
 	p := b.resolve(raw.ViewBytes(name)).place
 	switch {
 	case p == nil || p.column < 0 && p.list != nil:
@@ -111,6 +120,9 @@ func (b *Binder) isNeeded(p *place) bool {
 
 // Wants reports whether rows must be read for a key that no column or path has as its exact name.
 func (b *Binder) Wants(name string) bool {
+	if list := b.memberList(name); list != nil && b.isNeeded(list) {
+		return true
+	}
 	m := b.resolve(raw.ViewBytes(name))
 	if m.place != nil {
 		return m.place.name != name && b.isNeeded(m.place)
@@ -164,7 +176,7 @@ func (p *place) leadsOn() bool { return p.hasMembers || p.each != nil || len(p.e
 
 // addOther has a name looked at in each row, and reads it unless a slot already does.
 func (b *Binder) addOther(name string) {
-	o := other{meaning: b.resolve(raw.ViewBytes(name)), name: name, source: len(b.reads)}
+	o := other{meaning: b.resolve(raw.ViewBytes(name)), name: name, source: len(b.reads), memberList: b.memberList(name)}
 	if s := b.slotAt(o.place); s != nil && s.source >= 0 && b.reads[s.source] == name {
 		o.source = s.source
 		b.isDirect = false
@@ -186,11 +198,14 @@ func (b *Binder) slotAt(p *place) *slot {
 func (b *Binder) selectColumns(names []string) ([]string, error) {
 	b.reads = nil
 	found := make([]other, len(b.slots))
-	var nested []other
+	var nested []other // Their places have the columns that they may hold.
 	for _, name := range names {
 		o := other{meaning: b.resolve(raw.ViewBytes(name)), name: name}
 		if o.place != nil && o.place.leadsOn() && o.place.list == nil {
 			nested = append(nested, o)
+		}
+		if list := b.memberList(name); list != nil {
+			nested = append(nested, other{meaning: meaning{place: list}, name: name})
 		}
 		if b.slotAt(o.place) == nil {
 			continue

@@ -44,6 +44,9 @@ func (b *Binder) bindRow() {
 	for i := range b.others {
 		o := &b.others[i]
 		cell := b.otherCell(i)
+		if cell.Tag != batch.Absent && o.memberList != nil {
+			b.descend(o.memberList, cell)
+		}
 		if cell.Tag == batch.Absent || o.place == nil {
 			continue
 		}
@@ -145,8 +148,12 @@ func (b *Binder) descend(p *place, cell batch.Cell) {
 		b.visitEach(p.each, start, end)
 	}
 	for _, e := range p.elements {
-		if e.at < end-start {
-			b.visit(e.place, b.bound.Cells.Item(start+e.at))
+		at := e.at
+		if at < 0 {
+			at += end - start
+		}
+		if 0 <= at && at < end-start {
+			b.visit(e.place, b.bound.Cells.Item(start+at))
 		}
 	}
 }

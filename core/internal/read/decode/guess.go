@@ -135,6 +135,10 @@ func isTime(words ...string) bool {
 	return expected == "" || expected == literal.AmbiguousDate
 }
 
+func isTruth(word string) bool {
+	return slices.Contains([]string{"true", "false", "True", "False", "TRUE", "FALSE"}, word)
+}
+
 // checkIsHeader refuses a row that is more like data than like the names of columns.
 func (s *sample) checkIsHeader(h *header) error {
 	place := h.firstNumber
@@ -148,7 +152,7 @@ func (s *sample) checkIsHeader(h *header) error {
 		WithHint("Name its columns with --columns a,b,c, or give the header's line with --header-line (the options columns and headerLine in code).")
 }
 
-// firstLikeValues returns the place, from 1, of the first name that recurs in its own column or is a date above dates.
+// firstLikeValues returns the place, from 1, of the first name that recurs in its own column or is a date or a truth value above others.
 // It returns 0 unless a third of the names are such, and no name shows itself by standing above numbers.
 func firstLikeValues(h *header, rows []*header) (place int) {
 	likeValues := 0
@@ -162,7 +166,7 @@ func firstLikeValues(h *header, rows []*header) (place int) {
 			}
 			value := row.names[j]
 			numbers += flag(isNumber(raw.ViewBytes(value)))
-			isLikeValue = isLikeValue || name != "" && value == name || isTime(name) && isTime(value)
+			isLikeValue = isLikeValue || name != "" && value == name || isTime(name) && isTime(value) || isTruth(name) && isTruth(value)
 		}
 		if 2*numbers > len(rows) && literal.GapStrength(raw.ViewBytes(name)) == 0 {
 			return 0

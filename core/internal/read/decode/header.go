@@ -2,10 +2,12 @@ package decode
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/internal/read/literal"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // headerSearch is how many rows are looked at to find the header and the separator, unless they are long.
@@ -82,6 +84,9 @@ func findHeader(data []byte, final bool, o *Options) (*header, error) {
 	if hasHeader && h.filled > 1 && !o.Verbatim {
 		h.text = bareLine(string(data[h.start:h.next]))
 	}
+	if hasHeader && h.separator == '|' && !o.Verbatim && !h.skipRule(data, final) {
+		return nil, nil
+	}
 	if len(o.Columns) > 0 {
 		h.names = slices.Clone(o.Columns)
 		h.certain = !hasHeader && o.Separator != 0 && o.FirstLine > 1
@@ -96,6 +101,31 @@ func findHeader(data []byte, final bool, o *Options) (*header, error) {
 		return nil, err.AtLine(h.line)
 	}
 	return h, nil
+}
+
+// skipRule passes the line of dashes that Markdown has under a header. It returns false if it needs more data.
+func (h *header) skipRule(data []byte, final bool) bool {
+	h.certain = false // Another file with this header may have a rule or not.
+	rest := data[h.next:]
+	end := 0
+	for end < len(rest) && end < chunkBytes && strings.IndexByte("|-:+ ", rest[end]) >= 0 {
+		end++
+	}
+	// A line end may have two bytes.
+	if end+1 >= len(rest) && !final {
+		return false
+	}
+	line := raw.View(rest[:end])
+	isRule := strings.Contains(line, "---") || strings.Contains(line, ":-") || strings.Contains(line, "-:")
+	switch {
+	case !isRule:
+	case end == len(rest):
+		h.next += end
+	case isLineEnd(rest[end]):
+		h.next += afterLineEnd(rest, end)
+		h.nextLine++
+	}
+	return true
 }
 
 // skipMarks passes a byte order mark, and the line that tells Excel the separator.
