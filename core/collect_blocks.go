@@ -72,7 +72,7 @@ func (b *CollectedBlock) AddTo(s *Statistics) error {
 	for i := range columns {
 		c := &b.table.Columns[i]
 		if s.profile.Find(c.Name) == nil {
-			s.profile.Declare(c.Name, json.Members("type", c.Type.Kind.String()))
+			s.profile.DeclareType(c.Name, c.Type.Kind)
 		}
 		columns[i] = TableColumn{Name: c.Name, Feed: func(to batch.Consumer) error { return b.table.Feed(i, to) }}
 	}

@@ -130,7 +130,10 @@ func (s *Statistics) AddTable(rows int64, columns []TableColumn) error {
 }
 
 // Merge adds what others have gathered. They cannot be used afterwards.
-func (s *Statistics) Merge(other *Statistics) error { return s.merge(other.profile) }
+func (s *Statistics) Merge(other *Statistics) error {
+	defer other.profile.Release()
+	return s.merge(other.profile)
+}
 
 func (s *Statistics) merge(other *profile.Profile) error {
 	s.summaries = nil

@@ -13,6 +13,19 @@ func (c Cells) WithSpaces(separator byte, scratch *Cells) Cells {
 	return c
 }
 
+// WithBlanksAsText returns one column of a CSV chunk in which each blank cell is empty text.
+// The result uses the memory of scratch.
+func (c Cells) WithBlanksAsText(scratch *Cells) Cells {
+	scratch.Tags = append(scratch.Tags[:0], c.Tags...)
+	c.Tags = scratch.Tags
+	for i, tag := range c.Tags {
+		if tag == Absent {
+			c.Tags[i] = Field
+		}
+	}
+	return c
+}
+
 // widen extends a cell over the spaces and tabs that the decoder left out of its span. An absent cell has an
 // empty span at its place in the row, or at 0 if the row has no place for it. Separators that are not ASCII stand for runs of spaces.
 func (c *Cells) widen(i int, separator byte) {

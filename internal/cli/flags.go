@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,7 +118,7 @@ func addEngine(cmd *cobra.Command) *choice {
 
 // engineOptions returns the options of the engine that --engine names, for that many threads.
 func engineOptions(engine *choice, threads int) []host.Option {
-	options := []host.Option{host.MaxInstances(max(threads, runtime.GOMAXPROCS(0)))}
+	options := []host.Option{host.MaxInstances(threads)}
 	if engine.value == "native" {
 		return append(options, host.Native())
 	}

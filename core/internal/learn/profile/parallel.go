@@ -2,6 +2,7 @@ package profile
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/internal/raw"
@@ -24,18 +25,39 @@ func (p *Profile) Deferring(text []byte) *Profile {
 	return deferring
 }
 
+// spareChunks holds copies whose cells have been counted. Fresh memory for each block would take a sixth of the time.
+var spareChunks = sync.Pool{New: func() any { return new(batch.Chunk) }}
+
 // keep returns a copy of a chunk of text, which lasts after Consume has returned.
 func (p *Profile) keep(chunk *batch.Chunk) *batch.Chunk {
+	kept := spareChunks.Get().(*batch.Chunk)
+	p.kept = append(p.kept, kept)
+	kept.Rows = chunk.Rows
+	kept.Stride = chunk.Stride
+	kept.DecimalComma = chunk.DecimalComma
+	kept.Lines = append(kept.Lines[:0], chunk.Lines...)
+
 	from := &chunk.Cells
-	cells := batch.Cells{
-		Tags: slices.Clone(from.Tags), Bits: slices.Clone(from.Bits), Text: from.Text,
-		ItemTags: slices.Clone(from.ItemTags), ItemBits: slices.Clone(from.ItemBits),
-	}
+	to := &kept.Cells
+	to.Tags = append(to.Tags[:0], from.Tags...)
+	to.Bits = append(to.Bits[:0], from.Bits...)
+	to.ItemTags = append(to.ItemTags[:0], from.ItemTags...)
+	to.ItemBits = append(to.ItemBits[:0], from.ItemBits...)
+	to.Text = from.Text
 	isLasting := raw.Address(from.Text)-raw.Address(p.lastingText) < uintptr(len(p.lastingText))
 	if !isLasting {
-		cells.Text = slices.Clone(from.Text)
+		to.Text = slices.Clone(from.Text)
 	}
-	return &batch.Chunk{Rows: chunk.Rows, Stride: chunk.Stride, Cells: cells, Lines: slices.Clone(chunk.Lines), DecimalComma: chunk.DecimalComma}
+	return kept
+}
+
+// Release gives up the memory of a profile from [Profile.Deferring], once its cells have been counted.
+func (p *Profile) Release() {
+	for _, chunk := range p.kept {
+		chunk.Cells.Text = nil
+		spareChunks.Put(chunk)
+	}
+	p.kept = nil
 }
 
 // consumeWaiting counts the cells that another column has deferred.

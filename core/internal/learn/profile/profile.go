@@ -36,6 +36,7 @@ type Profile struct {
 	Place int64
 
 	declared      bool // the columns are a pipeline's inputs, and no others are read
+	hasOnlyTypes  bool // the declared columns are a dataset's, and no pipeline's
 	hasSavedState bool // a state has been merged into it
 	names         hashtable.Strings
 	paths         int // how many columns were found inside nested values
@@ -82,6 +83,12 @@ func (p *Profile) Declare(name string, input json.Value) {
 		b.Add(key, input.Get(key))
 	}
 	p.column(name).declare(b.Object())
+}
+
+// DeclareType is like [Profile.Declare], for a column of a dataset whose type is known.
+func (p *Profile) DeclareType(name string, kind column.Kind) {
+	p.hasOnlyTypes = true
+	p.Declare(name, json.Members("type", kind.String()))
 }
 
 func (c *Column) declare(input json.Value) {
@@ -136,7 +143,7 @@ func (p *Profile) limit() int {
 	const roomyColumns, fewestValues = 128, 256
 	columns := max(len(p.Columns), roomyColumns)
 	share := roomyColumns * ExactValues / columns
-	if p.declared || p.hasSavedState {
+	if p.declared && !p.hasOnlyTypes || p.hasSavedState {
 		return max(share, KeptValues) // as much as a saved state can hold, so that it opens whole
 	}
 	// The wider a dataset is, the less room all its columns have together, since each also takes memory for itself.

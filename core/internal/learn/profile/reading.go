@@ -17,7 +17,8 @@ type reading struct {
 	scratch      scratch
 
 	isDeferring bool
-	lastingText []byte // text that stays as it is until the deferred cells are counted
+	kept        []*batch.Chunk // copies of the chunks whose cells are waiting
+	lastingText []byte         // text that stays as it is until the deferred cells are counted
 }
 
 // inputs returns the binder of a profile whose columns are declared.

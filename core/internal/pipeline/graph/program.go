@@ -116,7 +116,7 @@ func (p *program) addReader(st *stage, s *step, r *Run, suspects []bool) {
 	reader := validate.NewReader(in, s.node.Subject, &r.recorder, r.req.warns())
 	st.readers = append(st.readers, reading{reader, s, place})
 	p.columns[s.index] = &reader.Out
-	p.hasCSVOptions = p.hasCSVOptions || in.KeepSpaces || in.CSVMissing != nil
+	p.hasCSVOptions = p.hasCSVOptions || in.HasCSVOptions()
 }
 
 // bind returns where the stage's chunks have a column, and gives it a place the first time.

@@ -30,9 +30,10 @@ type Input struct {
 	MissingTexts             *hashtable.Strings // spellings that are missing, in an input that is not text
 	MissingValues            *hashtable.Values  // values that are missing
 
-	// These two apply only to the cells of a CSV file.
-	KeepSpaces bool       // the spaces around an unquoted cell are part of it
-	CSVMissing *Spellings // spellings that are missing; nil if there are none
+	// These apply only to the cells of a CSV file.
+	KeepSpaces  bool       // the spaces around an unquoted cell are part of it
+	BlankIsText bool       // an unquoted blank cell is the text "", as a quoted one is
+	CSVMissing  *Spellings // spellings that are missing; nil if there are none
 
 	Separator string
 	Part      Part
@@ -129,9 +130,29 @@ func (in *Input) checkPath(n Node) {
 			n.FailWithHint(fault.Sprintf("Did you mean %q?", mended), `%s is not a path: "[]" stands for each element of a list`, n.Describe())
 		}
 	}
+	if mended := mendPath(n.Text()); mended != n.Text() {
+		n.FailWithHint(fault.Sprintf("Did you mean %q?", mended), "%s is not a path", n.Describe())
+	}
 	if strings.Contains(n.Text(), "[].") && in.Type.Layout == column.Scalar {
 		n.FailWithHint(`Add "list": true, or take one element, as "[0]" does.`, "the path %s gives a value for each element of a list", n.Describe())
 	}
+}
+
+// mendPath rewrites the spellings of other tools, such as $.user["age"], and a dot that is lacking after "[]" or has nothing after it.
+func mendPath(path string) string {
+	path = strings.TrimPrefix(path, "$.")
+	for _, quote := range [...]string{`"`, "'"} {
+		if before, after, found := strings.Cut(path, "["+quote); found && before != "" && strings.Contains(after, quote+"]") {
+			return mendPath(before + "." + strings.Replace(after, quote+"]", "", 1))
+		}
+	}
+	if before, after, found := strings.Cut(path, "[]"); found && after != "" && after[0]|0x20-'a' < 26 {
+		return before + "[]." + after
+	}
+	if strings.HasSuffix(path, "[].") {
+		return strings.TrimSuffix(path, ".")
+	}
+	return path
 }
 
 func onlyFor(f Fields, what string, ok bool, keys ...string) {
@@ -204,8 +225,13 @@ func (in *Input) parseMissing(f Fields) {
 	}
 }
 
+// HasCSVOptions reports whether the input reads the cells of a CSV file in a way of its own.
+func (in *Input) HasCSVOptions() bool { return in.KeepSpaces || in.BlankIsText || in.CSVMissing != nil }
+
 func (in *Input) parseCSV(n Node) {
-	f := n.Fields().Allow("keep_spaces", "missing")
+	f := n.Fields().Allow("keep_spaces", "blank_is_text", "missing")
+	onlyFor(f, "a string", in.Type.Kind == column.String, "blank_is_text")
+	in.BlankIsText = f.Get("blank_is_text").Flag()
 	in.KeepSpaces = f.Get("keep_spaces").Flag()
 	for _, spelling := range f.Get("missing").List() {
 		if in.CSVMissing == nil {

@@ -134,6 +134,9 @@ func (r *Reader) isMissingCell(cells *batch.Cells, cell batch.Cell) bool {
 	case r.in.Type.Kind == column.String:
 		return len(cells.Bytes(cell)) == 0 && !r.in.EmptyIsValue
 	}
+	if r.isCSV && !r.changesCSVCells && r.in.CSVMissing != nil && r.in.CSVMissing.Has(cells.Bytes(cell)) {
+		return true
+	}
 	text := literal.Trim(cells.Bytes(cell))
 	if len(text) == 3 && text[0]|0x20 == 'n' && text[1]|0x20 == 'a' && text[2]|0x20 == 'n' {
 		return !r.in.NaNIsValue

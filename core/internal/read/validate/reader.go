@@ -21,6 +21,8 @@ type Reader struct {
 	plain    bool // nothing to do for a column that has no gaps
 	bounds   bounds
 
+	changesCSVCells bool
+
 	gaps          bool   // some value may be missing
 	excused       []bool // values that are missing because they, or their row, broke another rule
 	borrowed      bool   // Out's values are the chunk's, and must be copied before they are changed
@@ -35,6 +37,7 @@ type scratch struct {
 	typed, flat  batch.Cells
 	asWritten    batch.Cells
 	decimalComma bool
+	isCSV        bool
 	numbers      []int64
 	floats       []float64
 	itemsLeft    int         // how many more items a row's nested lists can have, unless one holds itself
@@ -53,6 +56,7 @@ func NewReader(in *spec.Input, subject Subject, recorder *Recorder, warnings boo
 	r := &Reader{in: in, subject: subject, recorder: recorder, warnings: warnings && (in.Warnings.Any || in.Expected), scratch: &scratch{}}
 	r.Out.Type = in.Type
 	r.bounds = boundsOf(in)
+	r.changesCSVCells = changesCSVCells(in)
 	r.plain = !r.warnings && !in.Errors.Any && in.MissingValues == nil && !in.Type.ID && in.Type.Layout != column.List
 	return r
 }
@@ -73,7 +77,7 @@ func (r *Reader) Read(chunk *batch.Chunk, j int) {
 		if j < 0 || !r.readTyped(&chunk.Sources[j]) {
 			r.readLoose(chunk, j)
 		}
-	case out.Layout != column.Scalar || chunk.Separator != 0 && r.hasCSVOptions():
+	case out.Layout != column.Scalar || chunk.Separator != 0 && r.changesCSVCells:
 		r.readLoose(chunk, j)
 	default:
 		// The common case, kept to one call: it decides the time of a batch of one row.
@@ -82,13 +86,19 @@ func (r *Reader) Read(chunk *batch.Chunk, j int) {
 		bits := chunk.Cells.Bits[start : start+chunk.Rows]
 		if done := r.convertQuickly(tags, bits, chunk.Cells.Text, 0); done < len(tags) {
 			cells := chunk.Column(j, nil)
-			r.decimalComma = chunk.DecimalComma
+			r.noteForm(chunk)
 			r.convertRest(&cells, done)
 		}
 	}
 	if !r.plain || r.gaps && (r.in.Required || r.in.Default != nil || r.in.NaNIsValue) {
 		r.settle(chunk, j)
 	}
+}
+
+// noteForm records what the conversion of text must know of a chunk.
+func (r *Reader) noteForm(chunk *batch.Chunk) {
+	r.decimalComma = chunk.DecimalComma
+	r.isCSV = chunk.Separator != 0
 }
 
 // readLoose reads any column by way of cells.
@@ -100,14 +110,14 @@ func (r *Reader) readLoose(chunk *batch.Chunk, j int) {
 			r.placeInZone(cells.Tags, cells.Bits)
 			r.placeInZone(cells.ItemTags, cells.ItemBits)
 		}
-		if chunk.Separator != 0 && r.hasCSVOptions() {
+		if chunk.Separator != 0 && r.changesCSVCells {
 			cells = r.applyCSVOptions(&cells, chunk.Separator)
 		}
 	} else {
 		clear(raw.Resize(&r.typed.Tags, chunk.Rows))
 		cells = batch.Cells{Tags: r.typed.Tags, Bits: raw.Resize(&r.typed.Bits, chunk.Rows)}
 	}
-	r.decimalComma = chunk.DecimalComma
+	r.noteForm(chunk)
 	if r.Out.Layout != column.Scalar {
 		cells = r.flatten(&cells, chunk)
 		if r.borrowSpans(&cells) {
@@ -147,13 +157,21 @@ func (r *Reader) placeInZone(tags []batch.Tag, bits []uint64) {
 	}
 }
 
-func (r *Reader) hasCSVOptions() bool { return r.in.KeepSpaces || r.in.CSVMissing != nil }
+// changesCSVCells reports whether an input's CSV options must be applied before conversion. A number needs no
+// search for words that are gaps, since each such word fails to convert, and is looked up then.
+func changesCSVCells(in *spec.Input) bool {
+	isPlainNumber := in.Type.Layout == column.Scalar && (in.Type.Kind.IsFloat() || in.Type.Kind == column.Int64) && !in.NaNIsValue && !in.Supplied
+	return in.KeepSpaces || in.BlankIsText || in.CSVMissing != nil && (in.CSVMissing.HasNumber || !isPlainNumber)
+}
 
 // applyCSVOptions returns the cells of a CSV column with the spaces and the gaps that the input asks for.
 func (r *Reader) applyCSVOptions(cells *batch.Cells, separator byte) batch.Cells {
 	result := *cells
 	if r.in.KeepSpaces {
 		result = cells.WithSpaces(separator, &r.asWritten)
+	}
+	if r.in.BlankIsText {
+		result = result.WithBlanksAsText(&r.asWritten)
 	}
 	if r.in.CSVMissing == nil {
 		return result
