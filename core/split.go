@@ -49,7 +49,7 @@ const (
 	fewestSplitRows = 4096
 	fewestPieceRows = 1024
 	// piecesPerSession is more than one, so that a session that starts late or runs slowly holds up little.
-	piecesPerSession = 16
+	piecesPerSession = 8
 )
 
 // NewSplit plans to share a batch among at most that many sessions. It returns nil if one session should take it all.

@@ -15,9 +15,10 @@ type Features struct {
 	// Report says why rows were skipped, and has the [Warnings] if they were asked for. It is nil if it would be empty.
 	Report *Report
 
-	layout  *layout
-	buffers [][]byte
-	few     [3][]byte // spares most calls an allocation
+	layout      *layout
+	buffers     [][]byte
+	ownsBuffers bool      // none is a slice that was given to Into
+	few         [3][]byte // spares most calls an allocation
 }
 
 // Feature is one output. Its values are in the one slice that its type names, row after row.
@@ -93,6 +94,18 @@ func (f *Features) at(index int) *Feature {
 
 // Record returns the outputs as [Pipeline.Transform] does, sharing their memory. Releasing it leaves the features valid.
 func (f *Features) Record() (arrow.Record, error) { return f.layout.record(f.buffers, f.Rows, false) }
+
+// Release lets later calls reuse the features' memory, which spares a job of many large batches from getting fresh pages.
+// Nothing that came from the features may be used afterwards, be it a slice or a record. Without it, the garbage collector frees them.
+func (f *Features) Release() {
+	for i := range f.layout.Outputs {
+		values := &f.buffers[f.layout.Outputs[i].Buffers.Values]
+		if f.ownsBuffers {
+			recycle(*values)
+		}
+		*values = nil
+	}
+}
 
 // layout is the engine's layout of a session's results, and what follows from it for Arrow.
 type layout struct {

@@ -281,7 +281,7 @@ func (p *Pipeline) TransformBatch(ctx context.Context, b Batch, options ...CallO
 
 func (p *Pipeline) features(ctx context.Context, purpose purpose, b Batch, options []CallOption) (features *Features, err error) {
 	err = p.run(ctx, purpose, b, options, func(l *layout, out *results) {
-		features = &Features{layout: l, Rows: out.rows, Report: out.report}
+		features = &Features{layout: l, Rows: out.rows, Report: out.report, ownsBuffers: len(out.into) == 0}
 		features.buffers = append(features.few[:0], out.buffers...)
 	})
 	return features, err

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/apache/arrow/go/v15/arrow"
+	"github.com/apache/arrow/go/v15/arrow/array"
 
 	"github.com/skewless/skewless/core"
 )
@@ -96,9 +97,9 @@ func (c *splitCall) runPiece(ctx context.Context, in *instance, s *session) (mor
 		return false, nil
 	}
 	s.out = results{buffers: piece.Buffers}
-	rows, err := sliceOf(c.record, piece.Start, piece.End)
+	rows, err := sliceOf(c.record, &s.reads, piece.Start, piece.End)
 	if err == nil {
-		defer rows.Release()
+		defer releaseColumns(rows)
 		err = in.runRecord(ctx, s, rows, c.settings.contextRow)
 	}
 	if err == nil {
@@ -111,11 +112,26 @@ func (c *splitCall) runPiece(ctx context.Context, in *instance, s *session) (mor
 }
 
 // sliceOf gives a piece arrays of its own, since Arrow's compute some of their fields when they are first asked.
-func sliceOf(record arrow.Record, start, end int) (rows arrow.Record, err error) {
+// The columns that are not read are nil.
+func sliceOf(record arrow.Record, reads *selection, start, end int) (rows arrow.Record, err error) {
 	defer func() {
 		if recover() != nil {
 			err = &Error{Code: CodeData, Message: "the record is not well-formed"}
 		}
 	}()
-	return record.NewSlice(int64(start), int64(end)), nil
+	columns := make([]arrow.Array, record.NumCols())
+	for _, j := range reads.columns {
+		if columns[j] == nil {
+			columns[j] = array.NewSlice(record.Column(j), int64(start), int64(end))
+		}
+	}
+	return &outputRecord{schema: record.Schema(), columns: columns, rows: int64(end - start)}, nil
+}
+
+func releaseColumns(record arrow.Record) {
+	for _, column := range record.Columns() {
+		if column != nil {
+			column.Release()
+		}
+	}
 }

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -94,17 +95,26 @@ func anyPathNeeded(path string, t arrow.DataType, needed func(string) bool) bool
 }
 
 func (r *arrowReader) openStream(in io.Reader) error {
-	checked, note, err := checkFirstMessage(endless{in})
+	unread := new(bytes.Buffer) // The library reads this before the rest of the input.
+	note, err := checkFirstMessage(endless{in}, unread)
 	if err != nil {
 		return err
 	}
-	stream, err := ipc.NewReader(checked, ipc.WithAllocator(r.file.allocator()))
+	stream, err := ipc.NewReader(rereader{unread, endless{in}}, ipc.WithAllocator(r.file.allocator()))
 	if err != nil {
 		return err
 	}
 	r.note = note
-	r.chooseColumns(stream.Schema())
+	schema := stream.Schema()
+	r.chooseColumns(schema)
+	readsInPlace := isSimple(schema.Fields()) && !note.isBigEndian
 	r.nextBatch = func() (arrow.Record, error) {
+		if readsInPlace {
+			record, err := readPlainBatch(endless{in}, unread, schema, r.file.allocator())
+			if record != nil || err != nil {
+				return record, err
+			}
+		}
 		if stream.Next() || stream.Err() != nil {
 			return stream.Record(), stream.Err()
 		}
@@ -133,6 +143,7 @@ func (r *arrowReader) openFile(in io.Reader) error {
 	}
 	r.note = note
 	r.chooseColumns(file.Schema())
+	readsInPlace := isSimple(file.Schema().Fields()) && !note.isBigEndian
 	batches := 0
 	r.nextBatch = func() (arrow.Record, error) {
 		batches++
@@ -140,6 +151,13 @@ func (r *arrowReader) openFile(in io.Reader) error {
 			return nil, nil
 		}
 		r.file.read = whole.Size() * int64(batches) / int64(file.NumRecords())
+		if readsInPlace {
+			message := io.NewSectionReader(whole, checked.batchStart(batches-1), whole.Size())
+			record, err := readPlainBatch(endless{message}, new(bytes.Buffer), file.Schema(), r.file.allocator())
+			if record != nil || err != nil {
+				return record, err
+			}
+		}
 		return file.RecordAt(batches - 1)
 	}
 	return nil
@@ -225,6 +243,19 @@ func (e endless) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// rereader reads what has been put back, whenever there is any, and else the rest.
+type rereader struct {
+	unread *bytes.Buffer
+	rest   io.Reader
+}
+
+func (r rereader) Read(p []byte) (int, error) {
+	if r.unread.Len() > 0 {
+		return r.unread.Read(p)
+	}
+	return r.rest.Read(p)
+}
+
 // guard turns a panic of the Arrow library, its answer to many damaged files, into an error.
 func guard(f func() error) (err error) {
 	defer func() {
@@ -249,10 +280,14 @@ func (f *input) allocator() boundedAllocator {
 	return boundedAllocator{largest: int(min(max(f.size*1000, 64<<20), f.size+2<<30))}
 }
 
-func (a boundedAllocator) Allocate(size int) []byte {
+func (a boundedAllocator) check(size int) {
 	if size < 0 || size > a.largest {
 		panic(fmt.Sprintf("it claims a buffer of %d bytes", size))
 	}
+}
+
+func (a boundedAllocator) Allocate(size int) []byte {
+	a.check(size)
 	return a.GoAllocator.Allocate(size)
 }
 

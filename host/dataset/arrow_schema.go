@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -17,22 +18,27 @@ import (
 const (
 	footerSchema, footerDictionaries, footerBatches = 6, 8, 10
 	messageHeader                                   = 8
-	schemaFields, schemaMetadata                    = 6, 8
+	schemaEndianness, schemaFields, schemaMetadata  = 4, 6, 8
+	intBits, intIsSigned                            = 4, 6
 	fieldTypeTag, fieldType                         = 8, 10
 	fieldChildren, fieldMetadata                    = 14, 16
 	decimalPrecision, decimalScale, decimalBits     = 4, 6, 8
 )
 
-// The tags of two types in Schema.fbs.
-const intTag, decimalTag = 2, 7
+// The tags of three types in Schema.fbs.
+const intTag, decimalTag, fixedSizeBinaryTag = 2, 7, 15
+
+// blockBytes is the size of a footer's entry for a batch or a dictionary.
+const blockBytes = 24
 
 var errSizes = errors.New("its metadata lists more than the file can hold")
 
 // fieldNote has what was taken out of a field, or out of a schema's fields, for the library to read it.
 type fieldNote struct {
-	// decimal is set for a decimal of 32 or 64 bits, which the library does not know and is shown as an integer.
-	decimal  *arrow.Decimal128Type
-	children []fieldNote
+	// decimal is the type to read as, if the field's own is one that the library does not know and is shown as another.
+	decimal     *arrow.Decimal128Type
+	children    []fieldNote
+	isBigEndian bool // It is set only for a schema.
 }
 
 func (n fieldNote) child(i int) fieldNote {
@@ -59,7 +65,6 @@ func (f withFooter) ReadAt(p []byte, at int64) (int, error) {
 
 // checkFooter checks an IPC file, and returns it as the library should see it.
 func checkFooter(file *io.SectionReader) (checked withFooter, note fieldNote, err error) {
-	const blockBytes = 24
 	var end [10]byte // The footer's length, and the opening mark again.
 	_, err = file.ReadAt(end[:], file.Size()-int64(len(end)))
 	size := int64(binary.LittleEndian.Uint32(end[:]))
@@ -86,22 +91,20 @@ func checkFooter(file *io.SectionReader) (checked withFooter, note fieldNote, er
 	return checked, note, err
 }
 
-// checkFirstMessage checks an IPC stream, and returns all of it as the library should see it.
-func checkFirstMessage(in io.Reader) (checked io.Reader, note fieldNote, err error) {
-	var start bytes.Buffer
-	size := int32(-1)
-	for size == -1 && start.Len() < 8 { // Old streams lack the mark before the length.
-		if err := binary.Read(io.TeeReader(in, &start), binary.LittleEndian, &size); err != nil {
-			return nil, note, err
-		}
+// batchStart returns where the message of a batch starts.
+func (f withFooter) batchStart(index int) int64 {
+	footer := tableAt(f.footer, 0)
+	first, _ := vector(footer, footerBatches)
+	return footer.GetInt64(first + flatbuffers.UOffsetT(index*blockBytes))
+}
+
+// checkFirstMessage checks the schema of an IPC stream, and leaves its message in the buffer as the library should see it.
+func checkFirstMessage(in io.Reader, checked *bytes.Buffer) (fieldNote, error) {
+	message, err := readMetadata(in, checked)
+	if message == nil {
+		return fieldNote{}, cmp.Or(err, errors.New("it has no schema"))
 	}
-	prefix := start.Len()
-	if _, err := io.CopyN(&start, in, int64(size)); err != nil {
-		return nil, note, err
-	}
-	message := tableAt(start.Bytes()[prefix:], 0)
-	note, err = checkSchema(memberTable(message, messageHeader))
-	return io.MultiReader(&start, in), note, err
+	return checkSchema(memberTable(message, messageHeader))
 }
 
 func checkSchema(schema *flatbuffers.Table) (fieldNote, error) {
@@ -113,12 +116,12 @@ func checkSchema(schema *flatbuffers.Table) (fieldNote, error) {
 		room -= pairs + count
 		for len(notes) < count && room >= 0 {
 			field := tableAt(t.Bytes, reference)
-			notes = append(notes, fieldNote{hideNarrowDecimal(field), visit(field, fieldChildren, fieldMetadata)})
+			notes = append(notes, fieldNote{decimal: cmp.Or(hideNarrowDecimal(field), hideWideInteger(field)), children: visit(field, fieldChildren, fieldMetadata)})
 			reference += flatbuffers.SizeUOffsetT
 		}
 		return notes
 	}
-	note := fieldNote{children: visit(schema, schemaFields, schemaMetadata)}
+	note := fieldNote{children: visit(schema, schemaFields, schemaMetadata), isBigEndian: schema.GetInt16Slot(schemaEndianness, 0) != 0}
 	if room < 0 {
 		return note, errSizes
 	}
@@ -140,6 +143,24 @@ func hideNarrowDecimal(field *flatbuffers.Table) *arrow.Decimal128Type {
 	field.MutateByteSlot(fieldTypeTag, intTag)
 	decimal.MutateInt32Slot(decimalPrecision, bits)
 	return widened
+}
+
+// hideWideInteger makes an integer of 128 bits, which polars has, 16 plain bytes, in place. Their table has its
+// size where an integer's has its width. The result is the decimal that a signed one can be read as, or nil.
+func hideWideInteger(field *flatbuffers.Table) *arrow.Decimal128Type {
+	if field.GetByteSlot(fieldTypeTag, 0) != intTag {
+		return nil
+	}
+	integer := memberTable(field, fieldType)
+	if integer.GetInt32Slot(intBits, 0) != 128 {
+		return nil
+	}
+	field.MutateByteSlot(fieldTypeTag, fixedSizeBinaryTag)
+	integer.MutateInt32Slot(intBits, 16)
+	if !integer.GetBoolSlot(intIsSigned, false) {
+		return nil
+	}
+	return &arrow.Decimal128Type{Precision: 38}
 }
 
 // tableAt follows the reference at a position.

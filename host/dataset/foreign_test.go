@@ -27,6 +27,8 @@ func readRecord(t *testing.T, name string, paths ...string) arrow.Record {
 func TestFilesOfOtherWriters(t *testing.T) {
 	for _, c := range []struct{ file, paths, want string }{
 		{"int96.parquet", "", `{"at":"9999-12-31T00:00:00Z"} {"at":"0001-01-01T00:00:00Z"} {"at":null} {"at":"1969-12-31T23:59:59.500Z"}`},
+		{"int128.parquet", "e wait", `{"e":"a","wait":2} {"e":"b","wait":2}`},
+		{"int128.arrow", "e wait", `{"e":"a","wait":2} {"e":"b","wait":2}`},
 		{"split_lists.parquet", "", `{"l":[1.5,null]} {"l":[]} {"l":null} {"l":[2]}`},
 		{"polars_array.parquet", "", `{"a":[1,2]} {"a":null} {"a":[3,4]}`},
 		{"duckdb_v2.parquet", "", `{"n":0,"x":0,"s":"k0","v":{}} {"n":1,"x":0.25,"s":"k1","v":{}} {"n":2,"x":0.5,"s":"k2","v":{}}`},
@@ -72,6 +74,13 @@ func TestDecimalsOfEveryWidthAreRead(t *testing.T) {
 				t.Errorf("%s: %s gives %s", name, values.DataType(), got)
 			}
 		}
+	}
+}
+
+func TestAnIntegerOf128BitsIsADecimal(t *testing.T) {
+	values := readRecord(t, "int128.arrow", "i").Column(0)
+	if got := values.ValueStr(0) + " " + values.ValueStr(1); got != "-1 (null)" {
+		t.Errorf("%s gives %s", values.DataType(), got)
 	}
 }
 

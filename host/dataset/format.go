@@ -77,7 +77,7 @@ func (r *Reader) recognise(f *input) (blockReader, error) {
 	if err := f.open(o); err != nil {
 		return nil, err
 	}
-	in := bufio.NewReaderSize(f, 1<<16)
+	in := bufio.NewReaderSize(f, f.bufferSize(1<<16))
 	head, err := peek(in, recordHeaderBytes)
 	gzipped := bytes.HasPrefix(head, []byte(gzipMagic)) && !isRecordHeader(head)
 	if gzipped {

@@ -69,6 +69,14 @@ func (f *input) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// bufferSize returns the most, or less if that holds all of a small file and shows its end.
+func (f *input) bufferSize(most int) int {
+	if f.size < 0 {
+		return most
+	}
+	return int(min(int64(most), f.size+4096))
+}
+
 // whole returns the file for reading out of order. All reads it from its start.
 func (f *input) whole(all io.Reader) (*io.SectionReader, error) {
 	if f.size < 0 {

@@ -88,8 +88,8 @@ func (r *parquetReader) originalSchema() (*arrow.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	checked, _, err := checkFirstMessage(bytes.NewReader(message))
-	if err != nil {
+	checked := new(bytes.Buffer)
+	if _, err := checkFirstMessage(bytes.NewReader(message), checked); err != nil {
 		return nil, err
 	}
 	stream, err := ipc.NewReader(checked, ipc.WithAllocator(r.file.allocator()))

@@ -30,7 +30,8 @@ type Options struct {
 	// Its Format and FirstLine are set for each block.
 	Decode core.TextOptions
 	// Needed says which columns of Parquet and Arrow files to read. It is also asked about the
-	// parts of a nested column, such as user.age or cart[].price. Nil reads all.
+	// parts of a nested column, such as user.age or cart[].price. A path with a final dot asks whether
+	// anything is expected inside a plain value, which must then be read so that it can be refused. Nil reads all.
 	Needed func(column string) bool
 
 	// A block ends at about BlockBytes of text (1 MiB by default) or BlockRows rows

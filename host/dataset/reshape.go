@@ -49,6 +49,9 @@ func reshapedData(data arrow.ArrayData, note fieldNote) arrow.ArrayData {
 		if note.decimal != nil && t.BitWidth() == 32 {
 			return mapValues(data, note.decimal, func(digits int32) decimal128.Num { return decimal128.FromI64(int64(digits)) })
 		}
+		if note.decimal != nil && t.BitWidth() == 128 {
+			return array.NewData(note.decimal, data.Len(), data.Buffers(), nil, data.NullN(), data.Offset())
+		}
 		if note.decimal != nil {
 			return mapValues(data, note.decimal, decimal128.FromI64)
 		}

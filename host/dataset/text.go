@@ -10,6 +10,7 @@ import (
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // textReader cuts CSV and JSON text into blocks at the ends of rows.
@@ -91,17 +92,20 @@ func (t *textReader) fill(size int) error {
 	if t.ended || len(t.pending) >= size {
 		return nil
 	}
-	buffer := make([]byte, max(size, len(t.pending)+t.options.BlockBytes*7/8))
-	n := copy(buffer, t.pending)
-	for n < len(buffer) && !t.ended {
-		more, err := t.in.Read(buffer[n:])
-		n += more
+	size = max(size, len(t.pending)+t.options.BlockBytes*7/8)
+	buffer := append(raw.Uncleared(max(t.file.bufferSize(size), len(t.pending))), t.pending...)
+	for len(buffer) < size && !t.ended {
+		if len(buffer) == cap(buffer) { // The text is longer than its file, as it is after gzip.
+			buffer = append(raw.Uncleared(size), buffer...)
+		}
+		more, err := t.in.Read(buffer[len(buffer):cap(buffer)])
+		buffer = buffer[:len(buffer)+more]
 		t.ended = errors.Is(err, io.EOF)
 		if err != nil && !t.ended {
 			return t.file.unreadable(err)
 		}
 	}
-	t.pending = buffer[:n]
+	t.pending = buffer
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // A TFRecord is a 64-bit length, its checksum, that many bytes, and their checksum.
@@ -64,7 +65,7 @@ func (r *recordReader) next() (*Block, error) {
 	}
 	o := r.options
 	block := &Block{
-		Data:     make([]byte, 0, o.BlockBytes+o.BlockBytes/16),
+		Data:     raw.Uncleared(r.file.bufferSize(o.BlockBytes + o.BlockBytes/16)),
 		Decode:   core.TextOptions{Format: core.Examples, FirstLine: int(r.rows) + 1, Limits: o.Decode.Limits},
 		FirstRow: r.rows,
 	}

@@ -75,10 +75,10 @@ func (*npyEncoder) encode(record arrow.Record) ([]byte, error) {
 		defer values.Release()
 	}
 	data, _ := valueMemory(values)
-	data = slices.Clone(data)
 	if rows.NullN() == 0 && values.NullN() == 0 {
-		return data, nil
+		return data, nil // It is the record's own memory, which the part keeps until it is written.
 	}
+	data = slices.Clone(data)
 	for i := range values.Len() {
 		switch id := values.DataType().ID(); {
 		case values.IsValid(i) && rows.IsValid(i/width):

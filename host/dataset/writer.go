@@ -32,6 +32,7 @@ type Writer struct {
 	gzipped bool
 	out     *bufio.Writer
 	pending *atomicfile.File
+	early   *earlySyncer // writes to pending
 	device  *os.File
 
 	schema *arrow.Schema
@@ -56,7 +57,7 @@ type Part struct {
 	schema *arrow.Schema
 	rows   int64
 
-	// A format sets one of these.
+	// A format sets those that it needs.
 	data     []byte
 	record   arrow.Record
 	rowGroup *parquetfile.RowGroup
@@ -64,7 +65,7 @@ type Part struct {
 
 // NewWriter writes to a stream, which it does not close.
 func NewWriter(out io.Writer, o WriteOptions) (*Writer, error) {
-	w := &Writer{out: bufio.NewWriterSize(out, 1<<16)}
+	w := &Writer{out: bufio.NewWriter(out)}
 	switch format := cmp.Or(o.Format, JSONLines); format {
 	case CSV:
 		w.format = &csvEncoder{separator: ',', options: o}
@@ -110,7 +111,8 @@ func Create(path string, o WriteOptions) (*Writer, error) {
 		w.out.Reset(w.device)
 	} else {
 		w.pending, err = atomicfile.Create(path)
-		w.out.Reset(w.pending)
+		w.early = &earlySyncer{file: w.pending}
+		w.out.Reset(w.early)
 	}
 	if err != nil {
 		return nil, w.fail(err)
@@ -136,16 +138,24 @@ func (w *Writer) Encode(record arrow.Record) (*Part, error) {
 	part := &Part{schema: record.Schema(), rows: record.NumRows()}
 	var err error
 	switch format := w.format.(type) {
+	case *npyEncoder:
+		part.data, err = format.encode(record)
+		part.keep(record)
 	case byteEncoder:
 		part.data, err = format.encode(record)
 		part.data = w.packed(part.data)
 	case *parquetEncoder:
 		part.rowGroup, err = encodeRowGroup(record)
 	case *arrowEncoder:
-		record.Retain()
-		part.record = record
+		part.keep(record)
 	}
 	return part, err
+}
+
+// keep retains a record until the part has been appended.
+func (p *Part) keep(record arrow.Record) {
+	record.Retain()
+	p.record = record
 }
 
 // Append writes a part after those before it. The first gives the file its schema.
@@ -182,6 +192,9 @@ func (w *Writer) Close() error {
 	w.unpacked(func(out io.Writer) error { return w.format.end(out, w.rows) })
 	if w.err != nil || w.fail(w.out.Flush()) != nil || w.pending == nil {
 		return w.err
+	}
+	if err := w.early.wait(); err != nil {
+		return w.fail(err)
 	}
 	return w.fail(w.pending.Commit())
 }

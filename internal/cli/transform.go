@@ -120,6 +120,8 @@ type transformed struct {
 	part   *dataset.Part // nil if the block was refused
 	kept   []int32       // nil unless invalid rows are skipped
 	report *core.Report
+
+	features *host.Features // which the part may point into
 }
 
 func (t *transformation) work(ctx context.Context, b *dataset.Block) (result transformed, err error) {
@@ -143,6 +145,7 @@ func (t *transformation) work(ctx context.Context, b *dataset.Block) (result tra
 		return result, err
 	}
 	defer record.Release()
+	result.features = features
 	result.part, err = t.out.Encode(record)
 	return result, err
 }
@@ -154,6 +157,7 @@ func (t *transformation) collect(b *dataset.Block, result transformed) error {
 	if t.refused {
 		return nil
 	}
+	defer result.features.Release()
 	if err := t.out.Append(result.part); err != nil || t.kept == nil {
 		return err
 	}

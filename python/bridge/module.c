@@ -51,7 +51,11 @@ static int set_item(PyObject *tuple, Py_ssize_t index, PyObject *item) {
 static PyObject *buffers_of(Result *result) {
   PyObject *buffers = PyTuple_New(result->buffer_count);
   for (size_t i = 0; buffers != NULL && i < result->buffer_count; i++) {
-    if (set_item(buffers, i, take_memory(&result->buffers[i])) < 0) Py_CLEAR(buffers);
+    Bytes *bytes = &result->buffers[i];
+    int is_in_destination = bytes->data == NULL && bytes->size > 0;
+    if (set_item(buffers, i, is_in_destination ? PyLong_FromSize_t(bytes->size) : take_memory(bytes)) < 0) {
+      Py_CLEAR(buffers);
+    }
   }
   return buffers;
 }
@@ -166,14 +170,35 @@ static int read_batch(PyObject *data, PyObject *context, Batch *batch) {
   return finish_cells(&writer);
 }
 
-// run(session, data, context)
+// The list keeps the names and the arrays alive until the call returns.
+static int read_into(PyObject *into, Batch *batch) {
+  if (into == Py_None) return 0;
+  Py_ssize_t count = PyList_Size(into);
+  if (count < 0) return -1;
+  batch->into = calloc(count + 1, sizeof(Destination));
+  if (batch->into == NULL) {
+    PyErr_NoMemory();
+    return -1;
+  }
+  batch->into_count = count;
+  for (Py_ssize_t i = 0; i < count; i++) {
+    Destination *given = &batch->into[i];
+    Py_buffer array;
+    if (!PyArg_ParseTuple(PyList_GetItem(into, i), "s#w*", &given->output.data, &given->output.size, &array)) return -1;
+    given->memory = (Bytes){array.buf, array.len};
+    PyBuffer_Release(&array);
+  }
+  return 0;
+}
+
+// run(session, data, context, into)
 static PyObject *run(PyObject *module, PyObject *const *args, Py_ssize_t count) {
-  if (count != 3) return PyErr_Format(PyExc_TypeError, "run takes 3 arguments");
+  if (count != 4) return PyErr_Format(PyExc_TypeError, "run takes 4 arguments");
   uintptr_t session = PyLong_AsSize_t(args[0]);
   // Python handles signals on its main thread only.
   Batch batch = {.context = -1, .interrupted = PyThread_get_thread_ident() == main_thread ? interrupted : NULL};
   PyObject *answer = NULL;
-  if (read_batch(args[1], args[2], &batch) == 0) {
+  if (read_batch(args[1], args[2], &batch) == 0 && read_into(args[3], &batch) == 0) {
     Result result = {0};
     PyThreadState *thread = PyEval_SaveThread();
     library.run(session, &batch, &result);
@@ -182,6 +207,7 @@ static PyObject *run(PyObject *module, PyObject *const *args, Py_ssize_t count) 
   }
   free_cells(&batch.cells);
   free(batch.columns);
+  free(batch.into);
   return answer;
 }
 

@@ -15,6 +15,7 @@ import (
 	"errors"
 	"runtime/cgo"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -88,6 +89,11 @@ func skewless_run(handle C.uintptr_t, given *C.Batch, result *C.Result) {
 			buffers[i].size = C.size_t(len(buffer))
 			continue
 		}
+		isInto := func(given feed.Destination) bool { return unsafe.SliceData(given.Memory) == unsafe.SliceData(buffer) }
+		if len(buffer) > 0 && slices.ContainsFunc(b.Into, isInto) {
+			buffers[i].size = C.size_t(len(buffer))
+			continue
+		}
 		reserved := buffers[i].data
 		buffers[i] = copied(buffer)
 		if reserved != nil {
@@ -113,7 +119,12 @@ func (p process) Interrupted() bool {
 }
 
 func batchOf(b *C.Batch) feed.Batch {
+	var into []feed.Destination
+	for _, given := range unsafe.Slice(b.into, b.into_count) {
+		into = append(into, feed.Destination{Output: view(given.output), Memory: view(given.memory)})
+	}
 	return feed.Batch{
+		Into: into,
 		Form: feed.Form(b.form),
 		Cells: batch.Cells{
 			ItemTags: unsafe.Slice((*batch.Tag)(b.cells.tags), b.cells.count),

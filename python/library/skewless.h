@@ -27,6 +27,12 @@ typedef struct {
   int64_t cell;   // the index of the list
 } Column;
 
+// An array that the caller has given for an output.
+typedef struct {
+  Bytes output;  // its name
+  Bytes memory;
+} Destination;
+
 enum Form { ROWS, COLUMNS, TEXT };
 
 typedef struct {
@@ -40,6 +46,9 @@ typedef struct {
   size_t column_count;
   Bytes text;  // TEXT
 
+  Destination *into;
+  size_t into_count;
+
   int (*interrupted)(void);  // asked now and then in a long call; it may be NULL
 } Batch;
 
@@ -51,7 +60,7 @@ typedef struct {
   int64_t number;  // the rows of a batch, or the handle of a new object
   Bytes reply;     // JSON: the reply, or the failure
   Bytes layout;    // JSON, if the session's buffers have been rearranged
-  Bytes *buffers;
+  Bytes *buffers;  // One that was written to a destination has its size, and no data.
   size_t buffer_count;
 } Result;
 

@@ -23,13 +23,14 @@ class Options(TypedDict, total=False):
     allow_missing: bool
     allow_infinite: bool
     warnings: bool
+    into: Mapping[str, Any] | None
 
 
 def arguments_of(options: Mapping[str, Any]) -> dict[str, Any]:
     check_options(options, Options.__annotations__)
     arguments: dict[str, Any] = {}
     for name, value in options.items():
-        if value is None or name == "envelope":
+        if value is None or name in ("envelope", "into"):
             continue
         if name == "context":
             if not isinstance(value, Mapping):

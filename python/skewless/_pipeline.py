@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from skewless import _html, _library
+from skewless import _html, _into, _library
 from skewless._batches import open_envelope, prepare
 from skewless._errors import SkewlessError
 from skewless._export.files import write_atomically
@@ -102,9 +102,14 @@ class Pipeline:
 
     def transform(self, batch: Any, **options: Unpack[Options]) -> Features:
         """Computes the outputs of a batch. An invalid row raises an InvalidError, unless `on_invalid` is "skip"."""
-        layout, rows, reply, buffers = self._run("transform", batch, options)
         if not options:
+            layout, rows, _, buffers = self._run("transform", batch, options)
             return layout.features(rows, buffers)
+        into = options.pop("into", None)
+        lent = None if into is None else _into.lend(into)
+        layout, rows, reply, buffers = self._run("transform", batch, options, lent)
+        if into and lent:
+            buffers = _into.fill(into, lent, layout, buffers)
         kept = np.frombuffer(buffers[layout.marks], np.int32) if options.get("on_invalid") == "skip" else None
         features = layout.features(rows if kept is None else len(kept), buffers)
         features.kept = kept
@@ -153,7 +158,9 @@ class Pipeline:
             self._loaded = _Loaded(self._text, self._limits)
         return self._loaded
 
-    def _run(self, method: str, batch: Any, options: Options) -> tuple[Layout, int, bytes | None, tuple[Any, ...]]:
+    def _run(
+        self, method: str, batch: Any, options: Options, into: list[tuple[str, Any]] | None = None
+    ) -> tuple[Layout, int, bytes | None, tuple[Any, ...]]:
         loaded = self._in_this_process()
         arguments: dict[str, Any] = {}
         job = method
@@ -176,7 +183,7 @@ class Pipeline:
                 loaded.idle.clear()
             idle = loaded.idle.setdefault(form, [])
         try:
-            rows, reply, buffers = session.run(prepared, context)
+            rows, reply, buffers = session.run(prepared, context, into)
             layout = session.layout
         except SkewlessError:
             # After any other exception, such as Ctrl-C, the session may have missed a new layout, and is dropped.

@@ -28,13 +28,15 @@ class Session:
         if isinstance(like, Table):
             self._reads = _places(selection.reads, like.names())
 
-    def run(self, batch: Prepared, context: list[Any] | None = None) -> tuple[int, bytes | None, tuple[Any, ...]]:
+    def run(
+        self, batch: Prepared, context: list[Any] | None = None, into: list[tuple[str, Any]] | None = None
+    ) -> tuple[int, bytes | None, tuple[Any, ...]]:
         """Returns the number of rows, the job's reply, and the buffers that `layout` describes."""
         data: Any = batch
         if type(batch) is not list:
             data = batch.contents if isinstance(batch, Text) else self._columns(batch)
         try:
-            rows, reply, layout, buffers = bridge.run(self._handle.number, data, context)
+            rows, reply, layout, buffers = bridge.run(self._handle.number, data, context, into)
         except OverflowError as error:
             raise LimitError(f"{error}. Give it in smaller batches.") from None
         if layout is not None:

@@ -45,6 +45,10 @@ for name, start in {"decimals.arrow": pa.ipc.new_file, "decimals.arrows": pa.ipc
     with start(name, decimals.schema) as writer:
         writer.write_table(decimals)
 
+wide = pl.DataFrame({"e": ["a", "b"], "i": [-1, None], "wait": [dt.timedelta(seconds=2)] * 2}).cast({"i": pl.Int128})
+wide.write_parquet("int128.parquet")
+wide.write_ipc("int128.arrow", compat_level=pl.CompatLevel.oldest())
+
 noon = pa.array([dt.datetime(2024, 7, 1, 17, tzinfo=dt.UTC)], pa.timestamp("ms", "America/Chicago"))
 nested = {"user": [{"age": 61, "home": {"rooms": 3}}], "cart": [[{"price": 2.5, "sku": "a"}]], "at": noon}
 pq.write_table(pa.table(nested), "nested.parquet")

@@ -4,7 +4,6 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/python/internal/cdata"
@@ -47,26 +46,43 @@ func (c *cursor) advance(column *Column) {
 	}
 }
 
+// skip passes over that many rows, after which the column must have more.
+func (c *cursor) skip(column *Column, rows int) {
+	for rows > 0 {
+		c.advance(column)
+		step := min(rows, c.end-c.at)
+		c.at += step
+		rows -= step
+	}
+}
+
 func (s *Session) runColumns(b *Batch) error {
+	if err := s.beginInPlace(b, b.Rows); err != nil {
+		return err
+	}
+	return s.feedColumns(b, 0, b.Rows)
+}
+
+// feedColumns gives the job the rows from start up to end, as the batch that has begun.
+func (s *Session) feedColumns(b *Batch, start, end int) error {
 	for len(s.columns) < len(b.Columns) {
 		s.columns = append(s.columns, cursor{})
 	}
-	for j, column := range b.Columns {
+	for j := range b.Columns {
+		column := &b.Columns[j]
 		c := &s.columns[j]
 		*c = cursor{reader: c.reader}
 		if column.schema == nil {
 			c.at, c.end = b.Cells.Item(int(column.cell)).Range()
 		}
+		c.skip(column, start)
 	}
-	if err := s.begin(b, core.Begin, b.Rows); err != nil {
-		return err
-	}
-	for left := b.Rows; ; {
+	for left := end - start; ; {
 		if err := s.fillColumns(b, min(left, s.core.ChunkRows())); err != nil {
 			return err
 		}
 		left -= s.chunk.Rows
-		if err := s.feed(b.Rows, left == 0); err != nil || left == 0 {
+		if err := s.feed(end-start, left == 0); err != nil || left == 0 {
 			return err
 		}
 	}

@@ -73,8 +73,22 @@ func (e *Engine) open(job, setup json.Value) (Answer, error) {
 	}
 	if setup.Get("method").Text() == "select" {
 		answer.Session.noteLayout()
+		answer.Session.helpers = e.helpersFor(job, setup)
 	}
 	return answer, unreleased
+}
+
+// helpersFor lets a session that transforms or validates open more like itself.
+func (e *Engine) helpersFor(job, setup json.Value) helpers {
+	method := job.Get("method").Text()
+	if method != "transform" && method != "validate" {
+		return helpers{}
+	}
+	open := func() (*Session, error) {
+		answer, err := e.open(job, setup)
+		return answer.Session, err
+	}
+	return helpers{open: open, validates: method == "validate"}
 }
 
 // FailureJSON returns any error as the module would give it.

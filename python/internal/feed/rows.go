@@ -55,7 +55,7 @@ func (s *Session) runRows(b *Batch) error {
 	if err := s.planRows(&b.Cells, first, last); err != nil {
 		return err
 	}
-	if err := s.begin(b, core.Begin, last-first); err != nil {
+	if err := s.beginInPlace(b, last-first); err != nil {
 		return err
 	}
 	chunkRows := s.core.ChunkRows()

@@ -29,6 +29,14 @@ type Batch struct {
 	Rows     int // of the columns
 	Columns  []Column
 	Text     []byte
+
+	Into []Destination
+}
+
+// Destination is an array that the caller has given for an output.
+type Destination struct {
+	Output []byte // its name
+	Memory []byte
 }
 
 // Process is what a session needs of the Python process.
@@ -59,16 +67,19 @@ const (
 type Session struct {
 	core *core.Session
 
-	layout   string // that Python has yet to be told
-	rowBytes []int  // by buffer; 0 if its size does not follow from the rows
-	filled   [][]byte
+	resultLayout *core.ResultLayout // nil if the job has no outputs, or they are not yet known
+	layout       string             // that Python has yet to be told
+	filled       [][]byte
+	into         []Destination // of the current batch
+	reserved     [][]byte      // by buffer: the memory that Python has given for the current batch
+	helpers      helpers
 
 	chunk   batch.Chunk
 	keys    keys
 	columns []cursor
 	copies  batch.Cells
 
-	process    Process
+	process    Process // nil in a helper
 	lastSignal time.Time
 }
 
@@ -78,17 +89,32 @@ func (s *Session) noteLayout() {
 		return
 	}
 	s.layout = string(layout.JSON())
-	s.rowBytes = make([]int, layout.Marks+1)
-	for _, output := range layout.Outputs {
-		s.rowBytes[output.Buffers.Values] = output.RowBytes
-	}
+	s.resultLayout = layout
+	s.reserved = make([][]byte, layout.Marks+1)
 }
 
 // Run takes a batch through the job.
 func (s *Session) Run(b *Batch, process Process) (outcome Outcome, err error) {
 	s.process = process
+	s.into = b.Into
 	s.lastSignal = time.Time{}
 	defer s.reclaimBuffers()
+	isDone := false
+	if b.Form == Columns {
+		outcome, isDone, err = s.runSplit(b)
+	}
+	if err == nil && !isDone {
+		outcome, err = s.runAlone(b)
+	}
+	if err != nil {
+		return Outcome{}, err
+	}
+	outcome.Layout = s.layout
+	s.layout = ""
+	return outcome, nil
+}
+
+func (s *Session) runAlone(b *Batch) (outcome Outcome, err error) {
 	switch b.Form {
 	case Rows:
 		err = s.runRows(b)
@@ -104,23 +130,22 @@ func (s *Session) Run(b *Batch, process Process) (outcome Outcome, err error) {
 	for _, buffer := range s.core.Buffers() {
 		s.filled = append(s.filled, *buffer)
 	}
-	outcome = Outcome{Rows: s.core.Rows, Reply: string(s.core.Reply()), Layout: s.layout, Buffers: s.filled}
-	s.layout = ""
-	return outcome, nil
+	return Outcome{Rows: s.core.Rows, Reply: string(s.core.Reply()), Buffers: s.filled}, nil
 }
 
 // reclaimBuffers leaves the job with empty buffers, none of which is Python's.
 func (s *Session) reclaimBuffers() {
 	for i, buffer := range s.core.Buffers() {
-		reserved := i < len(s.rowBytes) && s.rowBytes[i] > 0
-		if reserved || cap(*buffer) > largestKept {
+		isReserved := i < len(s.reserved) && s.reserved[i] != nil
+		if isReserved || cap(*buffer) > largestKept {
 			*buffer = nil
 		}
 		*buffer = (*buffer)[:0]
 	}
+	clear(s.reserved)
 }
 
-// begin starts a batch, which lets the core refuse its size, and only then reserves room for its results.
+// begin starts a batch, which lets the core refuse its size.
 func (s *Session) begin(b *Batch, step core.Step, rows int) error {
 	s.chunk.Rows = 0
 	s.chunk.Sources = s.chunk.Sources[:0]
@@ -128,16 +153,39 @@ func (s *Session) begin(b *Batch, step core.Step, rows int) error {
 		step |= core.Context
 		s.fillContext(b)
 	}
-	if err := s.core.Feed(step, rows, &s.chunk); err != nil {
+	return s.core.Feed(step, rows, &s.chunk)
+}
+
+// beginInPlace starts a batch of that many rows, and then has its outputs of fixed size written to Python's memory.
+func (s *Session) beginInPlace(b *Batch, rows int) error {
+	if err := s.begin(b, core.Begin, rows); err != nil || s.resultLayout == nil {
 		return err
 	}
 	buffers := s.core.Buffers()
-	for i, size := range s.rowBytes {
-		if rows*size > 0 {
-			*buffers[i] = s.process.Reserve(i, len(buffers), rows*size)
+	for i := range s.resultLayout.Outputs {
+		output := &s.resultLayout.Outputs[i]
+		if room := s.roomFor(output, rows); room != nil {
+			*buffers[output.Buffers.Values] = room
 		}
 	}
 	return nil
+}
+
+// roomFor returns empty memory of Python's for an output's values, or nil if their size does not follow from the rows.
+func (s *Session) roomFor(output *core.OutputLayout, rows int) []byte {
+	size := rows * output.RowBytes
+	room := &s.reserved[output.Buffers.Values]
+	if size == 0 || *room != nil {
+		return *room
+	}
+	for _, given := range s.into {
+		if string(given.Output) == output.Name && len(given.Memory) >= size {
+			*room = given.Memory[:0:size]
+			return *room
+		}
+	}
+	*room = s.process.Reserve(output.Buffers.Values, len(s.reserved), size)
+	return *room
 }
 
 // fillContext makes the chunk one row of the context's values, which are in the order of the session's names for them.
@@ -185,6 +233,9 @@ func (s *Session) feed(rows int, isLast bool) error {
 
 // checkSignals asks Python only now and then, since that takes its global lock.
 func (s *Session) checkSignals() error {
+	if s.process == nil {
+		return nil
+	}
 	if s.lastSignal.IsZero() {
 		s.lastSignal = time.Now()
 	}

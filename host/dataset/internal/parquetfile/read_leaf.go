@@ -9,6 +9,8 @@ import (
 
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // levels has an entry for each value of a leaf, and for each null or empty list above it.
@@ -40,10 +42,11 @@ type leafReader struct {
 // read returns the values of the next rows, and leaves their entries in r.levels.
 func (r *leafReader) read(rows int) (values, error) {
 	r.levels = levels{repetition: r.levels.repetition[:0], definition: r.levels.definition[:0]}
-	out := values{size: r.size, data: make([]byte, 0, min(r.size, 32)*rows)}
+	out := values{size: r.size, data: raw.Uncleared(16 + min(r.size, 32)*rows)}
 	if r.size == 0 {
-		out.data = make([]byte, 0, r.textBytes+r.textBytes/16)
-		out.offsets = make([]uint32, 1, rows+1)
+		out.data = raw.Uncleared(max(r.textBytes+r.textBytes/16, 8*rows) + shortText)
+		out.offsets = raw.Cast[uint32](raw.Uncleared(4*rows + 16)[:4*rows+16])[:1]
+		out.offsets[0] = 0
 	}
 	// A row of lists may go on in the next page, so it ends only where another starts or the pages do.
 	for left := rows; left > 0 || r.inList; {

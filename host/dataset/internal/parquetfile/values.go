@@ -1,6 +1,7 @@
 package parquetfile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -142,6 +143,8 @@ func (v *values) spread(present []byte) {
 			last -= int(present[slot])
 		}
 	}
+	leadingNulls := len(present) - len(bytes.TrimLeft(present, "\x00"))
+	clear(v.data[:leadingNulls*v.size])
 }
 
 // spreadWords works backwards, in place. A null gets a copy of the value before it, which spares a branch.

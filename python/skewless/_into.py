@@ -1,0 +1,52 @@
+"""The option `into`: arrays of the caller's that outputs are written to."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from skewless._errors import UsageError
+from skewless._features import Layout, dtype_of
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+def lend(into: Mapping[str, Any]) -> list[tuple[str, NDArray[np.uint8]]]:
+    """Returns each output's name with the bytes of its array, as the bridge takes them."""
+    if not isinstance(into, Mapping):
+        raise UsageError(f"into is of the type {type(into).__name__}, expected a dict of arrays by the outputs' names")
+    lent = []
+    for name, array in into.items():
+        if not isinstance(array, np.ndarray) or array.dtype.kind not in "fiubM":
+            raise UsageError(f'the array given for "{name}" must be a NumPy array of numbers')
+        if not array.flags.carray:
+            raise UsageError(f'the array given for "{name}" must be writable, aligned and in C order with no gaps')
+        lent.append((str(name), np.asarray(array).reshape(-1).view(np.uint8)))
+    return lent
+
+
+def fill(
+    into: Mapping[str, Any], lent: list[tuple[str, NDArray[np.uint8]]], layout: Layout, buffers: tuple[Any, ...]
+) -> tuple[Any, ...]:
+    """Returns the buffers with the caller's arrays in their places. It copies the outputs that were written elsewhere."""
+    filled = list(buffers)
+    for (name, memory), array in zip(lent, into.values(), strict=True):
+        output = layout.outputs.get(name)
+        if output is None or output.type == "string":
+            raise UsageError(f'into names "{name}", which is not an output of numbers')
+        if array.dtype != dtype_of(output):
+            raise UsageError(f'the array given for "{name}" has the dtype {array.dtype}, expected {dtype_of(output)}')
+        index = output.buffers["values"]
+        size = buffers[index]
+        if not isinstance(size, int):
+            written = np.frombuffer(buffers[index], np.uint8)
+            size = len(written)
+            if size > len(memory):
+                needed = size // array.itemsize
+                raise UsageError(f'the array given for "{name}" has {array.size} elements, expected at least {needed}')
+            memory[:size] = written
+        filled[index] = memory[:size]
+    return tuple(filled)
