@@ -40,7 +40,7 @@ func (w *reportWriter) string(before, text string) {
 }
 
 func (w *reportWriter) number(before string, n int) {
-	w.raw(before)
+	w.text = append(w.text, before...)
 	w.text = strconv.AppendInt(w.text, int64(n), 10)
 }
 

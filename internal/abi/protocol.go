@@ -14,7 +14,7 @@ import (
 // protocol is all that crosses the boundary.
 type protocol struct {
 	methods []method
-	named   []*namedType // in the order in which they were met
+	named   []*namedType // They are in the order in which they were met.
 	groups  []constantGroup
 	// handWritten has the names of the functions of package core, so that no encoder is generated twice.
 	handWritten map[string]bool
@@ -26,23 +26,23 @@ type protocol struct {
 type method struct {
 	name    string
 	request *namedType
-	reply   *shape // nil if there is none
-	serving bool   // the serving build has it
-	encoded bool   // answer returns its reply as JSON already
+	reply   *shape // It is nil if there is none.
+	serving bool   // The serving build has it.
+	encoded bool   // Its answer returns the reply as JSON already.
 }
 
 // shape is the type of a value: a basic one, a named one, or a list, a map or a pointer of another.
 type shape struct {
 	basic     string
 	named     *namedType
-	container string // "[]", "map" or "*"
+	container string // It is "[]", "map" or "*".
 	of        *shape
 }
 
 // namedType is a struct, or a type whose form in JSON a directive states.
 type namedType struct {
 	name, doc string
-	form      string // from "//abi:type FORM", in TypeScript's notation
+	form      string // It comes from "//abi:type FORM", and is in TypeScript's notation.
 	fields    []field
 }
 
@@ -51,7 +51,7 @@ type field struct {
 	goName, name, doc string
 	optional          bool
 	shape             *shape
-	form              string // from the tag "values" or "form", or from "//abi:member NAME FORM DOC", where shape is nil
+	form              string // It comes from the tag "values" or "form", or from "//abi:member NAME FORM DOC", which leaves shape nil.
 }
 
 type constantGroup struct {

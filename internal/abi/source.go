@@ -18,7 +18,7 @@ type source struct {
 	root     string
 	fileSet  *token.FileSet
 	packages map[string]*sourcePackage
-	resolved map[string]*namedType // by directory and name
+	resolved map[string]*namedType // Its key is a directory and a name.
 }
 
 // sourcePackage is the syntax of one package, less its tests and its generated file.

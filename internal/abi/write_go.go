@@ -13,8 +13,8 @@ import (
 type goWriter struct {
 	bytes.Buffer
 	protocol *protocol
-	err      error    // the first field that core could not read or write
-	encoders []*shape // the structs and the lists of structs whose encoders are called, and so must be written
+	err      error    // It names the first field that core could not read or write.
+	encoders []*shape // These structs and lists of structs have encoders that are called, and so must be written.
 }
 
 // The types of field that core's functions readField and valueOf know.

@@ -112,11 +112,8 @@ func AppendString(dst []byte, text string) []byte {
 func appendPlain(dst []byte, text string, at int) ([]byte, int) {
 	room := dst[:cap(dst)]
 	n := len(dst)
-	for at < len(text) && n+1 < len(room) {
+	for at < len(text) && n+1 < len(room) && isPrintable(text[at]) {
 		c := text[at]
-		if c < ' ' || c > '~' {
-			break
-		}
 		if c == '"' || c == '\\' {
 			room[n] = '\\'
 			n++
@@ -127,3 +124,6 @@ func appendPlain(dst []byte, text string, at int) ([]byte, int) {
 	}
 	return room[:n], at
 }
+
+// isPrintable tests both ends of the range at once, since a byte below the space wraps around.
+func isPrintable(c byte) bool { return c-' ' <= '~'-' ' }

@@ -46,31 +46,27 @@ func New(examples string) (*Generator, error) {
 // copies is how many inputs there are of each example's, so that like columns stand side by side.
 const copies = 3
 
+func copyName(name string, i int) string { return name + strings.Repeat("_", i) }
+
 func pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
 
 // Pipeline returns a fitted pipeline: examples rewired to one another, with twins, and the same op on neighbours.
 func (g *Generator) Pipeline(r *rand.Rand) string {
 	inputs := json.Members()
 	features := json.Members()
-	var names, made []string
+	var names []string // These are all the inputs and features so far.
+	var made []string  // These are the features alone.
 	for c := g.inputs.Walk(); c.Next(); {
 		for i := range copies {
-			name := c.Key.Text() + strings.Repeat("_", i)
-			input := c.Value
-			if kind := input.Get("type").Text(); (kind == "float32" || kind == "int32") && r.IntN(4) == 0 {
-				input = input.With(pick(r, []string{"default", "max"}), 1000)
-			} else if kind == "string" && !input.Get("list").True() && r.IntN(3) == 0 {
-				input = withTextRule(r, input)
-			} else if r.IntN(40) == 0 {
-				input = input.With("required", true)
-			}
+			name := copyName(c.Key.Text(), i)
 			names = append(names, name)
-			inputs = inputs.With(name, input)
+			inputs = inputs.With(name, sometimesWithRule(r, c.Value))
 		}
 	}
 	file := func(features json.Value, outputs []json.Value) string {
 		return json.Members("skewless", 1, "inputs", inputs, "features", features, "outputs", outputs).String()
 	}
+	// try keeps a feature if the pipeline still loads, needs no fit, and stays narrow.
 	try := func(feature json.Value) {
 		name := fmt.Sprint("f", len(made))
 		p, err := core.Load([]byte(file(features.With(name, feature), nil)), core.Limits{})
@@ -85,6 +81,7 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 	}
 	for len(made) < 16 {
 		feature := pick(r, g.features)
+		// It reads one of the latest names, or any, or the input that its example reads.
 		at := max(0, len(names)-1-r.IntN(pick(r, []int{4, len(names)})))
 		if r.IntN(2) == 0 && slices.Contains(names, feature.Get("input").Text()) {
 			at = slices.Index(names, feature.Get("input").Text())
@@ -119,7 +116,27 @@ func (g *Generator) Pipeline(r *rand.Rand) string {
 
 // sameOp returns an example of a feature's op, perhaps with other parameters.
 func (g *Generator) sameOp(r *rand.Rand, feature json.Value) json.Value {
-	return pick(r, slices.DeleteFunc(slices.Clone(g.features), func(other json.Value) bool { return other.Get("op").Text() != feature.Get("op").Text() }))
+	var same []json.Value
+	for _, other := range g.features {
+		if other.Get("op").Text() == feature.Get("op").Text() {
+			same = append(same, other)
+		}
+	}
+	return pick(r, same)
+}
+
+// sometimesWithRule gives some inputs a default or a rule.
+func sometimesWithRule(r *rand.Rand, input json.Value) json.Value {
+	kind := input.Get("type").Text()
+	switch {
+	case (kind == "float32" || kind == "int32") && r.IntN(4) == 0:
+		return input.With(pick(r, []string{"default", "max"}), 1000)
+	case kind == "string" && !input.Get("list").True() && r.IntN(3) == 0:
+		return withTextRule(r, input)
+	case r.IntN(40) == 0:
+		return input.With("required", true)
+	}
+	return input
 }
 
 // withTextRule makes one string missing, or else unexpected.
@@ -153,7 +170,7 @@ func (g *Generator) Rows(r *rand.Rand, n int) []string {
 		for c := g.inputs.Walk(); c.Next(); {
 			for i := range copies {
 				if cell := cell(r, c.Value); cell != "" {
-					cells = append(cells, fmt.Sprintf("%q:%s", c.Key.Text()+strings.Repeat("_", i), cell))
+					cells = append(cells, fmt.Sprintf("%q:%s", copyName(c.Key.Text(), i), cell))
 				}
 			}
 		}

@@ -33,7 +33,7 @@ type workload struct {
 	n          int
 	spec, data generator
 	commands   []string
-	refusal    string // a part of the error; empty if the work is within the limits
+	refusal    string // It is a part of the error, or is empty if the work is within the limits.
 }
 
 // generator writes straight to a file, since a child's peak memory counts from its parent's.

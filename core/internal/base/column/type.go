@@ -13,8 +13,8 @@ const (
 	Int32
 	Int64
 	Uint64
-	Bool      // 0 or 1
-	Timestamp // microseconds since 1970-01-01 UTC
+	Bool      // It is held as 0 or 1.
+	Timestamp // It is held as microseconds since 1970-01-01 UTC.
 	String
 )
 
@@ -34,17 +34,17 @@ type Layout uint8
 
 // The layouts of a column.
 const (
-	Scalar Layout = iota // one value
-	Vector               // Width values
-	List                 // any number of values
-	Sparse               // a vector of Width floats, held as its slots that are not zero
+	Scalar Layout = iota // A row has one value.
+	Vector               // A row has Width values.
+	List                 // A row has any number of values.
+	Sparse               // A row has Width floats, and only those that are not zero are held.
 )
 
 // Type describes a column. It is known when a pipeline loads, and never depends on the data.
 type Type struct {
 	Kind   Kind
 	Layout Layout
-	Width  int // 1 for a Scalar, 0 for a List
+	Width  int // Width is 1 for a Scalar, and 0 for a List.
 
 	// ID marks integers that name categories. An id is in [0, Buckets), or is -1,
 	// which stands for no category. Its Kind is Int32 if all fit, and else Int64.

@@ -5,7 +5,8 @@ import "strconv"
 // MicrosPerDay is the length of every day: leap seconds are not counted.
 const MicrosPerDay = 86400e6
 
-// The calendar repeats every 400 years. Counting years from March puts the leap day last.
+// The calendar repeats every 400 years. Counting years from March puts the leap day last,
+// and from March on the months' lengths repeat every five months, or 153 days.
 const (
 	daysPerEra = 146097
 	epochDay   = 719468 // This is 1970-01-01, counted from 0000-03-01.
@@ -17,9 +18,10 @@ func DaysFromCivil(year, month, day int) int64 {
 		year--
 		month += 12
 	}
-	era, yearOfEra := floorDivide(int64(year), 400)
-	dayOfYear := daysBeforeMonth(int64(month-3)) + int64(day-1)
-	return era*daysPerEra + daysBeforeYear(yearOfEra) + dayOfYear - epochDay
+	// The terms count the days before the era, before the year, before the month and before the day.
+	// They stand in one expression, which keeps the function small enough to inline.
+	era, years := floorDivide(int64(year), 400)
+	return era*daysPerEra + years*365 + years/4 - years/100 + int64((153*(month-3)+2)/5+day-1) - epochDay
 }
 
 // CivilFromDays is the inverse of [DaysFromCivil].
@@ -27,18 +29,13 @@ func CivilFromDays(days int64) (year, month, day int) {
 	era, dayOfEra := floorDivide(days+epochDay, daysPerEra)
 	// Without the leap days, which come every 4 years but for every 100 that is not every 400, all years are alike.
 	yearOfEra := (dayOfEra - dayOfEra/1460 + dayOfEra/36524 - dayOfEra/146096) / 365
-	dayOfYear := dayOfEra - daysBeforeYear(yearOfEra)
+	dayOfYear := dayOfEra - (yearOfEra*365 + yearOfEra/4 - yearOfEra/100)
 	sinceMarch := (5*dayOfYear + 2) / 153
 	year = int(era*400 + yearOfEra + sinceMarch/10) // January and February belong to the next year.
 	month = int((sinceMarch+2)%12 + 1)
-	day = int(dayOfYear - daysBeforeMonth(sinceMarch) + 1)
+	day = int(dayOfYear - (153*sinceMarch+2)/5 + 1)
 	return year, month, day
 }
-
-func daysBeforeYear(yearOfEra int64) int64 { return yearOfEra*365 + yearOfEra/4 - yearOfEra/100 }
-
-// daysBeforeMonth counts from March, after which the months' lengths repeat every five months, or 153 days.
-func daysBeforeMonth(sinceMarch int64) int64 { return (153*sinceMarch + 2) / 5 }
 
 // SplitDay returns a time's day since 1970-01-01, and the microseconds since that day began.
 func SplitDay(micros int64) (days, sinceMidnight int64) { return floorDivide(micros, MicrosPerDay) }

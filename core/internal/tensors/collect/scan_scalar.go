@@ -11,10 +11,14 @@ func rebaseBlocks(to, from []int32, blocks int, shift, shortest int32) (faults i
 	all := uint64(0)
 	shifts := uint64(shift) * bothHalves
 	shortests := uint64(shortest) * bothHalves
-	for at := 0; at < blockOffsets*blocks; at += 4 {
-		starts := raw.AtAs[[2]uint64](from, at)
-		ends := raw.AtAs[[2]uint64](from, at+1)
-		out := raw.AtAs[[2]uint64](to, at)
+	// The loop counts bytes, which saves an instruction for each address.
+	fromBytes := raw.Cast[byte](from)
+	toBytes := raw.Cast[byte](to)
+	size := 4 * blockOffsets * blocks
+	for at := 0; at < size; at += 16 {
+		starts := raw.AtAs[[2]uint64](fromBytes, at)
+		ends := raw.AtAs[[2]uint64](fromBytes, at+4)
+		out := raw.AtAs[[2]uint64](toBytes, at)
 		a := ends[0]
 		b := ends[1]
 		all |= a | b | (a - starts[0] - shortests) | (b - starts[1] - shortests)
