@@ -17,7 +17,9 @@ async function problems(parts) {
 }
 
 test("every operator's examples are valid", async () => {
-  for (const name of readdirSync(examples).filter((name) => name !== "inputs.json")) {
+  for (const name of readdirSync(examples)
+    .filter((name) => name.endsWith(".json"))
+    .filter((name) => name !== "inputs.json")) {
     for (const features of read(name)) {
       assert.deepEqual(await problems({ features, outputs: ["y", { name: "z", from: "y", layout: "coo" }] }), [], name);
     }
