@@ -44,6 +44,7 @@ type pinner struct {
 var getSP = instruction{op: opLocalGet, value: localSP}
 
 func (p *pinner) rewrite(code []instruction) []instruction {
+	code = splitReloads(code)
 	accesses := accessesOf(code)
 	var atBlocks []int64 // It holds what p.above was at the start of each open block.
 	for i := 0; i < len(code); i++ {
@@ -82,6 +83,20 @@ func (p *pinner) rewrite(code []instruction) []instruction {
 		p.out = append(p.out, code[i])
 	}
 	return p.out
+}
+
+// splitReloads spells each reading back of the stack pointer as Go did. Where the
+// very next instruction uses the local, [simplify] has joined the two into a tee.
+func splitReloads(code []instruction) []instruction {
+	var out []instruction
+	for i, in := range code {
+		if in.is(opLocalTee, localSP) && i > 0 && code[i-1].is(opGlobalGet, globalSP) {
+			out = append(out, instruction{op: opLocalSet, value: localSP}, getSP)
+		} else {
+			out = append(out, in)
+		}
+	}
+	return out
 }
 
 // use rewrites the reading of the local at i, and returns how many more instructions that has dealt with.

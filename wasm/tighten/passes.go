@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 )
 
@@ -102,6 +103,11 @@ func run(m *module, chosen []pass) {
 // rewriteFunction leaves a function as it is if its code or its loops are not in Go's usual form.
 func rewriteFunction(m *module, index int, chosen []pass) {
 	j := &job{module: m, function: &m.functions[index], record: m.symbols.record(index)}
+	defer func() { // A pass that is surprised says by which function.
+		if failure := recover(); failure != nil {
+			panic(fmt.Sprint(failure, ", in ", j.function.name))
+		}
+	}()
 	j.graph = readGraph(m, j.function.body)
 	if j.graph == nil {
 		return

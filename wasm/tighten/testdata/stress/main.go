@@ -123,7 +123,17 @@ func describe(value any) string {
 	return "other"
 }
 
+// roundUp reads its divisor from the frame straight after the division, which in WebAssembly is a call.
+//
+//go:noinline
+func roundUp(n, unit int) (rounded int, name string) {
+	name = describe(n)
+	return (n + unit - 1) / unit * unit, name
+}
+
 func main() {
+	rounded, _ := roundUp(256, 7)
+	println("rounded", rounded)
 	println("trees", build(9, 1).sum())
 	println("stack", descend(3000, new([8]int)))
 	for kind := range 8 {
