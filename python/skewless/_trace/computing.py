@@ -96,7 +96,7 @@ def converted(source: StandIn, result: Any, function: Callable[[Any, int], Any])
 
 def _converted_value(value: Value, before: Any, after: Any, dtype: Any) -> Value:
     kind = kind_of_dtype(dtype)
-    if dtype == np.dtype(object) and value.kind != "text" and pd.api.types.infer_dtype(after) == "string":
+    if dtype == np.dtype(object) and pd.api.types.infer_dtype(after) == "string":
         kind = "text"  # This is how pandas 2 holds the result of astype(str).
     if kind == "text" and isinstance(getattr(before.dtype, "categories", None), pd.IntervalIndex):
         return tables.look_up(value, ((interval, str(interval)) for interval in before.dtype.categories))

@@ -51,7 +51,7 @@ STEPS = {
         {n}.isin([1, 2.5, np.nan]); {b} & {b}; {b} | {b}; {b} ^ {b}; ~{b}; {s} == {s}; {s} != "a"; {s}.notna()
         {s}.isin(["a", ""]); {s}.str.contains("a|^12", na=False); {s}.str.contains(r"\\d\\d", na=True); {n}.astype(bool)
         {s}.str.startswith("a", na=False); {s}.str.fullmatch(r"[a-z]+", na=False); {s}.fillna("").str.isdigit()
-        {s}.str.contains("Mr.", na=False); {s}.str.contains(".b,.c", na=False)
+        {s}.str.contains("Mr.", na=False); {s}.str.contains("x1.y", na=False)
         {s}.str.contains(r"\\b(a|12)\\b", na=False)
         {s}.str.contains("MR.", case=False, regex=False, na=False); {t} > "2021-01-03"; {t} != {t}; {t}.dt.is_month_end
     """,

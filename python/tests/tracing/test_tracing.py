@@ -119,6 +119,17 @@ def test_features_are_named_after_the_columns_and_read_only_what_they_need():
     assert [spec["features"][name]["expr"] for name in ("value", "z")] == ["x / n", "value + 1"]
 
 
+def test_frame_with_text_gives_an_output_for_each_column():
+    def clean(df):
+        day = pd.to_datetime("2024-01-01") + pd.to_timedelta(df["n"] % 9, unit="D")
+        return df.assign(city=df["city"].str.upper().where(df["x"] > 1), day=day, big=df["x"] > 2)
+
+    outputs = skewless.convert(clean, sample=ROWS).transform(ROWS)
+    assert list(outputs) == ["x", "n", "city", "day", "big"]
+    assert outputs["city"].tolist() == [None, "ROME", "OSLO", "BERN"]
+    assert (outputs["day"] == clean(ROWS)["day"].to_numpy()).all()
+
+
 def test_steps_inside_an_ensemble_are_traced():
     def member(function):
         return make_pipeline(FunctionTransformer(function), LogisticRegression())
