@@ -141,8 +141,9 @@ def _arithmetic(name: str, operands: list[Value], kind: Kind, gives_floats: bool
     if name in _OPERATORS:
         result = binary(kind, x, _OPERATORS[name], operands[1])
         if kind == "int" and name in ("floor_divide", "remainder") and not _is_nonzero(operands[1]):
-            by_zero = binary("float64", x, "/", 0.0) if name == "floor_divide" else None
-            return where(compare(operands[1], "==", constant(0)), by_zero if gives_floats else binary(kind, x, "*", 0), result)
+            as_float = binary("float64", x, "/", 0.0) if name == "floor_divide" else None
+            by_zero = as_float if gives_floats else binary(kind, x, "*", 0)  # A missing value stays so.
+            return where(compare(operands[1], "==", constant(0)), by_zero, result)
         return result
     if name in ("power", "float_power"):
         return _power(x, operands[1], kind)

@@ -1,19 +1,21 @@
 """The registry of example pipelines, and the public data that they are fitted on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 DATA = Path(__file__).resolve().parents[4] / "shared" / "data"
-EXAMPLES = {}
+EXAMPLES: dict[str, "Example"] = {}
 
 
 @dataclass
 class Example:
     dataset: str
-    build: object  # It returns an estimator to fit, or a bare function of a frame.
+    build: Callable[[], Any]  # It returns an estimator to fit, or a bare function of a frame.
     skewed: bool  # A row's result depends on other rows, the clock or chance.
 
     def fitted(self):

@@ -36,7 +36,7 @@ class Stateless(BaseEstimator, TransformerMixin):
 
 
 class Validated(Stateless):
-    required = ()
+    required: tuple[str, ...] = ()
 
     def transform(self, X):
         missing = set(self.required) - set(X.columns)
@@ -442,7 +442,7 @@ def months_and_offsets():
     return features
 
 
-class WeightOfEvidence(Stateless):
+class WeightOfEvidence(BaseEstimator, TransformerMixin):
     def fit(self, X, y):
         self.edges_ = np.unique(np.r_[-np.inf, X["age"].quantile([0.25, 0.5, 0.75]), np.inf])
         bins = pd.cut(X["age"], self.edges_)
