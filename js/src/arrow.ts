@@ -68,5 +68,6 @@ function dictionaryOf(data: Data): Values | undefined {
   // Bytes that may not be UTF-8 would not survive as a string.
   const survivesAsCells = !entries.text || typeId === TYPE.utf8 || typeId === TYPE.largeUtf8 || typeId === TYPE.utf8View;
   if (survivesAsCells && used.byteLength + (entries.text?.length ?? 0) > LARGEST_DICTIONARY) return undefined;
-  return { ...entries, data: used, index: data.values, indexValid: validityOf(data) };
+  const { format, text, valid, local } = entries;
+  return { format, data: used, text, valid, local, index: data.values, indexValid: validityOf(data) };
 }

@@ -29,9 +29,9 @@ export interface Values {
   data: NumberArray;
   /** The first bit, if the data is bits. */
   offset?: number;
-  text?: Uint8Array;
+  text?: Uint8Array | undefined;
   /** They are dates, or times that state no zone, so they are in the input's own. */
-  local?: boolean;
+  local?: boolean | undefined;
   valid?: Bits | undefined;
   /** If this is given, the other fields are a dictionary, and this says which of its entries each value is. */
   index?: NumberArray;

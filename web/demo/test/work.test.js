@@ -196,3 +196,13 @@ onPage(
   },
   { viewport: { width: 360, height: 700 } },
 );
+
+// Firefox's driver cannot change the setting.
+if (!isFirefox) {
+  onPage("the page follows the system's light or dark setting", async (_, page) => {
+    const background = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+    assert.ok((await background()) > 200);
+    await page.emulateMedia({ colorScheme: "dark" });
+    assert.ok((await background()) < 50);
+  });
+}
