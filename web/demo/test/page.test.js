@@ -332,6 +332,20 @@ onPage("names and cells stay text", async (preview, page) => {
   assert.match(await preview.download("features.csv"), /^'=1\+1\n"'=0\+1;=2"\n/);
 });
 
+onPage("a wide pipeline draws the lanes that are in sight, and follows an edit of any of them", async (preview, page) => {
+  const names = Array.from({ length: 100 }, (_, j) => `c${j + 100}`);
+  const rows = Array.from({ length: 60 }, (_, i) => names.map((_, j) => `k${(i + j) % 5}`));
+  await preview.open({ "wide.csv": csvFormatRows([names, ...rows]) });
+  await preview.card("c100_hot", "float32[6]").waitFor();
+  assert.equal(await preview.card("c199_hot").count(), 0);
+  await page.locator(".lane", { hasText: "c199" }).scrollIntoViewIfNeeded();
+  await preview.tab("Controls");
+  await preview.press("c199_id");
+  await page.getByLabel("max_size").fill("2");
+  await preview.card("c199_hot", "float32[3]").waitFor();
+  await preview.card("x", "float32[597]").waitFor();
+});
+
 /** Has the page press Cancel itself at a stage's first progress, which it hears of only if it is not the one at work. */
 function cancelAt(page, stage) {
   return page.evaluate((name) => {
@@ -367,7 +381,8 @@ onPage(
     await preview.tab("Row");
     await page.getByLabel("plan string").fill("pro");
     await page.getByLabel("months float32").fill("3");
-    await preview.sees(".slots tr", /plan_hot=pro1$/);
+    await preview.sees(".steps li", /plan_hot.*pro: 1$/);
+    await preview.sees(".shares tr", "months");
   },
   { args: () => [inRepository("examples/worker/pipeline.json")] },
 );

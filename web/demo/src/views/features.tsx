@@ -96,12 +96,15 @@ function Warnings({ analysis }: { analysis: Analysis }) {
   const invalid = report?.invalidRows ?? 0;
   const joins = new Set(description.features.filter(({ op }) => op === "concat").map(({ name }) => name));
   const leaking = description.outputs.filter(({ from, training }) => training && joins.has(from)).map(({ name }) => name);
-  const caveat = draftScope.value === "sample" ? `In the first ${count(sample.value?.rows ?? 0, "row")}: ` : "";
+  const caveat = (isOfSample: boolean) => (isOfSample ? `In the first ${count(sample.value?.rows ?? 0, "row")}: ` : "");
   const worded = ({ name, message }: { name: string; message: string }) =>
     name === "" || message.includes(JSON.stringify(name)) ? message : `${name}: ${message}`;
   // The Data tab has the rules that are warnings, which a fit notes too.
   const fitNotes = notes.filter(({ message }) => !report?.violations.some((violation) => message.includes(violation.message)));
-  const messages = [...(draft.value?.notes ?? []).map((note) => caveat + worded(note)), ...fitNotes.map(worded)];
+  const messages = [
+    ...(draft.value?.notes ?? []).map((note) => caveat(draftScope.value === "sample") + worded(note)),
+    ...fitNotes.map((note) => caveat(!shownAnalysis.value?.complete) + worded(note)),
+  ];
   const shown = messages.map((message) => <Note key={message} message={message} />);
   return (
     <>
