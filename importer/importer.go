@@ -37,8 +37,8 @@ type Options struct {
 
 // Result is an imported pipeline.
 type Result struct {
-	Pipeline []byte   // the pipeline file
-	Notes    []string // remarks for the user
+	Pipeline []byte   // Pipeline is the pipeline file.
+	Notes    []string // Notes are remarks for the user.
 }
 
 // Refusal is the error that lists everything an import cannot reproduce.
@@ -84,7 +84,7 @@ func Import(data []byte, options Options) (*Result, error) {
 		return nil, errors.New("--features and --sparse apply only to a model of XGBoost, LightGBM or YDF, and this is none")
 	case bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("[")):
 		source, err := json.Parse(string(bytes.TrimPrefix(data, []byte("\ufeff"))))
-		if err != nil && !schema.Recognize(data) { // a binary data spec can start as JSON does
+		if err != nil && !schema.Recognize(data) { // A binary data spec can start as JSON does.
 			return nil, err
 		}
 		if source.Get("class").Text() == "Model" {

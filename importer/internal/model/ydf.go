@@ -15,24 +15,44 @@ import (
 
 // These are the numbers of the fields that are read, from YDF's .proto files.
 const (
-	modelName, modelTask, modelLabel, modelInputs = 1, 2, 3, 5
+	modelName   = 1
+	modelTask   = 2
+	modelLabel  = 3
+	modelInputs = 5
 
-	headerShards, headerTrees, headerLoss, headerBase, headerTreesPerRound, headerFormat = 1, 2, 3, 4, 5, 7
+	headerShards        = 1
+	headerTrees         = 2
+	headerLoss          = 3
+	headerBase          = 4
+	headerTreesPerRound = 5
+	headerFormat        = 7
 
 	specColumns = 1
 
-	columnType, columnName, columnCategories, columnDiscretized = 1, 2, 6, 8
+	columnType        = 1
+	columnName        = 2
+	columnCategories  = 6
+	columnDiscretized = 8
 
-	categoriesCount, categoriesAreIntegers, categoriesItems = 2, 5, 7
-	itemKey, itemValue, valueIndex                          = 1, 2, 1
-	discretizedBoundaries                                   = 1
+	categoriesCount       = 2
+	categoriesAreIntegers = 5
+	categoriesItems       = 7
+	itemKey               = 1
+	itemValue             = 2
+	valueIndex            = 1
+	discretizedBoundaries = 1
 )
 
 // These are the values of YDF's enums ColumnType and Task.
 const (
-	ydfNumerical, ydfCategorical, ydfBoolean, ydfDiscretized = 1, 4, 7, 9
+	ydfNumerical   = 1
+	ydfCategorical = 4
+	ydfBoolean     = 7
+	ydfDiscretized = 9
 
-	ydfClassification, ydfRegression, ydfRanking = 1, 2, 3
+	ydfClassification = 1
+	ydfRegression     = 2
+	ydfRanking        = 3
 )
 
 // ydfLinks has the link of each value of YDF's enum Loss.

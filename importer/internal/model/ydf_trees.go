@@ -12,12 +12,22 @@ import (
 
 // These are the numbers of the fields that are read, from YDF's decision_tree.proto.
 const (
-	nodeRegressor, nodeCondition = 2, 3
-	regressorValue               = 1
+	nodeRegressor  = 2
+	nodeCondition  = 3
+	regressorValue = 1
 
-	conditionOnMissing, conditionColumn, conditionTest, conditionWeight, conditionPositiveWeight = 1, 2, 3, 5, 8
+	conditionOnMissing      = 1
+	conditionColumn         = 2
+	conditionTest           = 3
+	conditionWeight         = 5
+	conditionPositiveWeight = 8
 
-	testIsMissing, testHigher, testIsTrue, testContains, testContainsBits, testDiscretizedHigher = 1, 2, 3, 4, 5, 6
+	testIsMissing         = 1
+	testHigher            = 2
+	testIsTrue            = 3
+	testContains          = 4
+	testContainsBits      = 5
+	testDiscretizedHigher = 6
 	// testOperand is the one field of each kind of test.
 	testOperand = 1
 )
@@ -142,7 +152,8 @@ func (y *ydfModel) readTest(condition message, t *test) (positiveIsLeft bool, er
 	}
 	t.slot = slot
 	missingIsPositive := condition.integer(conditionOnMissing) == 1
-	switch kind := condition.child(conditionTest); {
+	kind := condition.child(conditionTest)
+	switch {
 	case kind.has(testHigher):
 		t.threshold = kind.child(testHigher).float(testOperand)
 	case kind.has(testIsTrue):

@@ -2,7 +2,11 @@
 
 package forest
 
-import simd "simd/archsimd"
+import (
+	simd "simd/archsimd"
+
+	"github.com/skewless/skewless/internal/raw"
+)
 
 // These are the vector forms of the functions in bits_scalar.go.
 
@@ -14,8 +18,8 @@ func divide(middle, plane, low, high, right *pair) {
 
 func intersect(dst, a, b, c, d, e []pair) {
 	for i := range int32(len(dst)) {
-		both := simd.LoadUint64x2Array(at(a, i)).And(simd.LoadUint64x2Array(at(b, i)))
-		others := simd.LoadUint64x2Array(at(c, i)).And(simd.LoadUint64x2Array(at(d, i)))
-		both.And(others).And(simd.LoadUint64x2Array(at(e, i))).StoreArray(at(dst, i))
+		firstTwo := simd.LoadUint64x2Array(raw.At(a, i)).And(simd.LoadUint64x2Array(raw.At(b, i)))
+		nextTwo := simd.LoadUint64x2Array(raw.At(c, i)).And(simd.LoadUint64x2Array(raw.At(d, i)))
+		firstTwo.And(nextTwo).And(simd.LoadUint64x2Array(raw.At(e, i))).StoreArray(raw.At(dst, i))
 	}
 }

@@ -25,7 +25,11 @@ const laneRows = 256
 type rowSet [laneRows / 64]uint64
 
 // add puts a row at the bit that [transpose] turns into that row's byte.
+// A word is a square of 8 by 8 rows, in which the row's two lowest octal digits change places.
 func (s *rowSet) add(row int32) { s[row>>6&3] |= 1 << (row&7<<3 | row>>3&7) }
+
+// halves views a set as its first 128 rows and its last, each of which fits a vector register.
+func (s *rowSet) halves() *[2]pair { return raw.As[[2]pair](s) }
 
 func (s *rowSet) include(other *rowSet) {
 	s[0] |= other[0]
@@ -51,12 +55,12 @@ func (c *codes) bytes() *[laneRows]uint8 { return (*[laneRows]uint8)(raw.Cast[ui
 // laneState is the scratch memory for scoring a block.
 type laneState struct {
 	inBucket []rowSet
-	right    []rowSet // by test
-	from     []rowSet // by leaf
+	right    []rowSet // It has the rows that each test sends right.
+	from     []rowSet // It has the rows that end in each leaf or a later one.
 	planes   [16]rowSet
 	codes    [treesAtOnce]codes
 	offsets  [laneRows]int32
-	sums     []float64 // viewed as the type of the scores
+	sums     []float64 // They are viewed as the type of the scores.
 }
 
 // treesAtOnce is how many small trees are added to a row's sum while that is in a register.
@@ -99,7 +103,8 @@ func scoreByLanes[F Float](f *Forest, state *State, scores []F, places []placeme
 func (s *laneState) runTests(f *Forest, places []placement) {
 	clear(s.inBucket)
 	for _, p := range places {
-		at(s.inBucket, at(f.groups, p.group).firstBucket+p.bucket).add(p.row)
+		bucket := raw.At(f.groups, p.group).firstBucket + p.bucket
+		raw.At(s.inBucket, bucket).add(p.row)
 	}
 	for i := range f.groups {
 		g := &f.groups[i]
@@ -146,10 +151,10 @@ func (s *laneState) findPlanes(steps []laneStep, rows int) {
 	hasSecondHalf := rows > laneRows/2
 	for i := range steps {
 		step := &steps[i]
-		low := at(from, int32(step.low)).halves()
-		middle := at(from, int32(step.middle)).halves()
-		high := at(from, int32(step.high)).halves()
-		right := at(tests, step.test).halves()
+		low := raw.At(from, int32(step.low)).halves()
+		middle := raw.At(from, int32(step.middle)).halves()
+		high := raw.At(from, int32(step.high)).halves()
+		right := raw.At(tests, step.test).halves()
 		plane := s.planes[step.plane&15].halves()
 		divide(&middle[0], &plane[0], &low[0], &high[0], &right[0])
 		if hasSecondHalf {
@@ -160,9 +165,14 @@ func (s *laneState) findPlanes(steps []laneStep, rows int) {
 
 // transpose turns eight planes into a byte for each of that many rows, and clears the planes.
 func transpose(dst *codes, planes *[8]rowSet, rows int) {
-	const ones, pairs, nibbles = 0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f
+	// A square of 8 by 8 bits is transposed in three rounds, which exchange single bits, then pairs, and then fours.
+	const (
+		ones    = 0x5555555555555555
+		pairs   = 0x3333333333333333
+		nibbles = 0x0f0f0f0f0f0f0f0f
+	)
 	for word := range (rows + 63) / 64 {
-		word &= 3
+		word &= 3 // This changes nothing, but shows the compiler that the indexes are in range.
 		p0, p1 := swapBits(planes[0][word], planes[1][word], 1, ones)
 		p2, p3 := swapBits(planes[2][word], planes[3][word], 1, ones)
 		p0, p2 = swapBits(p0, p2, 2, pairs)
@@ -212,6 +222,7 @@ func isFloat32[F Float]() bool {
 	return is
 }
 
+// addFour adds the leaves of four trees to each row's sum, in their order.
 func addFour[F Float](sums []F, codes *[treesAtOnce * laneRows]uint8, a, b, c, d *[256]F) {
 	_, _, _, _, _ = codes[0], a[0], b[0], c[0], d[0] // The checks for nil are made once, here.
 	for row := range sums[:min(len(sums), laneRows)] {
@@ -230,7 +241,7 @@ func addAnyTrees[F Float](f *Forest, s *laneState, sums []F, rows int) {
 		transpose(&s.codes[1], s.highPlanes(), rows)
 		leaves := f.lanes.valueOffsets[tree.firstLeaf:]
 		for row := range offsets {
-			offsets[row] = *at(leaves, int32(low[uint8(row)])|int32(high[uint8(row)])<<8)
+			offsets[row] = *raw.At(leaves, int32(low[uint8(row)])|int32(high[uint8(row)])<<8)
 		}
 		for i := range f.valueWidth {
 			addValues(sums[(tree.output+i)*laneRows:], f.values[i:], offsets)
@@ -241,6 +252,6 @@ func addAnyTrees[F Float](f *Forest, s *laneState, sums []F, rows int) {
 func addValues[F Float](sums []F, values []float64, offsets []int32) {
 	sums = sums[:len(offsets)]
 	for row, offset := range offsets {
-		sums[row] += F(*at(values, offset))
+		sums[row] += F(*raw.At(values, offset))
 	}
 }

@@ -39,7 +39,10 @@ func (t *Trees) leastLaneRows() int {
 		return math.MaxInt
 	}
 	// These were measured, in steps of a walk.
-	const perSplit, perBucket = 1, 2
+	const (
+		perSplit  = 1
+		perBucket = 2
+	)
 	block := float64(perSplit*len(t.splits) + perBucket*t.buckets)
 	row := t.meanSteps + 1
 	if t.mostMasks() >= 0 {
@@ -67,7 +70,8 @@ func (p *lanePlan) addTree(t *Trees, source tree, steps []laneStep) {
 	var leaves []node
 	first := max(0, int(source.root))
 	end := first
-	for n := source.root; ; {
+	n := source.root
+	for {
 		for !n.isLeaf() {
 			s := &t.splits[n]
 			steps[n] = laneStep{test: t.testOf(s), low: uint16(len(leaves))}
@@ -103,7 +107,8 @@ func (p *lanePlan) addTree(t *Trees, source tree, steps []laneStep) {
 	firstLeaf := len(p.valueOffsets)
 	p.valueOffsets = append(p.valueOffsets, make([]int32, 1<<bits.Len(uint(len(leaves)-1)))...)
 	for i, leaf := range leaves {
-		p.valueOffsets[firstLeaf+(i^i>>1)] = int32(leaf.valueRow() * t.valueWidth)
+		grayCode := i ^ i>>1
+		p.valueOffsets[firstLeaf+grayCode] = int32(leaf.valueRow() * t.valueWidth)
 	}
 	p.trees = append(p.trees, laneTree{steps: steps[first:end], firstLeaf: firstLeaf, output: int(source.output)})
 }

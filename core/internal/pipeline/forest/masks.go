@@ -92,7 +92,8 @@ func (m *leafMasks) addLeaves(f *Forest, root node, rulings [][]ruling) {
 		start int32
 	}
 	var visits []visit
-	for n := root; ; {
+	n := root
+	for {
 		for !n.isLeaf() {
 			s := &f.splits[n]
 			visits = append(visits, visit{s, int32(len(m.leaves))})
@@ -112,9 +113,13 @@ func (m *leafMasks) addLeaves(f *Forest, root node, rulings [][]ruling) {
 
 func ruleOut(mask []uint64, rulings []ruling) {
 	for _, r := range rulings {
-		for first := r.start; first < r.end; first = (first | 63) + 1 {
-			count := min(r.end-first, 64-first&63)
-			mask[first/64] &^= math.MaxUint64 >> (64 - count) << (first & 63)
+		// Each turn clears the bits of the range that are in one word.
+		first := r.start
+		for first < r.end {
+			inWord := first & 63
+			count := min(r.end-first, 64-inWord)
+			mask[first/64] &^= math.MaxUint64 >> (64 - count) << inWord
+			first += count
 		}
 	}
 }
@@ -161,11 +166,11 @@ func (w *walker) byMasks(f *Forest, places []placement) bool {
 func firstLeaves(reached []node, left []byte, starts []int32, leaves []node) {
 	reached = reached[:len(starts)]
 	for i, start := range starts {
-		word := wordAt(left, start)
+		word := *raw.AtAs[uint64](left, start)
 		for word == 0 {
 			start += 8
-			word = wordAt(left, start)
+			word = *raw.AtAs[uint64](left, start)
 		}
-		reached[i] = *at(leaves, 8*start+int32(bits.TrailingZeros64(word)))
+		reached[i] = *raw.At(leaves, 8*start+int32(bits.TrailingZeros64(word)))
 	}
 }

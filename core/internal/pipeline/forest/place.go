@@ -99,7 +99,8 @@ func (p *placer) placeSparse(f *Forest, part *column.Column, offset, first, rows
 			continue
 		}
 		g := f.firstGroup[number]
-		for slot := f.groups[g].slot; int(g) < len(f.groups) && f.groups[g].slot == slot; g++ {
+		slot := f.groups[g].slot
+		for ; int(g) < len(f.groups) && f.groups[g].slot == slot; g++ {
 			bucket := f.oneBuckets[g]
 			if !allOnes {
 				numbers := raw.Resize(&p.numbers, 1)
@@ -185,7 +186,8 @@ func search(counts []int32, numbers, limits []float64) {
 
 // advance adds a step to a count, if the number is past that many more limits.
 func advance(count, step int32, x float64, limits []float64) int32 {
-	return count + step&(bit(x <= *at(limits, count+step-1))-1)
+	isPast := bit(x <= *raw.At(limits, count+step-1)) - 1 // This mask is all ones if it is, and else 0.
+	return count + step&isPast
 }
 
 func (f *Forest) findCategories(buckets []int32, numbers []float64, g *group) {

@@ -4,11 +4,12 @@
 // kernels compare only integers and know nothing of a source's oddities. Many rows then pass through the trees
 // together, as one bit each (lanes.go). A few rows go one at a time: they walk (walk.go) or, if the trees
 // are small, look their leaves up (masks.go). All three find the same leaves, and add them in the same order.
+//
+// A check of bounds would double the work of the kernels' inner loops, so those index with raw.At.
+// Every such index was made by [Read], or from what that checked.
 package forest
 
-import (
-	"github.com/skewless/skewless/core/internal/base/hashtable"
-)
+import "github.com/skewless/skewless/core/internal/base/hashtable"
 
 // Trees is a decoded table of trees. It is immutable, and several features may share it.
 type Trees struct {
@@ -115,7 +116,7 @@ func (t *Trees) HasShares() bool { return len(t.leftShares) == len(t.splits) }
 // pair is the bits that fill a vector register of WebAssembly.
 type pair = [2]uint64
 
-// bit compiles to no branch.
+// bit returns 1 for true and 0 for false. It compiles to no branch.
 func bit(condition bool) int32 {
 	var n int32
 	if condition {

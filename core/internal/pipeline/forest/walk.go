@@ -9,7 +9,7 @@ import (
 // walker is the scratch memory for taking one row through the trees.
 type walker struct {
 	registers []int32
-	reached   []node // by tree
+	reached   []node // It has the leaf that the row reaches in each tree.
 	cursors   []cursor
 
 	// These serve masks.go.
@@ -68,7 +68,7 @@ func (w *walker) walk(t *Trees, registers []int32) {
 	unfinished := int32(0)
 	for i, tree := range t.trees {
 		reached[i] = tree.root
-		*at(cursors, unfinished) = cursor{int32(i), tree.root}
+		*raw.At(cursors, unfinished) = cursor{int32(i), tree.root}
 		unfinished += bit(!tree.root.isLeaf())
 	}
 	for unfinished > 0 {
@@ -79,11 +79,12 @@ func (w *walker) walk(t *Trees, registers []int32) {
 // step moves each cursor down one level, keeps those that are still at a split, and returns their number.
 func step(cursors []cursor, splits []split, registers []int32, reached []node) (kept int32) {
 	for _, c := range cursors {
-		s := at(splits, int32(c.split))
-		next := *at(s.next[:], bit(*at(registers, s.register) > s.rank))
-		*at(reached, c.tree) = next
-		*at(cursors, kept) = cursor{c.tree, next}
-		kept += 1 + int32(next>>31)
+		s := raw.At(splits, int32(c.split))
+		side := bit(*raw.At(registers, s.register) > s.rank)
+		next := *raw.At(s.next[:], side)
+		*raw.At(reached, c.tree) = next
+		*raw.At(cursors, kept) = cursor{c.tree, next}
+		kept += 1 + int32(next>>31) // A leaf is negative, so for it the shift gives -1, and the cursor is written over.
 	}
 	return kept
 }
@@ -96,7 +97,7 @@ func scoreRow[F Float](f *Forest, w *walker, scores []F, places []placement) {
 	if len(scores) == 1 {
 		sum := F(f.Base[0])
 		for _, leaf := range reached {
-			sum += F(*at(f.values, int32(^leaf)))
+			sum += F(*raw.At(f.values, int32(^leaf)))
 		}
 		scores[0] = sum / F(f.divisors[0])
 		return

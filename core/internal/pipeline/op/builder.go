@@ -22,15 +22,15 @@ type Builder struct {
 	Inputs int
 
 	tables     *Tables
-	references [][]int // by parameter: indexes of In, or -1 for null
+	references [][]int // For each parameter, it has indexes in In, or -1 for null.
 }
 
 // Operand is an input or feature that an op reads.
 type Operand struct {
 	Name  string
-	Place spec.Node // where the feature names it
+	Place spec.Node // Place is where the feature names it.
 	Type  column.Type
-	Label func(i int64) string // may be nil
+	Label func(i int64) string // Label is its [Op.Label], and may be nil.
 	// Sources traces its slots back to the batch's columns.
 	Sources func() Sources
 
@@ -47,8 +47,9 @@ func NewBuilder(feature spec.Node, limits limit.Limits) *Builder {
 	for i, def := range defs {
 		names[i] = def.Name
 	}
-	b.Fields.Get("op").Expect(b.Fields.Get("op").Exists(), "the name of an op")
-	b.Def = defs[b.Fields.Get("op").Choice(names...)]
+	name := b.Fields.Get("op")
+	name.Expect(name.Exists(), "the name of an op")
+	b.Def = defs[name.Choice(names...)]
 	b.checkKeys()
 	b.findOperands()
 	return b
@@ -154,7 +155,8 @@ func (b *Builder) Option(name string) spec.Node {
 
 func withDefault(f spec.Fields, params []Param, name string) spec.Node {
 	n := f.Get(name)
-	if at := paramIndex(params, name); at >= 0 && !n.Exists() && params[at].Default != "" {
+	at := paramIndex(params, name)
+	if at >= 0 && !n.Exists() && params[at].Default != "" {
 		n.Value, _ = json.Parse(params[at].Default)
 	}
 	return n

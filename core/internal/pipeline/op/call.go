@@ -13,7 +13,7 @@ import (
 // be safe on any value of its inputs' types.
 type Call struct {
 	In  []*column.Column
-	Out column.Column // its Type and Rows are set; the kernel sets the rest, on every call
+	Out column.Column // Its Type and Rows are set. The kernel sets the rest, on every call.
 
 	// State is the kernel's, for scratch memory. It starts nil.
 	State any

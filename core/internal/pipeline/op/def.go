@@ -10,7 +10,7 @@ import (
 type Def struct {
 	Name   string
 	Doc    string
-	Many   bool // it takes "inputs" rather than "input"
+	Many   bool // Many says that it takes "inputs" rather than "input".
 	Params []Param
 
 	// OneOrMany says that it takes "input" or "inputs", and that "input" may be a list too.
@@ -29,7 +29,7 @@ type Def struct {
 	// Fit is nil if the op learns nothing. It is an interface, and not a function, so that
 	// the linker drops it from a program that does not fit.
 	Fit       Fitter
-	FitParams []Param // the keys of "fit"
+	FitParams []Param // FitParams are the keys of "fit".
 }
 
 // Param describes a parameter. Its type is checked before the op is built.
@@ -37,10 +37,10 @@ type Param struct {
 	Name     string
 	Type     ParamType
 	Doc      string
-	Choices  []string // of a Choice
-	Default  string   // as JSON; empty if there is none
+	Choices  []string // Choices are the words that a Choice may be.
+	Default  string   // Default is JSON, or is empty if there is none.
 	Required bool
-	Learned  bool // fit fills it in
+	Learned  bool // Learned says that a fit fills it in.
 
 	// OnlyToFit says that what a Reference names is no operand once the feature is fitted.
 	OnlyToFit bool
@@ -52,15 +52,15 @@ type ParamType uint8
 // The types of parameter.
 const (
 	Any       ParamType = iota
-	Number              // or "Infinity" or "-Infinity"
-	PerSlot             // a Number, or one for each slot of a vector: see [Builder.PerSlot]
-	Integer             // may be a decimal string
-	Flag                // true or false
-	Text                // a string
-	Choice              // one of Choices
-	List                // an array
-	Table               // see [spec.Node.Table]
-	Reference           // the name of an input or a feature, or a list of such names and nulls: see [Builder.References]
+	Number              // It may also be "Infinity" or "-Infinity".
+	PerSlot             // It is a Number, or one for each slot of a vector. [Builder.PerSlot] reads it.
+	Integer             // It may also be a decimal string.
+	Flag                // It is true or false.
+	Text                // It is a string.
+	Choice              // It is one of the parameter's Choices.
+	List                // It is an array.
+	Table               // It is what [spec.Node.Table] reads.
+	Reference           // It names an input or a feature, or is a list of such names and nulls. [Builder.References] reads it.
 )
 
 // Op is an operator bound to its parameters and input types. It is immutable, and is shared

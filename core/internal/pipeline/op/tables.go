@@ -16,10 +16,10 @@ type Tables struct {
 	keyed keyedTables
 
 	named   spec.Fields
-	keys    hashtable.Strings // numbered as decoded
+	keys    hashtable.Strings // A key's number is its table's index in decoded.
 	decoded []*column.Column
 
-	forestPaths hashtable.Strings // numbered as forests
+	forestPaths hashtable.Strings // A path's number is its table's index in forests.
 	forests     []*forest.Trees
 }
 
@@ -58,17 +58,24 @@ func (t *Tables) clipped(n spec.Node, maxNorm float32) *column.Column {
 		return t.decoded[at]
 	}
 	rows := n.Table(column.Float32)
-	for rest := rows.F32; maxNorm > 0 && len(rest) > 0; rest = rest[rows.Width:] {
-		var squares float32
-		for _, x := range rest[:rows.Width] {
-			squares += float32(x * x)
-		}
-		for i, x := range rest[:rows.Width] {
-			rest[i] = x * maxNorm / max(sqrt32(squares), maxNorm) // TensorFlow's order, even for a short row
+	if maxNorm > 0 {
+		for start := 0; start < len(rows.F32); start += rows.Width {
+			clipNorm(rows.F32[start:start+rows.Width], maxNorm)
 		}
 	}
 	t.decoded = append(t.decoded, rows)
 	return rows
+}
+
+// clipNorm multiplies and then divides, as TensorFlow does, even if the row is short enough already.
+func clipNorm(row []float32, maxNorm float32) {
+	var squares float32
+	for _, x := range row {
+		squares += float32(x * x)
+	}
+	for i, x := range row {
+		row[i] = x * maxNorm / max(sqrt32(squares), maxNorm)
+	}
 }
 
 func sqrt32(x float32) float32 { return float32(math.Sqrt(float64(x))) }
