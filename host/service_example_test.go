@@ -66,6 +66,23 @@ func ExamplePipeline_Transform() {
 	// Output: x [[1.5 0 1 0]]
 }
 
+func ExampleInto() {
+	ctx := context.Background()
+	p, err := host.Load(ctx, pipelineJSON, host.Native())
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer p.Close(ctx)
+
+	x := make([]float32, 4)
+	_, err = p.TransformBatch(ctx, host.JSON([]byte(`{"age": 55, "plan": "pro"}`)), host.Into("x", x))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(x)
+	// Output: [1.5 0 1 0]
+}
+
 func ExampleInvalidError() {
 	ctx := context.Background()
 	p, err := host.Load(ctx, pipelineJSON)

@@ -6,10 +6,12 @@ import (
 	"context"
 	"encoding/binary"
 	"flag"
+	"fmt"
 	"log"
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -22,6 +24,7 @@ import (
 
 var (
 	shapes = flag.Bool("shapes", false, "the data is that of shapes.mjs")
+	cores  = flag.Bool("cores", false, "time one large call on one core, and on all")
 	ctx    = context.Background()
 )
 
@@ -55,10 +58,27 @@ func (w *workload) call(p *host.Pipeline, form string, start, end int) func() {
 	case form == "-csv":
 		text := host.CSV(append(bytes.Clone(w.header), bytes.Join(w.lines[start:end], nil)...))
 		return func() { timing.Must(p.TransformBatch(ctx, text)) }
+	case form == "-into":
+		options := destinations(p, record)
+		return func() { timing.Must(p.TransformBatch(ctx, host.Record(record), options...)) }
 	case w.name == "census-validate":
 		return func() { timing.Must(p.Validate(ctx, record)) }
 	}
 	return func() { timing.Must(p.Transform(ctx, record)).Release() }
+}
+
+// destinations returns options that write each output of a record into a slice of its own.
+func destinations(p *host.Pipeline, record arrow.Record) (options []host.CallOption) {
+	features := timing.Must(p.TransformBatch(ctx, host.Record(record)))
+	for _, name := range features.Names() {
+		output := features.Get(name)
+		if output.Type == "int32" {
+			options = append(options, host.Into(name, output.Int32s))
+		} else {
+			options = append(options, host.Into(name, output.Float32s))
+		}
+	}
+	return options
 }
 
 func countWrong[T float32 | int32](got []T, file string) (wrong int) {
@@ -112,11 +132,31 @@ func main() {
 		measureShapes(flag.Arg(0))
 		return
 	}
+	if *cores {
+		measureCores()
+		return
+	}
 	for _, name := range []string{"census", "clicks", "census-validate"} {
-		for _, form := range []string{"", "-csv"} {
+		for _, form := range []string{"", "-into", "-csv"} {
 			if form == "" || name != "census-validate" {
 				measureWorkload("skewless-native"+form, name, form, host.Native())
 				measureWorkload("skewless-wazero"+form, name, form)
+			}
+		}
+	}
+}
+
+// measureCores times all the rows as one call, which a runtime of one instance cannot split.
+func measureCores() {
+	engines := map[string][]host.Option{"skewless-native": {host.Native()}, "skewless-wazero": nil}
+	for _, name := range []string{"census", "clicks"} {
+		for peer, engine := range engines {
+			for _, instances := range []int{1, runtime.GOMAXPROCS(0)} {
+				p := timing.Must(host.Load(ctx, read(name+".pipeline.json"), append(engine, host.MaxInstances(instances))...))
+				w := readWorkload(name, p)
+				w.check(p, "")
+				rows := int(w.record.NumRows())
+				timing.Measure(fmt.Sprintf("%s-%d-cores", peer, instances), name, rows, rows, w.call(p, "", 0, rows))
 			}
 		}
 	}

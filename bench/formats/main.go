@@ -103,10 +103,8 @@ func measureTables(rows int) {
 		ours := file("scratch.", format)
 		theirs := file(rows, ".", format)
 		save(ours, out.Bytes())
-		if format == dataset.TFRecord {
-			theirs = ours
-			measure("copy-go", "write-tfrecord", rows, func() { _ = slices.Clone(out.Bytes()) })
-			measure("copy-go", "read-tfrecord", rows, func() { contents(ours) })
+		if format == dataset.ArrowStream {
+			measure("copy-go", "read-arrows", rows, func() { contents(theirs) })
 		}
 		check(ours, p, record)
 		check(theirs, p, record)
@@ -115,7 +113,7 @@ func measureTables(rows int) {
 	}
 }
 
-// measureMatrix writes to a file, as NumPy does, but ours is also synced and renamed.
+// measureMatrix writes to a file, as NumPy does. Ours is also synced and renamed, as the peer numpy-synced is.
 func measureMatrix(rows int) {
 	want := contents(file(rows, ".npy"))
 	n := (len(want) - npyHeader) / 4

@@ -29,6 +29,8 @@ type feature struct {
 	parents []arrow.Array  // the row has no feature where any of these is null
 	list    array.ListLike // nil for a scalar
 	value   printer        // appends a value as it stands in a list of that kind
+	head    []byte         // what comes before the values in a short entry, but for its sizes
+	long    []byte         // holds the values of any other entry while its head is written
 }
 
 func (exampleEncoder) encode(record arrow.Record) ([]byte, error) {
@@ -40,13 +42,12 @@ func (exampleEncoder) encode(record arrow.Record) ([]byte, error) {
 			return nil, err
 		}
 	}
-	var entries, values []byte
+	var entries []byte
 	return printRows(record, func(dst []byte, row int) []byte {
 		entries = entries[:0]
 		for i := range features {
-			if f := &features[i]; f.isIn(row) {
-				values = f.appendValues(values[:0], row)
-				entries = f.appendEntry(entries, values)
+			if features[i].isIn(row) {
+				entries = features[i].appendRow(entries, row)
 			}
 		}
 		start := len(dst)
@@ -85,6 +86,7 @@ func appendFeatures(features []feature, field arrow.Field, values arrow.Array, p
 			return nil, err
 		}
 	}
+	f.head = f.appendHead(nil, 1)
 	return append(features, f), nil
 }
 
@@ -158,10 +160,28 @@ func (f *feature) appendValues(dst []byte, row int) []byte {
 	return dst
 }
 
-// appendEntry writes the map entry from the feature's name to a Feature that holds a list of the values.
-func (f *feature) appendEntry(dst, values []byte) []byte {
-	list := len(values)
-	packed := f.kind != bytesList && len(values) > 0
+// appendRow writes a row's entry. Most are so short that each size in the head takes one byte, which is filled in afterwards.
+func (f *feature) appendRow(dst []byte, row int) []byte {
+	start := len(dst)
+	dst = f.appendValues(append(dst, f.head...), row)
+	entry := dst[start:]
+	values := entry[len(f.head):]
+	if len(entry) >= 0x80 || len(values) == 0 {
+		f.long = append(f.long[:0], values...)
+		return append(f.appendHead(dst[:start], len(values)), f.long...)
+	}
+	// After the name, each tag is followed by the size of all that is left.
+	entry[1] = byte(len(entry) - 2)
+	for at := 4 + len(f.name); at < len(f.head); at += 2 {
+		entry[at+1] = byte(len(entry) - at - 2)
+	}
+	return dst
+}
+
+// appendHead starts the map entry from the feature's name to a Feature that holds a list, whose values take that many bytes.
+func (f *feature) appendHead(dst []byte, size int) []byte {
+	list := size
+	packed := f.kind != bytesList && size > 0
 	if packed {
 		list = fieldSize(list)
 	}
@@ -169,9 +189,9 @@ func (f *feature) appendEntry(dst, values []byte) []byte {
 	dst = append(openField(dst, 1, len(f.name)), f.name...)
 	dst = openField(openField(dst, 2, fieldSize(list)), f.kind, list)
 	if packed {
-		dst = openField(dst, 1, len(values))
+		dst = openField(dst, 1, size)
 	}
-	return append(dst, values...)
+	return dst
 }
 
 // openField takes a number below 16, whose tag is one byte. Unlike protowire's functions, it is inlined.

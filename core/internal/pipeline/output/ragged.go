@@ -1,8 +1,6 @@
 package output
 
 import (
-	"unsafe"
-
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/matrix"
 	"github.com/skewless/skewless/internal/raw"
@@ -124,18 +122,8 @@ func (w *Writer) putEach(c *column.Column, start, end int, indices []int64, writ
 	return indices
 }
 
-// short is how many bytes copyShort copies.
-const short = 32
-
-// copyShort copies bytes as four words. The caller must know that both places have that many.
-func copyShort(dst, src *byte) {
-	to := (*[4]uint64)(unsafe.Pointer(dst))
-	from := (*[4]uint64)(unsafe.Pointer(src))
-	to[0] = from[0]
-	to[1] = from[1]
-	to[2] = from[2]
-	to[3] = from[3]
-}
+// blockBytes is the length up to which a string is copied as four whole words, which needs no call.
+const blockBytes = 32
 
 func (w *Writer) putStrings(spans []column.Span, text []byte) {
 	to := w.target()
@@ -145,19 +133,23 @@ func (w *Writer) putStrings(spans []column.Span, text []byte) {
 		size += int(span.End - span.Start)
 		offsets[i] = int32(w.bytes + size)
 	}
-	// Most strings are copied as a few whole words, with no call.
-	dst := grow(&to[Values], size+short)
+	dst := grow(&to[Values], size+blockBytes)
 	at := 0
 	for _, span := range spans {
 		start := int(span.Start)
-		if int(span.End)-start <= short && start+short <= len(text) {
-			copyShort(&dst[at], &text[start])
+		if int(span.End)-start <= blockBytes && start+blockBytes <= len(text) {
+			into := raw.AtAs[[4]uint64](dst, at)
+			from := raw.AtAs[[4]uint64](text, start)
+			into[0] = from[0]
+			into[1] = from[1]
+			into[2] = from[2]
+			into[3] = from[3]
 		} else {
 			copy(dst[at:], text[start:span.End])
 		}
 		at += int(span.End - span.Start)
 	}
-	to[Values] = to[Values][:len(to[Values])-short]
+	to[Values] = to[Values][:len(to[Values])-blockBytes]
 	w.bytes += size
 }
 

@@ -2,10 +2,12 @@ package decode
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Protocol buffer tags: a field's number, then its wire type in three bits.
@@ -28,7 +30,8 @@ func (d *Decoder) example(data []byte, at int, final bool) (next int, found bool
 		size = int(uint32At(data, at))
 	}
 	end := at + 4 + size
-	switch longest := d.options.Limits.RecordBytes; {
+	longest := d.options.Limits.RecordBytes
+	switch {
 	case size > longest:
 		return at, false, fault.Exceeded("recordBytes", longest, "record %d has %d bytes", d.line, size)
 	case end > len(data) && final && at < len(data):
@@ -58,66 +61,145 @@ func (d *Decoder) example(data []byte, at int, final bool) (next int, found bool
 func (d *Decoder) features(data []byte, at, end int) bool {
 	cells := &d.chunk.Cells
 	for at < end {
-		// An entry of under 128 bytes, as every writer lays it out, needs no call to find its parts.
+		// Every writer lays a short entry out as its tag and size, the name's tag and size, the name, and then the feature.
 		var name, nameEnd, value, valueEnd int
+		isPlain := false
 		if at+4 <= end {
+			head := *raw.AtAs[uint32](data, at)
 			name = at + 4
-			valueEnd = at + 2 + int(data[at+1])
-			nameEnd = name + int(data[at+3])
+			nameEnd = name + int(head>>24)
+			value = nameEnd + 2
+			valueEnd = at + 2 + int(head>>8&0xff)
+			isPlain = head&0x80ff80ff == firstField<<16|firstField && value <= valueEnd && valueEnd <= end &&
+				int(*raw.AtAs[uint16](data, nameEnd)) == (valueEnd-value)<<8|secondField
 		}
-		value = nameEnd + 2
-		if value <= valueEnd && valueEnd <= end && uint32At(data, at)&0x80ff80ff == firstField<<16|firstField &&
-			data[nameEnd] == secondField && int(data[nameEnd+1]) == valueEnd-value {
+		if isPlain {
 			at = valueEnd
 		} else {
-			var tag, entry int
-			tag, entry, at = field(data, at, end)
+			var tag, start int
+			tag, start, at = field(data, at, end)
 			if tag != firstField {
 				continue
 			}
-			for name, nameEnd, value, valueEnd = 0, 0, 0, 0; entry < at; {
-				var start int
-				tag, start, entry = field(data, entry, at)
-				switch tag {
-				case firstField:
-					name = start
-					nameEnd = entry
-				case secondField:
-					value = start
-					valueEnd = entry
-				}
-			}
-			if entry != at {
+			name, nameEnd, value, valueEnd = entryParts(data, start, at)
+			if valueEnd == broken {
 				return false
 			}
 		}
-		if slot := d.slot(data, name, nameEnd); slot >= 0 {
-			cell, ok := feature(cells, data, value, valueEnd)
-			if !ok {
-				return false
-			}
-			cells.Tags[slot] = cell.Tag
-			cells.Bits[slot] = cell.Bits
+		slot := d.slot(data, name, nameEnd)
+		if slot < 0 {
+			continue
 		}
+		first := len(cells.ItemTags)
+		if room := valueEnd - value; first+room > min(cap(cells.ItemTags), cap(cells.ItemBits)) { // A value takes at least a byte.
+			cells.ItemTags = slices.Grow(cells.ItemTags, room)
+			cells.ItemBits = slices.Grow(cells.ItemBits, room)
+		}
+		tag := batch.List
+		last := plainList(cells, data, value, valueEnd)
+		if last < 0 {
+			tag, last = anyFeature(cells, data, value, valueEnd)
+		}
+		if last < 0 {
+			return false
+		}
+		cells.ItemTags = cells.ItemTags[:last]
+		cells.ItemBits = cells.ItemBits[:last]
+		cells.Tags[slot] = tag
+		cells.Bits[slot] = batch.Span(first, last)
 	}
 	return at == end
 }
 
-// feature reads a Feature into the items. As protocol buffers have it, a list
-// of the kind before continues it, and one of another kind replaces it.
-func feature(cells *batch.Cells, data []byte, at, end int) (cell batch.Cell, ok bool) {
+// entryParts finds the name and the feature in any map entry. If that is unsound, valueEnd is broken.
+func entryParts(data []byte, at, end int) (name, nameEnd, value, valueEnd int) {
+	for at < end {
+		var tag, start int
+		tag, start, at = field(data, at, end)
+		switch tag {
+		case firstField:
+			name = start
+			nameEnd = at
+		case secondField:
+			value = start
+			valueEnd = at
+		}
+	}
+	if at != end {
+		valueEnd = broken
+	}
+	return name, nameEnd, value, valueEnd
+}
+
+// plainList reads the usual Feature, which is one list of under 128 bytes with its numbers packed, into the room after
+// the items. It returns where they then end, or -1 for any other Feature. It makes no call and no check that the
+// sizes have already made, since in WebAssembly those cost more than the reading does.
+func plainList(cells *batch.Cells, data []byte, at, end int) int {
+	size := end - at - 2
+	if size < 2 || size >= 0x80 || end+8 > len(data) {
+		return -1
+	}
+	head := *raw.AtAs[uint32](data, at)
+	if int(head>>8&0xffff) != firstField<<8|size {
+		return -1
+	}
+	tags := cells.ItemTags[:cap(cells.ItemTags)]
+	values := cells.ItemBits[:cap(cells.ItemBits)]
+	n := len(cells.ItemTags)
+	kind := head & 0xff
+	isPacked := int(head>>24) == size-2
+	switch {
+	case kind == bytesList:
+		for at += 2; at < end; n++ {
+			tagAndSize := int(*raw.AtAs[uint16](data, at))
+			if tagAndSize&0x80ff != firstField {
+				return -1
+			}
+			start := at + 2
+			at = start + tagAndSize>>8
+			*raw.At(tags, n) = batch.String
+			*raw.At(values, n) = batch.Span(start, at)
+		}
+	case kind == floatList && isPacked:
+		for at += 4; at < end; at += 4 {
+			*raw.At(tags, n) = batch.Single
+			*raw.At(values, n) = math.Float64bits(float64(*raw.AtAs[float32](data, at)))
+			n++
+		}
+	case kind == int64List && isPacked:
+		for at += 4; at < end; n++ {
+			word := wordAt(data, at)
+			stops := ^word & tops // A varint ends at its first byte without the top bit.
+			if stops == 0 {
+				return -1
+			}
+			*raw.At(tags, n) = batch.Int
+			*raw.At(values, n) = joinSevens(word & (stops ^ (stops - 1)))
+			at += bits.TrailingZeros64(stops)>>3 + 1
+		}
+	}
+	if at != end {
+		return -1
+	}
+	return n
+}
+
+// joinSevens packs the low seven bits of each byte together, in pairs, then fours, then all eight.
+func joinSevens(word uint64) uint64 {
+	word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+	word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+	return word&0x000000000fffffff | word&0x0fffffff00000000>>4
+}
+
+// anyFeature reads a Feature into the room after the items, and returns where they then end, or -1 if it is unsound.
+// As protocol buffers have it, a list of the kind before continues it, and one of another kind replaces it.
+func anyFeature(cells *batch.Cells, data []byte, at, end int) (batch.Tag, int) {
 	first := len(cells.ItemTags)
 	kind := 0
-	if room := first + end - at; room > min(cap(cells.ItemTags), cap(cells.ItemBits)) { // a value takes at least a byte
-		cells.ItemTags, cells.ItemBits = slices.Grow(cells.ItemTags, end-at), slices.Grow(cells.ItemBits, end-at)
-	}
 	n := first
-	for at < end {
-		tag, list, next := shortField(data, at, end)
-		if tag == 0 {
-			tag, list, next = field(data, at, end)
-		}
-		at = next
+	for at < end && n >= 0 {
+		var tag, list int
+		tag, list, at = field(data, at, end)
 		if tag != bytesList && tag != floatList && tag != int64List {
 			continue
 		}
@@ -126,16 +208,14 @@ func feature(cells *batch.Cells, data []byte, at, end int) (cell batch.Cell, ok 
 			n = first
 		}
 		n = addValues(cells, n, kind, data[:at], list)
-		if n < 0 {
-			return cell, false
-		}
 	}
-	cells.ItemTags = cells.ItemTags[:n]
-	cells.ItemBits = cells.ItemBits[:n]
-	if kind == 0 {
-		return batch.Cell{Tag: batch.Null}, at == end
+	switch {
+	case at != end:
+		return batch.Null, -1
+	case kind == 0:
+		return batch.Null, n
 	}
-	return batch.Cell{Tag: batch.List, Bits: batch.Span(first, n)}, at == end
+	return batch.List, n
 }
 
 // addValues reads the list that ends the data into the room after the first n items. It returns the new n, or -1.
@@ -150,10 +230,15 @@ func addValues(cells *batch.Cells, n, kind int, data []byte, at int) int {
 		at = end
 		switch {
 		case kind == bytesList && tag == firstField:
-			tags[n], values[n], n, start = batch.String, batch.Span(start, end), n+1, end
+			tags[n] = batch.String
+			values[n] = batch.Span(start, end)
+			n++
+			start = end
 		case kind == floatList && (tag == firstField || tag == 1<<3|fixed32Type):
-			for ; start+4 <= end; start, n = start+4, n+1 {
-				tags[n], values[n] = batch.Single, math.Float64bits(float64(math.Float32frombits(uint32At(data, start))))
+			for ; start+4 <= end; start += 4 {
+				tags[n] = batch.Single
+				values[n] = math.Float64bits(float64(math.Float32frombits(uint32At(data, start))))
+				n++
 			}
 		case kind == int64List && (tag == firstField || tag == 1<<3|varintType):
 			for ; start < end; n++ {
@@ -173,7 +258,8 @@ func addValues(cells *batch.Cells, n, kind int, data []byte, at int) int {
 // shortField is field for one that holds under 128 bytes, and is inlined. For any other the tag is 0.
 func shortField(data []byte, at, end int) (tag, start, next int) {
 	if at+2 <= end {
-		tag, next = int(data[at]), at+2+int(int8(data[at+1]))
+		tag = int(data[at])
+		next = at + 2 + int(int8(data[at+1]))
 	}
 	if tag&0x87 != bytesType || tag < 8 || next > end || next < at+2 {
 		tag = 0

@@ -2,10 +2,12 @@ package decode_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protowire"
+	"pgregory.net/rapid"
 
 	"github.com/skewless/skewless/core/internal/read/decode"
 )
@@ -69,6 +71,16 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+func TestListsOfEverySizeAreRead(t *testing.T) {
+	rapid.Check(t, func(check *rapid.T) {
+		n := rapid.SliceOfN(rapid.Int64(), 0, 40).Draw(check, "n")
+		f := rapid.SliceOfN(rapid.SampledFrom([]float32{0, 1.5, -2}), 0, 40).Draw(check, "f")
+		s := rapid.SliceOfN(rapid.StringMatching("[a-z]{0,30}"), 0, 10).Draw(check, "s")
+		record := example("n", ints(n...), "f", floats(f...), "s", texts(s...), "last", ints(1))
+		wantRows(t, string(framed(record)), examples, fmt.Sprintf("0:n=%v f=%v s=%v last=[1]", n, f, s))
+	})
+}
+
 func TestABadExampleIsNamedByNumber(t *testing.T) {
 	good := framed(example("a", ints(1)))
 	wantError(t, string(good)+string(good[:len(good)-1]), examples, "record 2 is cut short")
@@ -81,7 +93,7 @@ func FuzzExamples(f *testing.F) {
 	f.Add(example("s", texts("x", ""), "f", floats(1.5), "n", ints(-1, 300)))
 	f.Fuzz(func(t *testing.T, record []byte) {
 		r, err := read(t, string(framed(record))+string(framed(record)), examples)
-		if err == nil && (len(r.Rows) != 2 || len(r.Rows[0].Values) != len(r.Rows[1].Values)) {
+		if err == nil && (len(r.Rows) != 2 || fmt.Sprint(r.Rows[0].Values) != fmt.Sprint(r.Rows[1].Values)) {
 			t.Fatalf("one record twice gave %v", r.Rows)
 		}
 	})
