@@ -1,4 +1,4 @@
-"""The functions of text, times and lists in expressions, beside pandas and polars."""
+"""The functions of numbers, text, times and lists in expressions, beside pandas and polars."""
 
 from collections.abc import Callable
 from typing import Any
@@ -24,6 +24,11 @@ def case(name: str, expression: str, reads: str, in_pandas: Callable[..., Any], 
 
 def expression_cases() -> list[Case]:
     return [
+        case("log", "log(d)", "d", np.log, lambda s: s.log()),
+        case("exp", "exp(-d)", "d", lambda s: np.exp(-s), lambda s: (-s).exp()),
+        case("sqrt", "sqrt(d)", "d", np.sqrt, lambda s: s.sqrt()),
+        case("clip", "clip(d, 0.5, 2)", "d", lambda s: s.clip(0.5, 2), lambda s: s.clip(0.5, 2)),
+        case("where", "where(d > 1, d, 0)", "d", lambda s: s.where(s > 1, 0), lambda s: s.set(s <= 1, 0)),
         case("lower", "lower(text)", "text", lambda s: s.str.lower(), lambda s: s.str.to_lowercase()),
         case("upper", "upper(text)", "text", lambda s: s.str.upper(), lambda s: s.str.to_uppercase()),
         case("trim", "trim(padded)", "padded", lambda s: s.str.strip(), lambda s: s.str.strip_chars()),

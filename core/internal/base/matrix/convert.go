@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -47,13 +48,20 @@ func ToFloats(out, in *column.Column) {
 }
 
 func toFloats[D float32 | float64](dst []D, in *column.Column, nan D) {
-	switch in.Kind {
-	case column.Float32:
-		spread(dst, 1, in.F32, 1)
-	case column.Float64:
-		spread(dst, 1, in.F64, 1)
-	case column.Uint64:
+	toFloat64 := raw.SizeOf[D]() == 8
+	switch {
+	case in.Kind == column.Float32 && toFloat64:
+		vector.Widen(raw.Cast[float64](dst), in.F32)
+	case in.Kind == column.Float32:
+		copy(dst, raw.Cast[D](in.F32))
+	case in.Kind == column.Float64 && toFloat64:
+		copy(dst, raw.Cast[D](in.F64))
+	case in.Kind == column.Float64:
+		vector.Narrow(raw.Cast[float32](dst), in.F64)
+	case in.Kind == column.Uint64:
 		spread(dst, 1, raw.Cast[uint64](in.I64), 1)
+	case toFloat64:
+		vector.FromIntegers(raw.Cast[float64](dst), in.I64)
 	default:
 		spread(dst, 1, in.I64, 1)
 	}

@@ -2,8 +2,6 @@
 package matrix
 
 import (
-	"unsafe"
-
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
@@ -57,9 +55,6 @@ func denseInts[D uint8 | int32 | int64](dst []D, width int, parts []*column.Colu
 func isSpecial[T number](x T) bool { return x-x != 0 } //nolint:staticcheck // it is not 0 for those
 
 func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan D) (missing, infinite bool) {
-	if len(parts) == 1 && len(dst) > width && copyWhole(dst, parts[0]) {
-		return false, false
-	}
 	for _, part := range parts {
 		if part.Layout == column.Sparse {
 			clear(dst)
@@ -84,9 +79,9 @@ func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan
 		case part.Layout == column.Sparse:
 			special = scatter(to, width, part) || special
 		case part.Kind == column.Float32:
-			special = spread(to, width, part.F32, part.Width) || special
+			special = spreadFloats(to, width, part.F32, part.Width) || special
 		case part.Kind == column.Float64:
-			special = spread(to, width, part.F64, part.Width) || special
+			special = spreadFloats(to, width, part.F64, part.Width) || special
 		case part.Kind == column.Uint64:
 			spread(to, width, raw.Cast[uint64](part.I64), part.Width)
 		default:
@@ -123,34 +118,19 @@ func settleSpecials[D vector.Float](values []D, nan D) (sawNaN, sawInfinity bool
 	return sawNaN, sawInfinity
 }
 
-// copyWhole copies a column that is already the matrix, and reports whether it did and all its numbers are finite.
-func copyWhole[D vector.Float](dst []D, c *column.Column) bool {
-	if c.Layout == column.Sparse || !c.Kind.IsFloat() || Size(c.Kind) != int(unsafe.Sizeof(dst[0])) {
-		return false
-	}
-	if c.Kind == column.Float32 {
-		copy(dst, raw.Cast[D](c.F32))
-	} else {
-		copy(dst, raw.Cast[D](c.F64))
-	}
-	return !mayBeSpecial(dst)
-}
-
-// mayBeSpecial reports whether any value may be NaN or infinite. A sum is finite only if all its terms are.
-func mayBeSpecial[D vector.Float](values []D) bool {
-	var sum D
-	for ; len(values) >= 8; values = values[8:] {
-		v := (*[8]D)(values)
-		sum += ((v[0] + v[1]) + (v[2] + v[3])) + ((v[4] + v[5]) + (v[6] + v[7]))
-	}
-	for _, x := range values {
-		sum += x
-	}
-	return isSpecial(sum)
-}
-
 type number interface {
 	vector.Float | uint8 | int32 | int64 | uint64
+}
+
+// spreadFloats is [spread] for floats, which need only be copied if they are of the right kind.
+func spreadFloats[D, S vector.Float](dst []D, stride int, src []S, n int) (special bool) {
+	if n == stride {
+		n = len(src) // The rows touch, so they count as one.
+	}
+	if raw.SizeOf[D]() != raw.SizeOf[S]() || n < 2 || len(src) == 0 {
+		return spread(dst, stride, src, min(n, stride))
+	}
+	return vector.CopyRows(dst, stride, raw.Cast[D](src), n)
 }
 
 // spread converts rows of n values into rows that are stride apart. It reports whether it may have written a NaN or an infinity.
@@ -178,29 +158,27 @@ func spread[D, S number](dst []D, stride int, src []S, n int) (special bool) {
 }
 
 // spreadScalars is unrolled, since a loop's turn costs WebAssembly more than a conversion does.
-// It checks its last write against dst, and makes every write through an unchecked pointer.
+// It checks the bounds of its last write only.
 func spreadScalars[D, S number](dst []D, stride int, src []S) (special bool) {
 	_ = dst[(len(src)-1)*stride]
-	to := unsafe.Pointer(&dst[0])
-	step := stride * int(unsafe.Sizeof(dst[0]))
-	var sum D // it is finite only if every value is
+	var sum D // It is finite only if every value is.
 	i := 0
 	for ; i+4 <= len(src); i += 4 {
-		four := (*[4]S)(unsafe.Add(unsafe.Pointer(&src[0]), i*int(unsafe.Sizeof(src[0]))))
-		at := i * step
+		four := raw.AtAs[[4]S](src, i)
+		at := i * stride
 		a := D(four[0])
 		b := D(four[1])
 		c := D(four[2])
 		d := D(four[3])
-		*(*D)(unsafe.Add(to, at)) = a
-		*(*D)(unsafe.Add(to, at+step)) = b
-		*(*D)(unsafe.Add(to, at+2*step)) = c
-		*(*D)(unsafe.Add(to, at+3*step)) = d
+		*raw.At(dst, at) = a
+		*raw.At(dst, at+stride) = b
+		*raw.At(dst, at+2*stride) = c
+		*raw.At(dst, at+3*stride) = d
 		sum += (a + b) + (c + d)
 	}
 	for ; i < len(src); i++ {
 		x := D(src[i])
-		*(*D)(unsafe.Add(to, i*step)) = x
+		*raw.At(dst, i*stride) = x
 		sum += x
 	}
 	return isSpecial(sum)

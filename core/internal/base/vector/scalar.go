@@ -5,7 +5,6 @@ package vector
 
 import (
 	"math"
-	"unsafe"
 
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/internal/raw"
@@ -19,10 +18,10 @@ func wideCount[T Float | int64](values []T) int {
 	if vectorBytes == 0 {
 		return 0
 	}
-	return len(values) & -(vectorBytes / int(unsafe.Sizeof(T(0))))
+	return len(values) & -(vectorBytes / raw.SizeOf[T]())
 }
 
-func isSingle[T Float | int64]() bool { return unsafe.Sizeof(T(0)) == 4 }
+func isSingle[T Float | int64]() bool { return raw.SizeOf[T]() == 4 }
 
 // isWhole reports whether a type is that of integers.
 func isWhole[T Float | int64]() bool { return T(1)/2 == 0 }
@@ -128,14 +127,14 @@ func Impute[F Float](dst, src []F, value F) {
 // bitsOf lets a kernel choose among integers, which compiles to a conditional move. Choosing among
 // floats compiles to a branch, and data makes that unpredictable.
 func bitsOf[F Float](x F) uint64 {
-	if unsafe.Sizeof(x) == 4 {
+	if isSingle[F]() {
 		return uint64(math.Float32bits(float32(x)))
 	}
 	return math.Float64bits(float64(x))
 }
 
 func fromBits[F Float](bits uint64) F {
-	if unsafe.Sizeof(F(0)) == 4 {
+	if isSingle[F]() {
 		return F(math.Float32frombits(uint32(bits)))
 	}
 	return F(math.Float64frombits(bits))
@@ -207,7 +206,7 @@ func Bucketize[T Float | int64](ids []int64, src, boundaries []T) (sawNaN bool) 
 	ids = ids[:len(src)]
 	i := wideCount(src)
 	// Past eight boundaries for each lane, a search beats comparing with each.
-	if isWhole[T]() || len(boundaries) > 8*vectorBytes/int(unsafe.Sizeof(T(0))) {
+	if isWhole[T]() || len(boundaries) > 8*vectorBytes/raw.SizeOf[T]() {
 		i = 0
 	}
 	switch {

@@ -29,6 +29,8 @@ func allInt64(x int64) int64s  { return archsimd.BroadcastInt64x2(x) }
 
 func load32(values *[lanes32]float32) float32s { return archsimd.LoadFloat32x4Array(values) }
 func load64(values *[lanes64]float64) float64s { return archsimd.LoadFloat64x2Array(values) }
+func loadInt32(values *[lanes32]int32) int32s  { return archsimd.LoadInt32x4Array(values) }
+func loadInt64(values *[lanes64]int64) int64s  { return archsimd.LoadInt64x2Array(values) }
 
 // ones32 and ones64 give -1 in each lane that is true, and else 0.
 func ones32(m archsimd.Mask32x4) int32s { return m.ToInt32x4() }
@@ -38,4 +40,19 @@ func storeWidened(x int32s, to *[lanes32]int64) {
 	var narrow [lanes32]int32
 	x.StoreArray(&narrow)
 	*to = [lanes32]int64{int64(narrow[0]), int64(narrow[1]), int64(narrow[2]), int64(narrow[3])}
+}
+
+// storeInterleaved takes a lane from each vector in turn.
+func storeInterleaved(even, odd int64s, to *[2 * lanes64]int64) {
+	*to = [2 * lanes64]int64{even.GetElem(0), odd.GetElem(0), even.GetElem(1), odd.GetElem(1)}
+}
+
+// Go has no vector conversion between the kinds of float in WebAssembly, so these two take each lane by itself.
+
+func narrowVector(to *[lanes64]float32, from *[lanes64]float64) {
+	*to = [lanes64]float32{float32(from[0]), float32(from[1])}
+}
+
+func widenVector(to *[lanes32]float64, from *[lanes32]float32) {
+	*to = [lanes32]float64{float64(from[0]), float64(from[1]), float64(from[2]), float64(from[3])}
 }

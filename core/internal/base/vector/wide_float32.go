@@ -18,11 +18,15 @@ func anyLane32(found int32s) bool {
 	var lanes [lanes32]int32
 	found.StoreArray(&lanes)
 	leaveVectors()
-	var bits int32
+	return anyBits(&lanes) != 0
+}
+
+// anyBits returns the bits that are set in any lane.
+func anyBits(lanes *[lanes32]int32) (bits int32) {
 	for _, lane := range lanes {
 		bits |= lane
 	}
-	return bits != 0
+	return bits
 }
 
 func standardize32(dst, src []float32, mean, std float32) {
@@ -141,3 +145,63 @@ func log1p32(dst, src []float32) {
 	}
 	leaveVectors()
 }
+
+func arithmetic32(dst, a []float32, operator byte, b []float32) {
+	left := vectors32(a)
+	right := vectors32(b)[:len(left)]
+	out := vectors32(dst)[:len(left)]
+	switch operator {
+	case '+':
+		for i := range left {
+			load32(&left[i]).Add(load32(&right[i])).StoreArray(&out[i])
+		}
+	case '-':
+		for i := range left {
+			load32(&left[i]).Sub(load32(&right[i])).StoreArray(&out[i])
+		}
+	case '*':
+		for i := range left {
+			load32(&left[i]).Mul(load32(&right[i])).StoreArray(&out[i])
+		}
+	case '/':
+		for i := range left {
+			load32(&left[i]).Div(load32(&right[i])).StoreArray(&out[i])
+		}
+	}
+	leaveVectors()
+}
+
+func widen32(dst []float64, src []float32) {
+	in := vectors32(src)
+	out := raw.Cast[[lanes32]float64](dst)[:len(in)]
+	for i := range in {
+		widenVector(&out[i], &in[i])
+	}
+	leaveVectors()
+}
+
+// spans32 has done its work only if it says that the offsets are plain: below 2^31, and never falling.
+func spans32(dst []column.Span, offsets []uint32) (empty, isPlain bool) {
+	out := raw.Cast[[lanes32]int64](dst)
+	starts := raw.Cast[[lanes32]int32](offsets)[:len(out)]
+	ends := raw.Cast[[lanes32]int32](offsets[1:])[:len(out)]
+	const twice = 1<<32 + 1
+	firsts := allInt64(int64(offsets[0]) * twice)
+	signs := allInt32(0)
+	empties := signs
+	for i := range out {
+		start := loadInt32(&starts[i])
+		end := loadInt32(&ends[i])
+		signs = signs.Or(start.Or(end).Or(end.Sub(start)))
+		empties = empties.Or(ones32(start.Equal(end)))
+		// Two neighbouring offsets are one span as they lie in memory, so these are the even spans and the odd ones.
+		storeInterleaved(pairsOf(start).Sub(firsts), pairsOf(end).Sub(firsts), &out[i])
+	}
+	var lanes [2][lanes32]int32
+	signs.StoreArray(&lanes[0])
+	empties.StoreArray(&lanes[1])
+	leaveVectors()
+	return anyBits(&lanes[1]) != 0, anyBits(&lanes[0]) >= 0
+}
+
+func pairsOf(x int32s) int64s { return x.ToBits().ReshapeToUint64s().BitsToInt64() }

@@ -103,3 +103,62 @@ func bucketize64(ids []int64, src, boundaries []float64) {
 	}
 	leaveVectors()
 }
+
+func arithmetic64(dst, a []float64, operator byte, b []float64) {
+	left := vectors64(a)
+	right := vectors64(b)[:len(left)]
+	out := vectors64(dst)[:len(left)]
+	switch operator {
+	case '+':
+		for i := range left {
+			load64(&left[i]).Add(load64(&right[i])).StoreArray(&out[i])
+		}
+	case '-':
+		for i := range left {
+			load64(&left[i]).Sub(load64(&right[i])).StoreArray(&out[i])
+		}
+	case '*':
+		for i := range left {
+			load64(&left[i]).Mul(load64(&right[i])).StoreArray(&out[i])
+		}
+	case '/':
+		for i := range left {
+			load64(&left[i]).Div(load64(&right[i])).StoreArray(&out[i])
+		}
+	}
+	leaveVectors()
+}
+
+func sqrt64(dst, src []float64) {
+	in := vectors64(src)
+	out := vectors64(dst)[:len(in)]
+	for i := range in {
+		load64(&in[i]).Sqrt().StoreArray(&out[i])
+	}
+	leaveVectors()
+}
+
+func narrow64(dst []float32, src []float64) {
+	in := vectors64(src)
+	out := raw.Cast[[lanes64]float32](dst)[:len(in)]
+	for i := range in {
+		narrowVector(&out[i], &in[i])
+	}
+	leaveVectors()
+}
+
+// fromSmallIntegers64 reports whether the results are right, which they are for integers of up to 51 bits and a sign.
+// Only AVX-512 and Neon can convert an int64, so each is added to the last bits of a float, which is then subtracted.
+func fromSmallIntegers64(dst []float64, src []int64) bool {
+	base := all64(0x1.8p52)
+	changed := allInt64(0)
+	in := vectors64(src)
+	out := vectors64(dst)[:len(in)]
+	for i := range in {
+		bits := loadInt64(&in[i]).Add(bitsOf64(base))
+		changed = changed.Or(bits.Xor(bitsOf64(base)))
+		fromBits64(bits).Sub(base).StoreArray(&out[i])
+	}
+	const signAndExponent = -1 << 52
+	return !anyLane64(changed.And(allInt64(signAndExponent)))
+}

@@ -2,6 +2,8 @@
 
 package vector
 
+import "github.com/skewless/skewless/core/internal/base/column"
+
 const vectorBytes = 0
 
 // These are never called: they stand where other builds have their vector forms.
@@ -17,5 +19,27 @@ var (
 	hasNaN64    func(src []float64) bool
 	bucketize32 func(ids []int64, src, boundaries []float32)
 	bucketize64 func(ids []int64, src, boundaries []float64)
-	log1p32     func(dst, src []float32)
+
+	arithmetic32        func(dst, a []float32, operator byte, b []float32)
+	arithmetic64        func(dst, a []float64, operator byte, b []float64)
+	narrow64            func(dst []float32, src []float64)
+	widen32             func(dst []float64, src []float32)
+	fromSmallIntegers64 func(dst []float64, src []int64) bool
+
+	log1p32        func(dst, src []float32)
+	log64          func(dst, src []float64, offset float64)
+	magnitudes64   func(dst, src []float64)
+	powersOfLogs64 func(logs, src []float64, lambda float64)
+
+	exp64, sqrt64 func(dst, src []float64)
+
+	extremes64 func(dst, a, b []float64, greatest bool)
+	compare64  func(dst, a, b []float64, outcomes *Outcomes)
+	choose64   func(dst, conditions, yes, no []float64)
+
+	spans32 func(dst []column.Span, offsets []uint32) (empty, isPlain bool)
+
+	copyRows      func(dst []byte, stride int, src []byte, width int, isSingle bool) bool
+	divideRows64  func(dst, src []float64, width int, divisors []float64)
+	addProducts64 func(sums [][4]float64, values []float64, matrix [][4]float64)
 )

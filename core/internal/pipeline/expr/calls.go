@@ -8,6 +8,7 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/hashtable"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -99,15 +100,26 @@ func (c *compiler) mapFloats(f *function, v value) value {
 	v = c.asFloat(v)
 	pole := c.pole
 	apply := f.float
+	applyToAll := f.floats
 	hasPoles := strings.HasPrefix(f.name, "log") || f.name == "normal_quantile"
 	return c.float(v.kind, func(out *register, a, _, _ *column.Column) {
-		for i := range out.F64 {
-			x := a.F64[i]
+		dst := out.F64
+		src := a.F64[:len(dst)]
+		if applyToAll != nil {
+			applyToAll(dst, src)
+			if !hasPoles || !vector.HasNaN(dst) {
+				return
+			}
+		}
+		for i, x := range src {
+			if applyToAll != nil && !math.IsNaN(dst[i]) {
+				continue
+			}
 			y := apply(x)
 			if hasPoles && math.Abs(y) > math.MaxFloat64 && x <= 1 {
 				y += pole
 			}
-			out.F64[i] = y
+			dst[i] = y
 		}
 	}, v)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/skewless/skewless/core/internal/base/portable"
+	"github.com/skewless/skewless/core/internal/base/vector"
 )
 
 // function is an operator or a function with some number of operands. It has a formula, a float or a part,
@@ -15,7 +16,9 @@ type function struct {
 	family   family
 	formula  string // an expression in which a, b, c and d are the operands
 	float    func(float64) float64
-	part     timePart
+	// floats, if set, is a quicker form of float for a column. It may give NaN where float is infinite.
+	floats func(dst, src []float64)
+	part   timePart
 }
 
 type family uint8
@@ -65,14 +68,14 @@ var functions = []function{
 	{name: "ceil", operands: 1, float: math.Ceil},
 	{name: "trunc", operands: 1, float: math.Trunc},
 	{name: "round", operands: 1, float: math.RoundToEven},
-	{name: "sqrt", operands: 1, float: math.Sqrt},
+	{name: "sqrt", operands: 1, float: math.Sqrt, floats: vector.Sqrt},
 	{name: "cbrt", operands: 1, float: portable.Cbrt},
-	{name: "exp", operands: 1, float: portable.Exp},
+	{name: "exp", operands: 1, float: portable.Exp, floats: vector.Exp},
 	{name: "expm1", operands: 1, float: portable.Expm1},
-	{name: "log", operands: 1, float: portable.Log},
+	{name: "log", operands: 1, float: portable.Log, floats: vector.Log},
 	{name: "log2", operands: 1, float: portable.Log2},
 	{name: "log10", operands: 1, float: portable.Log10},
-	{name: "log1p", operands: 1, float: portable.Log1p},
+	{name: "log1p", operands: 1, float: portable.Log1p, floats: vector.Log1p64},
 	{name: "sin", operands: 1, float: portable.Sin},
 	{name: "cos", operands: 1, float: portable.Cos},
 	{name: "tan", operands: 1, float: portable.Tan},
@@ -83,7 +86,7 @@ var functions = []function{
 	{name: "normal_quantile", operands: 1, float: portable.NormalQuantile},
 	{name: "sinh", operands: 1, float: func(x float64) float64 { return (portable.Expm1(x) - portable.Expm1(-x)) / 2 }},
 	{name: "cosh", operands: 1, float: func(x float64) float64 { return (portable.Exp(x) + portable.Exp(-x)) / 2 }},
-	{name: "sigmoid", operands: 1, float: func(x float64) float64 { return 1 / (1 + portable.Exp(-x)) }},
+	{name: "sigmoid", operands: 1, float: sigmoid, floats: sigmoids},
 	{name: "_sin", operands: 1, float: func(x float64) float64 { return portable.SinTurns(x, 0) }},
 	{name: "_cos", operands: 1, float: func(x float64) float64 { return portable.SinTurns(x, 1) }},
 

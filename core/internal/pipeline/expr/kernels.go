@@ -8,6 +8,7 @@ import (
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/gather"
 	"github.com/skewless/skewless/core/internal/base/portable"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -27,33 +28,22 @@ func floatArithmetic(code byte, pole float64) kernel {
 		a := left.F64[:len(dst)]
 		b := right.F64[:len(dst)]
 		switch code {
-		case '+':
-			for i := range dst {
-				dst[i] = a[i] + b[i]
-			}
-		case '-':
-			for i := range dst {
-				dst[i] = a[i] - b[i]
-			}
-		case '*':
-			for i := range dst {
-				dst[i] = a[i] * b[i]
-			}
+		case '+', '-', '*':
+			vector.Arithmetic(dst, a, code, b)
 		case '/':
-			for i := range dst {
-				dst[i] = a[i] / b[i]
-				if b[i] == 0 {
-					dst[i] += pole
+			vector.Arithmetic(dst, a, code, b)
+			// A quotient by 0 is NaN, which stays so, or else infinite.
+			if pole != 0 && vector.Outside(dst, -math.MaxFloat64, math.MaxFloat64) {
+				for i := range dst {
+					if b[i] == 0 {
+						dst[i] += pole
+					}
 				}
 			}
 		case '<':
-			for i := range dst {
-				dst[i] = min(a[i], b[i])
-			}
+			vector.Min(dst, a, b)
 		case '>':
-			for i := range dst {
-				dst[i] = max(a[i], b[i])
-			}
+			vector.Max(dst, a, b)
 		case 'a', 'o':
 			// One operand settles the result even if the other is missing: true for "or", and false for "and".
 			// Otherwise both are the same or one is NaN, so their product is right. Indexing avoids a branch.
@@ -190,27 +180,23 @@ func bit(condition bool) (n int) {
 
 func compare(operator string) kernel {
 	holds := func(sign string) float64 { return float64(bit(strings.Contains(operator, sign) != (operator == "!="))) }
-	truth := [4]float64{column.NaN64(), holds("<"), holds(">"), holds("=")} // The index is 1 for a <= b, plus 2 for a >= b.
+	outcomes := vector.NewOutcomes(holds("<"), holds("="), holds(">"))
 	return func(out *register, a, b, _ *column.Column) {
 		dst := out.F64
 		switch a.Kind {
 		case column.Float64:
-			x := a.F64[:len(dst)]
-			y := b.F64[:len(dst)]
-			for i := range dst {
-				dst[i] = truth[(bit(x[i] <= y[i])+2*bit(x[i] >= y[i]))&3]
-			}
+			vector.Compare(dst, a.F64, b.F64, outcomes)
 		case column.String:
 			for i := range dst {
 				order := strings.Compare(textOf(a, i), textOf(b, i))
-				dst[i] = truth[(bit(order <= 0)+2*bit(order >= 0))&3]
+				dst[i] = outcomes.Of(order <= 0, order >= 0)
 			}
 		default:
 			flip := int64(bit(a.Kind == column.Uint64)) << 63
 			for i := range dst {
 				x := a.I64[i] ^ flip
 				y := b.I64[i] ^ flip
-				dst[i] = truth[(bit(x <= y)+2*bit(x >= y))&3]
+				dst[i] = outcomes.Of(x <= y, x >= y)
 			}
 		}
 		out.flowMissing(a)
@@ -226,11 +212,8 @@ func isMissing(out *register, a, _, _ *column.Column) {
 
 // choose is the kernel of where. A missing condition gives a missing value.
 func choose(out *register, condition, yes, no *column.Column) {
-	dst := out.F64
 	if out.Kind == column.Float64 {
-		for i, x := range condition.F64[:len(dst)] {
-			dst[i] = [4]float64{no.F64[i], yes.F64[i], x}[(bit(x != 0)+bit(x != x))&3]
-		}
+		vector.Choose(out.F64, condition.F64, yes.F64, no.F64)
 		return
 	}
 	index := raw.Resize(&out.index, out.Len())
@@ -244,4 +227,17 @@ func choose(out *register, condition, yes, no *column.Column) {
 	}
 	gather.Join(out.joined, yes, no)
 	gather.Take(&out.Column, out.joined, index)
+}
+
+func sigmoid(x float64) float64 { return 1 / (1 + portable.Exp(-x)) }
+
+func sigmoids(dst, src []float64) {
+	dst = dst[:len(src)]
+	for i, x := range src {
+		dst[i] = -x
+	}
+	vector.Exp(dst, dst)
+	for i, power := range dst {
+		dst[i] = 1 / (1 + power)
+	}
 }

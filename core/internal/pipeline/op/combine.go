@@ -1,8 +1,6 @@
 package op
 
 import (
-	"unsafe"
-
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/internal/raw"
 )
@@ -75,7 +73,7 @@ func (s *combineScratch) weightsOf(c *Call, in *column.Column, k int) []float32 
 // a value's id is its place in its row.
 func (e *combiner) combine(dst []float32, in *column.Column, ids []int64, weights []float32, s *combineScratch) {
 	e.gather(in, ids, weights, s)
-	table := unsafe.Pointer(unsafe.SliceData(e.table))
+	table := raw.Cast[byte](e.table)
 	done := sumFours(dst, e.width, table, s.terms, s.groups)
 	for j := done; j < e.width; j++ {
 		at := j
@@ -85,7 +83,7 @@ func (e *combiner) combine(dst []float32, in *column.Column, ids []int64, weight
 			for end := g.first; start < g.end; start, end = end, end+runLength {
 				var part float32
 				for _, t := range s.terms[start:end] {
-					part += float32(*(*float32)(unsafe.Add(table, int(t.at)+4*j)) * t.weight)
+					part += float32(*raw.AtAs[float32](table, int(t.at)+4*j) * t.weight)
 				}
 				sum += part
 			}

@@ -2,10 +2,10 @@
 
 package op
 
-import "unsafe"
+import "github.com/skewless/skewless/internal/raw"
 
 // sumFours sums four slots at a time, in registers. It returns how many slots it did, and leaves the rest to its caller.
-func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, groups []group) int {
+func sumFours(dst []float32, width int, table []byte, terms []term, groups []group) int {
 	start := int32(0)
 	for row, g := range groups {
 		for j := 0; j+4 <= width; j += 4 {
@@ -13,7 +13,7 @@ func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, grou
 			for from, to := start, g.first; from < g.end; from, to = to, to+runLength {
 				var p, q, r, s float32
 				for _, t := range terms[from:to] {
-					x := (*[4]float32)(unsafe.Add(table, int(t.at)+4*j))
+					x := raw.AtAs[[4]float32](table, int(t.at)+4*j)
 					p = p + float32(x[0]*t.weight)
 					q = q + float32(x[1]*t.weight)
 					r = r + float32(x[2]*t.weight)

@@ -4,11 +4,12 @@ package op
 
 import (
 	simd "simd/archsimd"
-	"unsafe"
+
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // sumFours does what the scalar function of this name does, in four lanes, and gives the same bits.
-func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, groups []group) int {
+func sumFours(dst []float32, width int, table []byte, terms []term, groups []group) int {
 	start := int32(0)
 	for row, g := range groups {
 		scale := simd.BroadcastFloat32x4(g.scale)
@@ -18,7 +19,8 @@ func sumFours(dst []float32, width int, table unsafe.Pointer, terms []term, grou
 			for from, to := start, g.first; from < g.end; from, to = to, to+runLength {
 				part := simd.BroadcastFloat32x4(0)
 				for _, t := range terms[from:to] {
-					part = part.Add(simd.LoadFloat32x4Array((*[4]float32)(unsafe.Add(table, int(t.at)+4*j))).Mul(simd.BroadcastFloat32x4(t.weight)))
+					x := simd.LoadFloat32x4Array(raw.AtAs[[4]float32](table, int(t.at)+4*j))
+					part = part.Add(x.Mul(simd.BroadcastFloat32x4(t.weight)))
 				}
 				sum = sum.Add(part)
 			}

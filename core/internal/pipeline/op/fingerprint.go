@@ -5,20 +5,18 @@ import (
 	"math/bits"
 	"runtime"
 	"strconv"
-	"unsafe"
 
 	farm "github.com/dgryski/go-farm"
 
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // fingerprint returns FarmHash's Fingerprint64 of value i, taking an integer as its decimal text.
 func fingerprint(c *column.Column, i int) uint64 {
-	// The library's assembly does not declare that it keeps no pointer, so the compiler would move the digits to the
-	// heap. Passing their address through a uintptr hides it. That is safe because the library only reads them.
+	// The library's assembly only reads the digits, but does not declare that, so the compiler would move them to the heap.
 	var digits [20]byte
-	address := uintptr(unsafe.Pointer(&digits))
-	return farm.Fingerprint64(textOf(c, i, (*(**[20]byte)(unsafe.Pointer(&address)))[:0]))
+	return farm.Fingerprint64(textOf(c, i, raw.Unescaped(&digits)[:0]))
 }
 
 // textOf returns a string, or writes an integer's decimal text into scratch.
@@ -68,7 +66,6 @@ func reduceIfDividing(h, buckets uint64) int64 {
 // the hash does; a test holds them to the library.
 func shortFingerprints(dst []int64, spans []column.Span, text []byte, buckets uint64, i int) int {
 	const k2 = 0x9ae16a3b2f90404f
-	base := unsafe.Pointer(unsafe.SliceData(text))
 	for dst = dst[:len(spans)]; uint(i) < uint(len(spans)); i++ {
 		start := uint64(spans[i].Start)
 		end := uint64(spans[i].End)
@@ -79,13 +76,13 @@ func shortFingerprints(dst []int64, spans []column.Span, text []byte, buckets ui
 		mul := k2 + 2*size
 		var u, v uint64
 		if size >= 8 {
-			a := *(*uint64)(unsafe.Add(base, start)) + k2
-			b := *(*uint64)(unsafe.Add(base, end-8))
+			a := *raw.AtAs[uint64](text, start) + k2
+			b := *raw.AtAs[uint64](text, end-8)
 			u = bits.RotateLeft64(b, -37)*mul + a
 			v = (bits.RotateLeft64(a, -25) + b) * mul
 		} else {
-			u = size + uint64(*(*uint32)(unsafe.Add(base, start)))<<3
-			v = uint64(*(*uint32)(unsafe.Add(base, end-4)))
+			u = size + uint64(*raw.AtAs[uint32](text, start))<<3
+			v = uint64(*raw.AtAs[uint32](text, end-4))
 		}
 		h := (u ^ v) * mul
 		h = (v ^ h ^ h>>47) * mul

@@ -1,7 +1,10 @@
 package op
 
 import (
+	"slices"
+
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -13,10 +16,7 @@ func (b *Builder) PerSlot(build func(values []float64) Op, names ...string) Op {
 	slots := 1
 	lists := make([][]float64, len(names))
 	for i, name := range names {
-		lists[i] = []float64{column.NaN64()}
-		if b.Get(name).Exists() {
-			lists[i] = b.Get(name).Constants(column.Float64).F64
-		}
+		lists[i] = b.slotValues(name)
 		if n := len(lists[i]); n != 1 && (n != t.Width || n == 0) {
 			b.Get(name).Fail("this has %d numbers, but %q is %s", n, b.In[0].Name, b.In[0].Type)
 		}
@@ -45,6 +45,14 @@ func (b *Builder) PerSlot(build func(values []float64) Op, names ...string) Op {
 	}}
 }
 
+// slotValues returns the numbers of a PerSlot parameter, or one NaN if it is absent.
+func (b *Builder) slotValues(name string) []float64 {
+	if !b.Get(name).Exists() {
+		return []float64{column.NaN64()}
+	}
+	return b.Get(name).Constants(column.Float64).F64
+}
+
 // floatMap returns the op that applies whichever kernel suits the type.
 func floatMap(t column.Type, map32 func(dst, src []float32), map64 func(dst, src []float64)) Op {
 	if t.Kind == column.Float32 {
@@ -64,4 +72,58 @@ func mapSlot[F float32 | float64](out *[]F, src []F, scratch *[]F, slot, width i
 	for row, x := range values[rows:] {
 		dst[row*width+slot] = x
 	}
+}
+
+// slotStep is a step of arithmetic whose right operand is a PerSlot parameter.
+type slotStep struct {
+	operator byte
+	param    string
+}
+
+// acrossSlots speeds up an op from [Builder.PerSlot] whose kernels come to two steps of arithmetic.
+// Where the slots have parameters of their own, it takes whole rows at once in place of one slot at a time.
+func (b *Builder) acrossSlots(op Op, first, second slotStep) Op {
+	if op.Run == nil {
+		return op
+	}
+	width := op.Type.Width
+	if op.Type.Kind == column.Float32 {
+		kernel := slotArithmetic[float32](b, width, first, second)
+		op.Run = func(c *Call) { kernel(raw.Resize(&c.Out.F32, c.Out.Len()), c.In[0].F32) }
+	} else {
+		kernel := slotArithmetic[float64](b, width, first, second)
+		op.Run = func(c *Call) { kernel(raw.Resize(&c.Out.F64, c.Out.Len()), c.In[0].F64) }
+	}
+	return op
+}
+
+func slotArithmetic[F vector.Float](b *Builder, width int, first, second slotStep) func(dst, src []F) {
+	// The parameters are repeated for enough rows that a call's cost is small beside its work.
+	const leastValues = 256
+	size := width
+	for size < leastValues {
+		size += width
+	}
+	firsts := repeated[F](b.slotValues(first.param), size)
+	seconds := repeated[F](b.slotValues(second.param), size)
+	// The op that only centres, as after a projection, is common, and dividing by 1 changes nothing.
+	onlyFirst := second.operator == '/' && !slices.ContainsFunc(seconds, func(x F) bool { return x != 1 })
+	return func(dst, src []F) {
+		for start := 0; start < len(dst); start += size {
+			end := min(start+size, len(dst))
+			part := dst[start:end]
+			vector.Arithmetic(part, src[start:end], first.operator, firsts)
+			if !onlyFirst {
+				vector.Arithmetic(part, part, second.operator, seconds)
+			}
+		}
+	}
+}
+
+func repeated[F vector.Float](values []float64, size int) []F {
+	all := make([]F, size)
+	for i := range all {
+		all[i] = F(values[i%len(values)])
+	}
+	return all
 }

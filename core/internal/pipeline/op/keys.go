@@ -15,9 +15,11 @@ import (
 
 // keyIndex numbers the keys of a table by their rows.
 type keyIndex struct {
-	single  *hashtable.Values // It is set if a key is one value.
-	several hashtable.Strings // Otherwise this has the keys as appendKey writes them.
-	rows    int
+	// values numbers the distinct values of each input. A key of one value has the number of its row.
+	values []*hashtable.Values
+	// pairs takes a longer key one value at a time. It numbers the pairs of a number for the key so far and one for the next value.
+	pairs []*hashtable.Values
+	rows  int
 }
 
 // requireKeys checks that the inputs can be keys.
@@ -34,7 +36,7 @@ func newKeyIndex(b *Builder, lists []spec.Node) *keyIndex {
 	}
 	if len(lists) == 1 {
 		values := lists[0].Keys(b.In[0].Type.Kind)
-		return &keyIndex{single: values, rows: values.Len()}
+		return &keyIndex{values: []*hashtable.Values{values}, rows: values.Len()}
 	}
 	parts := make([]*column.Column, len(lists))
 	for i, list := range lists {
@@ -44,15 +46,33 @@ func newKeyIndex(b *Builder, lists []spec.Node) *keyIndex {
 		}
 	}
 	index := &keyIndex{rows: parts[0].Rows}
-	index.several.Reserve(index.rows, 0)
-	var key []byte
-	for row := range index.rows {
-		key = appendKey(key[:0], parts, row)
-		if first, added := index.several.Add(key); !added {
-			lists[0].Fail("rows %d and %d have the same key", first, row)
+	numbers := make([]int64, index.rows)
+	pairs := &column.Column{Type: column.ScalarOf(column.Int64), Rows: index.rows, I64: make([]int64, index.rows)}
+	for i, part := range parts {
+		values, _ := hashtable.NewValues(part)
+		index.values = append(index.values, values)
+		if i == 0 {
+			values.FindAll(numbers, part)
+			continue
+		}
+		pairUp(pairs, numbers, values, part)
+		distinct, repeated := hashtable.NewValues(pairs)
+		index.pairs = append(index.pairs, distinct)
+		distinct.FindAll(numbers, pairs)
+		if i == len(parts)-1 && repeated >= 0 {
+			lists[0].Fail("rows %d and %d have the same key", numbers[repeated], repeated)
 		}
 	}
 	return index
+}
+
+// pairUp joins each row's number with that of its next value. If either is -1 the pair is negative, and so is in no table.
+func pairUp(pairs *column.Column, numbers []int64, values *hashtable.Values, next *column.Column) {
+	dst := raw.Resize(&pairs.I64, len(numbers))
+	values.FindAll(dst, next)
+	for row, number := range numbers {
+		dst[row] |= number << 32
+	}
 }
 
 // What stands for a key that has no row.
@@ -64,23 +84,17 @@ const (
 // keyScratch is a call's memory for finding keys.
 type keyScratch struct {
 	rows  []int64
-	text  []byte
-	spans []column.Span
+	pairs column.Column
 }
 
 // find returns the table's row for each row of the call, or else unknownKey or missingKey.
 func (x *keyIndex) find(c *Call, keys []*column.Column, s *keyScratch) []int64 {
 	rows := raw.Resize(&s.rows, c.Out.Rows)
-	if x.single != nil {
-		x.single.FindAll(rows, keys[0])
-	} else {
-		s.text = s.text[:0]
-		for row := range raw.Resize(&s.spans, len(rows)) {
-			start := len(s.text)
-			s.text = appendKey(s.text, keys, row)
-			s.spans[row] = column.Span{Start: uint32(start), End: uint32(len(s.text))}
-		}
-		x.several.FindAll(rows, s.spans, s.text)
+	x.values[0].FindAll(rows, keys[0])
+	s.pairs.Kind = column.Int64
+	for i, distinct := range x.pairs {
+		pairUp(&s.pairs, rows, x.values[i+1], keys[i+1])
+		distinct.FindAll(rows, &s.pairs)
 	}
 	for _, key := range keys {
 		if len(key.Missing) == 0 && !key.Kind.IsFloat() {

@@ -68,6 +68,12 @@ func (p *picks) end(out, from *column.Column, at cursor, filler int32) {
 	gather.Take(out, from, index)
 }
 
+// lesser is min with no branch. Go compiles min to one where the result leads to an address, as a run's length does.
+func lesser(a, b int) int {
+	difference := int64(a - b)
+	return b + int(difference&(difference>>63))
+}
+
 func buildResize(b *Builder, pads bool) Op {
 	t := b.In[0].Want
 	length := int(b.Get("length").Integer(1, 1<<20))
@@ -106,7 +112,7 @@ func buildResize(b *Builder, pads bool) Op {
 		var at cursor
 		for row := range in.Rows {
 			start, end := in.Row(row)
-			kept := min(end-start, length)
+			kept := lesser(end-start, length)
 			if keepsLast {
 				start = end - kept
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/portable"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/core/internal/learn/accumulators"
 )
 
@@ -21,46 +22,35 @@ var powerDef = &Def{
 		return b.PerSlot(func(v []float64) Op {
 			lambda := v[0]
 			b.Get("lambda").Expect(lambda*0 == 0, "a finite number")
-			return Op{Map32: powerKernel[float32](lambda, boxCox), Map64: powerKernel[float64](lambda, boxCox)}
+			p := power{lambda: lambda, boxCox: boxCox}
+			return Op{Map32: p.map32, Map64: p.map64}
 		}, "lambda")
 	},
 	Fit: powerFit{},
 }
 
-// powerKernel takes a block's logarithms before its powers: the processor overlaps
-// the work on neighbouring values only if each step is short.
-func powerKernel[F float32 | float64](lambda float64, boxCox bool) func(dst, src []F) {
-	return func(dst, src []F) {
-		var logs [64]float64
-		for ; len(src) > 0; dst, src = dst[min(len(logs), len(src)):], src[min(len(logs), len(src)):] {
-			block := src[:min(len(logs), len(src))]
-			for i, x := range block {
-				switch {
-				case !boxCox:
-					logs[i] = portable.Log1p(math.Abs(float64(x)))
-				case x > 0:
-					logs[i] = portable.Log(float64(x))
-				default:
-					logs[i] = column.NaN64()
-				}
-			}
-			for i, x := range block {
-				if x < 0 {
-					dst[i] = F(-powerOfLog(logs[i], 2-lambda))
-				} else {
-					dst[i] = F(powerOfLog(logs[i], lambda))
-				}
-			}
-		}
+type power struct {
+	lambda float64
+	boxCox bool
+}
+
+func (p power) map64(dst, src []float64) {
+	if p.boxCox {
+		vector.BoxCox(dst, src, p.lambda)
+	} else {
+		vector.YeoJohnson(dst, src, p.lambda)
 	}
 }
 
-// powerOfLog returns (y^lambda - 1) / lambda, given the logarithm of y.
-func powerOfLog(log, lambda float64) float64 {
-	if math.Abs(lambda) < 0x1p-52 {
-		return log
+// map32 computes in float64, a block at a time.
+func (p power) map32(dst, src []float32) {
+	var numbers, results [64]float64
+	for start := 0; start < len(src); start += len(numbers) {
+		n := min(len(numbers), len(src)-start)
+		vector.Widen(numbers[:n], src[start:start+n])
+		p.map64(results[:n], numbers[:n])
+		vector.Narrow(dst[start:], results[:n])
 	}
-	return portable.Expm1(float64(lambda*log)) / lambda
 }
 
 type powerFit struct{}
@@ -140,9 +130,9 @@ func (l *likelihood) mean(values []float64) (sum float64) {
 func (l *likelihood) cost(lambda float64) float64 {
 	for i, log := range l.logs {
 		if l.bins[i].Value >= 0 {
-			l.transformed[i] = powerOfLog(log, lambda)
+			l.transformed[i] = vector.PowerOfLog(log, lambda)
 		} else {
-			l.transformed[i] = -powerOfLog(-log, 2-lambda)
+			l.transformed[i] = -vector.PowerOfLog(-log, 2-lambda)
 		}
 	}
 	mean := l.mean(l.transformed)

@@ -2,6 +2,7 @@ package op
 
 import (
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -27,10 +28,7 @@ func narrow(out *column.Column) {
 	if out.Kind != column.Float32 {
 		return
 	}
-	dst := raw.Resize(&out.F32, len(out.F64))
-	for i, x := range out.F64 {
-		dst[i] = float32(x)
-	}
+	vector.Narrow(raw.Resize(&out.F32, len(out.F64)), out.F64)
 	out.F64 = out.F64[:0]
 }
 

@@ -2,6 +2,7 @@ package op
 
 import (
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -54,40 +55,65 @@ func newWeightBlocks(weights *column.Column) *weightBlocks {
 
 // multiply leaves in out.F64 the product of the parts, which are floats that lie side by side, with the matrix.
 func (m *weightBlocks) multiply(out *column.Column, parts []*column.Column) {
-	// A row's last block may run into the next row, which then overwrites it.
-	dst := raw.Resize(&out.F64, out.Len()+3)
-	for row := range out.Rows {
-		for output := 0; output < m.columns; output += 4 {
-			sums := (*[4]float64)(dst[row*m.columns+output:])
-			*sums = [4]float64{}
-			block := m.rows[output/4*m.slots:]
-			for _, part := range parts {
-				switch {
-				case part.Layout == column.Sparse:
-					addSparseProducts(sums, part, row, block[:part.Width])
-				case part.Kind == column.Float32:
-					addProducts(sums, part.F32[row*part.Width:], block[:part.Width])
-				default:
-					addProducts(sums, part.F64[row*part.Width:], block[:part.Width])
-				}
-				block = block[part.Width:]
-			}
+	// The memory after the result holds one block's sums, and then some rows of a float32 part as float64.
+	size := out.Len()
+	memory := raw.Resize(&out.F64, size+4*out.Rows+min(widenedRows, out.Rows)*widestFloat32(parts))
+	sums := raw.Cast[[4]float64](memory[size:])[:out.Rows]
+	widened := memory[size+4*out.Rows:]
+	out.F64 = memory[:size]
+	if m.columns == 4 {
+		sums = raw.Cast[[4]float64](out.F64)
+	}
+	for first := 0; first < m.columns; first += 4 {
+		clear(sums)
+		block := m.rows[first/4*m.slots:]
+		for _, part := range parts {
+			addProducts(sums, part, block[:part.Width], widened)
+			block = block[part.Width:]
+		}
+		if m.columns != 4 {
+			m.placeBlock(out.F64[first:], sums, min(4, m.columns-first))
 		}
 	}
-	out.F64 = dst[:out.Len()]
 }
 
-func addProducts[F float32 | float64](sums *[4]float64, values []F, block [][4]float64) {
-	a, b, c, d := sums[0], sums[1], sums[2], sums[3]
-	for i, value := range values[:len(block)] {
-		x := float64(value)
-		weights := &block[i]
-		a += float64(x * weights[0])
-		b += float64(x * weights[1])
-		c += float64(x * weights[2])
-		d += float64(x * weights[3])
+// widenedRows is how many rows of float32 are converted at a time.
+const widenedRows = 16
+
+// widestFloat32 returns the most slots of a part that is dense float32.
+func widestFloat32(parts []*column.Column) (slots int) {
+	for _, part := range parts {
+		if part.Kind == column.Float32 && part.Layout != column.Sparse {
+			slots = max(slots, part.Width)
+		}
 	}
-	*sums = [4]float64{a, b, c, d}
+	return slots
+}
+
+// placeBlock copies the first columns of a block's sums to the start of each row.
+func (m *weightBlocks) placeBlock(dst []float64, sums [][4]float64, columns int) {
+	for i := range columns {
+		for row := range sums {
+			dst[row*m.columns+i] = sums[row][i]
+		}
+	}
+}
+
+func addProducts(sums [][4]float64, part *column.Column, block [][4]float64, widened []float64) {
+	switch {
+	case part.Layout == column.Sparse:
+		for row := range sums {
+			addSparseProducts(&sums[row], part, row, block)
+		}
+	case part.Kind == column.Float64:
+		vector.AddProducts(sums, part.F64, block)
+	default:
+		for start := 0; start < len(sums); start += widenedRows {
+			end := min(start+widenedRows, len(sums))
+			vector.Widen(widened, part.F32[start*part.Width:end*part.Width])
+			vector.AddProducts(sums[start:end], widened, block)
+		}
+	}
 }
 
 func addSparseProducts(sums *[4]float64, part *column.Column, row int, block [][4]float64) {

@@ -17,13 +17,14 @@ var rescaleDef = &Def{
 		if t := b.In[0].Type; t.Layout == column.Sparse && b.Get("offset").String() == "0" {
 			return weighSlots(b, "scale", t.Kind, plainCounts)
 		}
-		return b.PerSlot(func(v []float64) Op {
+		op := b.PerSlot(func(v []float64) Op {
 			scale := v[0]
 			offset := v[1]
 			b.Get("scale").Expect(fits(scale, b), "a finite number")
 			b.Get("offset").Expect(fits(offset, b), "a finite number")
 			return Op{Map32: vector.Rescale(float32(scale), float32(offset)), Map64: vector.Rescale(scale, offset)}
 		}, "scale", "offset")
+		return b.acrossSlots(op, slotStep{'*', "scale"}, slotStep{'+', "offset"})
 	},
 	Fit: rescaleFit{},
 	FitParams: []Param{

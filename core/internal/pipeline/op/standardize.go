@@ -14,13 +14,14 @@ var standardizeDef = &Def{
 		{Name: "std", Type: PerSlot, Learned: true, Doc: "The divisor. Fitted as the population's deviation, or 1 for a constant column."},
 	},
 	Build: func(b *Builder) Op {
-		return b.PerSlot(func(v []float64) Op {
+		op := b.PerSlot(func(v []float64) Op {
 			mean := v[0]
 			std := v[1]
 			b.Get("mean").Expect(fits(mean, b), "a finite number")
 			b.Get("std").Expect(fits(std, b) && std > 0 && (float32(std) > 0 || b.Floats(0).Kind == column.Float64), "a finite number above 0")
 			return Op{Map32: vector.Standardize(float32(mean), float32(std)), Map64: vector.Standardize(mean, std)}
 		}, "mean", "std")
+		return b.acrossSlots(op, slotStep{'-', "mean"}, slotStep{'/', "std"})
 	},
 	Fit: standardizeFit{},
 }

@@ -60,7 +60,7 @@ func (r *Reader) takeRows(s *batch.Source) bool {
 	return true
 }
 
-func widen[D float32 | float64 | int64, S float32 | float64 | int32 | int64](buffer *[]D, src []S) []D {
+func widen[D float64 | int64](buffer *[]D, src []int32) []D {
 	dst := raw.Resize(buffer, len(src))
 	for i, x := range src {
 		dst[i] = D(x)
@@ -82,11 +82,13 @@ func (r *Reader) readFloats(s *batch.Source, n int) bool {
 	case batch.Float64:
 		values = raw.Cast[float64](s.Data)[:n]
 	case batch.Float32:
-		values = widen(&r.floats, raw.Cast[float32](s.Data)[:n])
+		values = raw.Resize(&r.floats, n)
+		vector.Widen(values, raw.Cast[float32](s.Data)[:n])
 	case batch.Int32:
 		values = widen(&r.floats, raw.Cast[int32](s.Data)[:n])
 	case batch.Int64:
-		values = widen(&r.floats, raw.Cast[int64](s.Data)[:n])
+		values = raw.Resize(&r.floats, n)
+		vector.FromIntegers(values, raw.Cast[int64](s.Data)[:n])
 	default:
 		return false
 	}
@@ -97,7 +99,8 @@ func (r *Reader) readFloats(s *batch.Source, n int) bool {
 	case s.Format == batch.Float64 && vector.Outside(values, -math.MaxFloat32, math.MaxFloat32):
 		return false
 	default:
-		out.F32 = widen(&r.own.F32, values)
+		out.F32 = raw.Resize(&r.own.F32, n)
+		vector.Narrow(out.F32, values)
 		r.borrowed = false
 	}
 	r.gaps = seek && vector.HasNaN(values)
@@ -106,24 +109,13 @@ func (r *Reader) readFloats(s *batch.Source, n int) bool {
 
 func (r *Reader) readText(s *batch.Source, n int) {
 	out := &r.Out
-	offsets := raw.Cast[uint32](s.Data)[:n+1]
-	spans := raw.Cast[uint64](raw.Resize(&out.Spans, n))[:n]
 	out.Text = s.Text
-	first := uint64(offsets[0])
-	start := uint64(0)
-	empty := uint64(0)
-	falls := uint64(0)
-	for i, offset := range offsets[1:] {
-		end := uint64(offset) - first
-		spans[i] = start | end<<32
-		empty |= end - start - 1 // has its top bit set if the string is empty
-		falls |= end - start
-		start = end
-	}
-	if int64(falls) < 0 || start > uint64(len(s.Text)) {
+	offsets := raw.Cast[uint32](s.Data)[:n+1]
+	empty, backward := vector.Spans(raw.Resize(&out.Spans, n), offsets)
+	if backward || uint64(offsets[n]-offsets[0]) > uint64(len(s.Text)) {
 		panic(batch.Misplaced("text"))
 	}
-	if int64(empty) < 0 && !r.in.EmptyIsValue {
+	if empty && !r.in.EmptyIsValue {
 		r.markEmptyStrings()
 	}
 }
