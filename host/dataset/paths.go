@@ -22,20 +22,26 @@ var (
 
 // findFiles returns the files that some paths stand for, in order.
 func findFiles(paths []string) ([]*input, error) {
+	return findMembers(paths, len(paths) > 1)
+}
+
+// findMembers is like findFiles. The paths are a set if a pattern or a directory gave them, as a shell may have.
+func findMembers(paths []string, isSet bool) ([]*input, error) {
 	var files []*input
 	checked := map[string]bool{}
 	for _, path := range paths {
-		if len(paths) > 1 && markerName.MatchString(filepath.Base(path)) {
+		if isSet && markerName.MatchString(filepath.Base(path)) {
 			continue
 		}
 		more, err := expand(path)
 		if err != nil {
 			return nil, err
 		}
-		if directory := filepath.Dir(path); len(paths) > 1 && !checked[directory] {
+		if directory := filepath.Dir(path); isSet && !checked[directory] {
 			checked[directory] = true
-			if err := refuseVersionedTable(directory); err != nil {
-				return nil, fileError(directory, err)
+			table := tableOf(directory)
+			if err := refuseVersionedTable(table); err != nil {
+				return nil, fileError(table, err)
 			}
 		}
 		files = append(files, more...)
@@ -76,7 +82,7 @@ func expand(path string) ([]*input, error) {
 			return nil, fileError(member, err)
 		}
 	}
-	return findFiles(members)
+	return findMembers(members, true)
 }
 
 // filesIn returns a directory's shards, or an error if there are none.
@@ -107,10 +113,25 @@ func filesIn(directory string) (members []string, err error) {
 	return members, nil
 }
 
+// tableOf returns the folder of the table that a directory is a partition of, or else the directory.
+func tableOf(directory string) string {
+	for strings.Contains(filepath.Base(directory), "=") {
+		directory = filepath.Dir(directory)
+	}
+	if filepath.Base(directory) == "data" { // Iceberg keeps its files there.
+		if logs, _ := fs.Glob(os.DirFS(filepath.Dir(directory)), icebergLog); len(logs) > 0 {
+			return filepath.Dir(directory)
+		}
+	}
+	return directory
+}
+
+const icebergLog = "metadata/*.metadata.json"
+
 var versionedTables = []struct{ format, log string }{
 	{"a Delta Lake", "_delta_log"},
 	{"a Hudi", ".hoodie"},
-	{"an Iceberg", "metadata/*.metadata.json"},
+	{"an Iceberg", icebergLog},
 }
 
 // refuseVersionedTable fails for a table whose log says which of its files are current. Read

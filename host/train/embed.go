@@ -49,6 +49,8 @@ func Embed(ctx context.Context, pipeline []byte, dir string, limits host.Limits)
 		}
 		embedded = append(embedded, text[copied:table.entry.Offset()]...)
 		embedded = append(embedded, contents.String()...)
+		// Later errors keep their lines.
+		embedded = append(embedded, strings.Repeat("\n", strings.Count(table.entry.String(), "\n"))...)
 		copied = table.entry.Offset() + len(table.entry.String())
 	}
 	return append(embedded, text[copied:]...), nil
