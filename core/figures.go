@@ -69,6 +69,8 @@ type Drift struct {
 type ColumnDrift struct {
 	Name string `json:"name"`
 	DriftMeasure
+	// Undecided says that it has not drifted, but has too few values to tell even a large drift from chance.
+	Undecided bool `json:"undecided"`
 	Checks []DriftCheck `json:"checks"`
 }
 

@@ -127,6 +127,15 @@ func conclusion(d *host.Drift) string {
 		text = fault.Sprintf("Drift in %d of %d columns: %q", len(d.Drifted), len(d.Columns), d.Drifted)
 	}
 	text += fmt.Sprintf(" (%s rows against %s in the baseline).", count(d.CurrentRows), count(d.BaselineRows))
+	undecided := 0
+	for _, column := range d.Columns {
+		if column.Undecided {
+			undecided++
+		}
+	}
+	if undecided > 0 {
+		text += fmt.Sprintf(" %d of %d had too few values to tell a drift from chance.", undecided, len(d.Columns))
+	}
 	if len(d.Added) > 0 {
 		text += fault.Sprintf(" Not in the baseline: %q.", d.Added)
 	}

@@ -614,6 +614,8 @@ export interface ColumnDrift {
   measure: "kolmogorov-smirnov" | "total-variation";
   distance: number;
   threshold: number;
+  /** `undecided` says that it has not drifted, but has too few values to tell even a large drift from chance. */
+  undecided: boolean;
   checks: DriftCheck[];
 }
 

@@ -29,6 +29,9 @@ const (
 // Wolfowitz and of McDiarmid, chance passes a threshold about that seldom, or less.
 const deviations = 2.23
 
+// mostNoise is the distance that chance may explain before a column that has not drifted counts as undecided.
+const mostNoise = 0.3
+
 // check is one comparison of a column.
 type check struct {
 	aspect, measure string
@@ -105,7 +108,7 @@ func verdict(checks []check, least float64) json.Value {
 		all = append(all, json.Members("aspect", c.aspect, "measure", c.measure, "distance", c.distance,
 			"threshold", threshold, "drifted", c.distance > threshold, "bins", c.bins))
 	}
-	return json.Members("name", "", "drifted", excess > 0, "aspect", worst.aspect, "measure", worst.measure,
+	return json.Members("name", "", "drifted", excess > 0, "undecided", excess == 0 && worst.noise > mostNoise, "aspect", worst.aspect, "measure", worst.measure,
 		"distance", worst.distance, "threshold", worst.threshold(least), "checks", all)
 }
 

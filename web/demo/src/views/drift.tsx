@@ -13,7 +13,7 @@ const MEASURES = { "kolmogorov-smirnov": "Kolmogorov–Smirnov", "total-variatio
 
 function Column({ column }: { column: ColumnDrift }) {
   const { name, drifted, aspect, measure, distance, threshold, checks } = column;
-  const steady = isUndecided(column) ? "too few values" : "steady";
+  const steady = column.undecided ? "too few values" : "steady";
   return (
     <article class={drifted ? "card drifted" : "card"} aria-label={name}>
       <header>
@@ -32,15 +32,10 @@ function Column({ column }: { column: ColumnDrift }) {
   );
 }
 
-/** The core raises a threshold where a column has few values, since chance then explains more. Past this, "steady" says little. */
-const LOOSE_THRESHOLD = 0.3;
-
-const isUndecided = ({ drifted, threshold }: ColumnDrift) => !drifted && threshold > LOOSE_THRESHOLD;
-
 function Verdict({ report, name }: { report: Report; name: string }) {
   const { ok, columns, drifted, added } = report;
   const compared = count(columns.length, "column");
-  const undecided = columns.filter(isUndecided).length;
+  const undecided = columns.filter((column) => column.undecided).length;
   const sentences = [
     !ok && `${drifted.length} of ${compared} drifted.`,
     ok && undecided === 0 && `No column has drifted, of the ${compared} compared.`,
