@@ -11,12 +11,12 @@ import (
 // reading is how a pass reads the data.
 type reading struct {
 	run      *graph.Run
-	keyed    bool              // the run was made for rows that name their own values
-	observed hashtable.Strings // the names that the run computes
-	operands [][]int           // for each learner, numbered as observed
+	keyed    bool              // The run was made for rows that name their own values.
+	observed hashtable.Strings // These are the names that the run computes.
+	operands [][]int           // It has each learner's operands, as numbers in observed.
 	busy     []int
 	in       []*column.Column
-	valid    []column.Column // the observed columns, less their invalid rows
+	valid    []column.Column // These are the observed columns, without their invalid rows.
 }
 
 // Select implements [batch.Consumer].

@@ -18,9 +18,9 @@ import (
 
 // Options say how to fit.
 type Options struct {
-	Warnings    bool // the first pass reports the rules that are warnings too, for the inputs that it reads
-	SkipInvalid bool // leave out invalid rows, rather than fail
-	Statistics  bool // have the pipeline carry the statistics of its inputs
+	Warnings    bool // Warnings has the first pass report the rules that are warnings too, for the inputs that it reads.
+	SkipInvalid bool // SkipInvalid leaves out invalid rows. Without it they fail the fit.
+	Statistics  bool // Statistics has the pipeline carry the statistics of its inputs.
 	Limits      limit.Limits
 }
 
@@ -29,15 +29,15 @@ type Options struct {
 // To share a pass among goroutines, see [Fit.NewWorker]. Among machines, give each a Fit of [Fit.Text] into which the first one's
 // state is merged before any data, and merge their states back afterwards.
 type Fit struct {
-	Notes []json.Value // for the user, each with the "name" of a feature and a "message"
-	Rows  int64        // the valid rows of this pass, or of the last once the fit is done
-	Pass  int64        // from 0
+	Notes []json.Value // Notes are for the user. Each has the "name" of a feature and a "message".
+	Rows  int64        // Rows counts the valid rows of this pass, or of the last once the fit is done.
+	Pass  int64        // Pass counts from 0.
 
 	options  Options
 	text     string
 	pipeline *graph.Pipeline
 	learners []learner
-	profile  *profile.Profile // nil unless this pass gathers statistics
+	profile  *profile.Profile // It is nil unless this pass gathers statistics.
 	done     bool
 	reading
 }
@@ -138,7 +138,7 @@ func (f *Fit) Advance() error {
 	var names hashtable.Strings
 	var fitted []json.Value
 	for i, l := range f.learners {
-		f.learners[i].Learner = nil // so that its memory is free before the next one learns
+		f.learners[i].Learner = nil // Its memory is then free before the next one learns.
 		// Counts that passed their limit know which values matter, but must count them again.
 		if counts, ok := l.Learner.(counter); ok && counts.Recount() {
 			kept = append(kept, l)

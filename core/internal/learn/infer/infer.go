@@ -14,9 +14,9 @@ import (
 
 // Options settle what the data cannot.
 type Options struct {
-	Label     string // the column to predict, if there is one
-	DateOrder string // "dmy" or "mdy", for dates that can be read both ways
-	Decimal   string // "." or ",", for numbers that can be read both ways
+	Label     string // Label is the column to predict, if there is one.
+	DateOrder string // DateOrder is "dmy" or "mdy", for dates that can be read both ways.
+	Decimal   string // Decimal is "." or ",", for numbers that can be read both ways.
 }
 
 // Check refuses options that are not known.
@@ -32,15 +32,15 @@ func (o Options) Check() error {
 
 // draft is a pipeline in the making.
 type draft struct {
-	names            hashtable.Strings // those of inputs and features
+	names            hashtable.Strings // These are the names of the inputs and features.
 	inputs, features json.Builder
-	slots, ids       []string // the parts of the two matrices
+	slots, ids       []string // These are the parts of the two matrices.
 	outputs          []json.Value
 	choices, notes   []json.Value
-	tokens           []string  // every spelling of a gap in the data; any column of numbers may have it some day
-	marks            []byte    // the decimal marks that columns show
-	standIns         []float64 // the numbers that plainly stand for a gap in some column
-	widest           int       // how many slots the categories of one column may take
+	tokens           []string  // It has every spelling of a gap in the data, since any column of numbers may have one some day.
+	marks            []byte    // These are the decimal marks that columns show.
+	standIns         []float64 // These numbers plainly stand for a gap in some column.
+	widest           int       // This is how many slots the categories of one column may take.
 }
 
 // Draft returns an object with the "spec", a choice for each of the "columns", and "notes" on what deserves a look.
@@ -123,7 +123,8 @@ func (d *draft) study(summaries []*profile.Summary, o Options) ([]*source, error
 	}
 	var columns []*source
 	for _, s := range d.readablePaths(summaries, label) {
-		c := &source{Summary: s.Whole(), input: s.Name, isLabel: s == label} // an input has to say how its cells are split
+		// The summary is of the whole cells, since an input has to say how its cells are split.
+		c := &source{Summary: s.Whole(), input: s.Name, isLabel: s == label}
 		d.names.Add([]byte(s.Name))
 		c.setStraysAside(d)
 		d.noteHabits(c)

@@ -16,14 +16,14 @@ type role int
 
 const (
 	asNumber role = iota
-	asLevel       // a whole number with few values, which may be ordered or not
+	asLevel       // It is a whole number with few values, which may be ordered or not.
 	asFlag
 	asDate
 	asCategory
 	asSet
 	asText
 	asVector
-	asAmounts // a number or a flag in each element of a list
+	asAmounts // It is a number or a flag in each element of a list.
 	asConstant
 	asID
 	asSequence
@@ -38,21 +38,22 @@ const mostListed = 100
 // source is a column, and what has been decided about it.
 type source struct {
 	*profile.Summary
-	input   string // its name in the pipeline
+	input   string // This is its name in the pipeline.
 	isLabel bool
 
 	role            role
-	otherwise       role // the role of a constant or an id, should x have nothing else
+	otherwise       role // This is the role that a constant or an id takes if the matrix x would have nothing else.
 	why             string
 	kind            column.Kind
 	list, binary    bool
 	separator, unit string
-	categories      *accumulators.Counts // of a column of text, its values or the items of its lists
-	standIns        []float64            // the numbers that stand for gaps
+	categories      *accumulators.Counts // In a column of text, it counts the values or the items of the lists.
+	standIns        []float64            // These numbers stand for gaps.
 }
 
 func (c *source) decide(r role, format string, args ...any) {
-	c.role, c.why = r, fault.Sprintf(format, args...)
+	c.role = r
+	c.why = fault.Sprintf(format, args...)
 }
 
 // study decides the column's role, and the type of its input.

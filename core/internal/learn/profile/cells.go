@@ -31,7 +31,8 @@ func (c *Column) consume(from *piece, s *scratch) {
 		bit := uint64(1) << (tag & 63)
 		spans[n] = span
 		seen |= bit
-		n += (-(bit & textTags) & (span&math.MaxUint32 - span>>32)) >> 63 // 1 for text that is not empty
+		// The start less the end is negative unless the span is empty, so this adds 1 for text that is not empty.
+		n += (-(bit & textTags) & (span&math.MaxUint32 - span>>32)) >> 63
 	}
 	s.spans = s.spans[:n]
 	switch {
@@ -120,6 +121,7 @@ func (c *Column) addTyped(tags []batch.Tag, all []uint64, s *scratch) int64 {
 	n := uint64(0)
 	for i, tag := range tags {
 		x := all[i]
+		// The mask is all ones for a float. Zigzag coding for an integer, and reversed bytes for a float, make common values short.
 		isFloat := -(floatTags >> (uint64(tag) & 63) & uint64(1))
 		word := (x<<1^uint64(int64(x)>>63))&^isFloat | bits.ReverseBytes64(x)&isFloat
 		key := &keys[n]
@@ -127,6 +129,7 @@ func (c *Column) addTyped(tags []batch.Tag, all []uint64, s *scratch) int64 {
 		words[2*n] = word
 		key[size%room] = byte(tag)
 		spans[n] = column.Span{Start: room * uint32(n), End: room*uint32(n) + size + 1}
+		// Without its sign, only a NaN has bits above those of infinity, so only then is the difference negative.
 		isNaN := (infinity - x&^(1<<63)) & isFloat >> 63
 		n += typedTags >> (uint64(tag) & 63) & uint64(1) &^ isNaN
 	}

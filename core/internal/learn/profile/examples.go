@@ -12,8 +12,8 @@ type Example struct {
 // They are not saved with the statistics.
 type examples struct {
 	list    []Example
-	makeups uint32 // a bit for each makeup that is in the list
-	prose   int    // how many values without a digit have been looked at
+	makeups uint32 // It has a bit for each makeup that is in the list.
+	prose   int    // This counts the values without a digit that have been looked at.
 }
 
 // A value's makeup is the set of the kinds of character in it.

@@ -16,7 +16,7 @@ import (
 const (
 	falses = iota
 	trues
-	others // neither a number, a time, a boolean nor a token
+	others // These are not numbers, times, booleans or tokens.
 	words
 	classes
 )
@@ -26,15 +26,15 @@ const fewestBins = 512
 
 // facts is what values turned out to be.
 type facts struct {
-	kind  int      // the [column.Kind] of the declared input, or -1 if there is none
-	named []string // the values that the input lists as missing
-	unit  float64  // the microseconds in the input's unit of time
+	kind  int      // This is the [column.Kind] of the declared input, or -1 if there is none.
+	named []string // These are the values that the input lists as missing.
+	unit  float64  // This is the number of microseconds in the input's unit of time.
 	style literal.Style
 
 	traits                  Traits
 	counts                  [classes]int64
 	numbers, times, lengths accumulators.Numbers
-	tokens                  accumulators.Counts // the spellings that may stand for a missing value
+	tokens                  accumulators.Counts // It counts the spellings that may stand for a missing value.
 
 	// These wait to join lengths and numbers, which is quicker for many at once.
 	short   [32]int64
@@ -66,7 +66,7 @@ func (c *Column) newFacts() *facts {
 	// A column's conventions must be known before its values can be read.
 	c.text.Each(func(value []byte, _ int64) {
 		for _, b := range value {
-			if b < '0' { // every mark that a convention is about
+			if b < '0' { // Every mark that a convention is about comes before the digits in ASCII.
 				f.noteConventions(value, shapeOf(value))
 				return
 			}
@@ -285,7 +285,7 @@ func spell(cell batch.Cell) string {
 	if cell.Tag == batch.Time {
 		return string(literal.AppendTime(nil, int64(cell.Bits)))
 	}
-	if cell.Tag == batch.String || cell.Tag > batch.Time { // only a damaged state has such a key
+	if cell.Tag == batch.String || cell.Tag > batch.Time { // Only a damaged state has such a key.
 		return ""
 	}
 	return new(batch.Cells).Describe(cell)
@@ -294,7 +294,7 @@ func spell(cell batch.Cell) string {
 func (f *facts) addCell(cell batch.Cell, n int64) {
 	x := cell.Float()
 	m := int64(cell.Bits)
-	sign := m>>63 | 1
+	sign := m>>63 | 1 // The shift fills the word with the sign bit, so this is -1 or 1.
 	size := uint64(max(m, -m))
 	switch cell.Tag {
 	case batch.Time:
@@ -311,7 +311,8 @@ func (f *facts) addCell(cell batch.Cell, n int64) {
 	default:
 		size = 0
 	}
-	switch kind := column.Kind(f.kind); {
+	kind := column.Kind(f.kind)
+	switch {
 	case kind == column.Bool || f.kind < 0 && cell.Tag == batch.Bool:
 		f.counts[count(x != 0)] += n
 		f.traits |= SpelledOut

@@ -110,7 +110,7 @@ func (c *Column) State(place int, compact bool) []byte {
 		small.declare(c.declaration)
 		small.text.Limit = c.text.Limit
 		small.typed.Limit = c.typed.Limit
-		_ = small.mergeState(state) // the state is our own
+		_ = small.mergeState(state) // The state was just written here, so it cannot be refused.
 		small.shrink()
 		state = small.state(int64(place))
 	}
@@ -150,7 +150,7 @@ func (p *Profile) MergeState(state []byte) error {
 		isNew := p.Find(name) == nil
 		c := p.column(name)
 		if isNew {
-			c.place = lastPlace // until its state gives one
+			c.place = lastPlace // It keeps this place until its state gives one.
 		}
 		if isNew && err == nil {
 			p.declared = true

@@ -25,7 +25,7 @@ type follower struct {
 	path    []byte
 
 	leaves  []*leaf
-	leafFor []*leaf // by the number of the column's name
+	leafFor []*leaf // It is indexed by the number of a column's name.
 }
 
 // leaf holds the values of one path, with a cell for each row that has any.

@@ -24,7 +24,7 @@ const KeptValues = 1 << 10
 // Profile is a [batch.Consumer] that gathers statistics. The zero value reads every column.
 type Profile struct {
 	Rows      int64
-	Malformed int64 // rows that could not be split into cells; they are not among Rows
+	Malformed int64 // Malformed counts the rows that could not be split into cells. They are not among Rows.
 	Columns   []*Column
 
 	// FirstMalformed is the first such row that was read in this process, if there was one.
@@ -35,11 +35,11 @@ type Profile struct {
 	// profiles are merged, it keeps columns in the order in which the dataset first has them.
 	Place int64
 
-	declared      bool // the columns are a pipeline's inputs, and no others are read
-	hasOnlyTypes  bool // the declared columns are a dataset's, and no pipeline's
-	hasSavedState bool // a state has been merged into it
+	declared      bool // The columns are a pipeline's inputs, and no others are read.
+	hasOnlyTypes  bool // The declared columns are a dataset's, and not a pipeline's.
+	hasSavedState bool // A state has been merged into it.
 	names         hashtable.Strings
-	paths         int // how many columns were found inside nested values
+	paths         int // This counts the columns that were found inside nested values.
 	reading
 }
 
@@ -58,20 +58,20 @@ type scratch struct {
 type Column struct {
 	Name string
 
-	declaration json.Value // the pipeline's input, if there is one
-	separator   string     // at which that input splits a cell
-	zone        string     // the time zone that the column's type states, if any
-	place       int64      // see [Profile.Place]
+	declaration json.Value // This is the pipeline's input, if there is one.
+	separator   string     // That input splits a cell at this.
+	zone        string     // This is the time zone that the column's type states, if any.
+	place       int64      // [Profile.Place] explains it.
 
-	present     int64               // rows that have a value
-	traits      Traits              // those that only a cell shows
-	text, typed accumulators.Counts // a typed value is its tag and its bits
+	present     int64               // This counts the rows that have a value.
+	traits      Traits              // These are the traits that only a cell shows.
+	text, typed accumulators.Counts // A typed value is counted as its tag and its bits.
 	items       accumulators.Numbers
-	forgotten   *facts // of the values that the counts have dropped
+	forgotten   *facts // These are the facts of the values that the counts have dropped.
 	examples    examples
 
-	candidates [2][]byte // while text and typed are recounted, the states that they start from
-	waiting    []piece   // the cells that a profile from [Profile.Deferring] has taken
+	candidates [2][]byte // While text and typed are recounted, these are the states that they start from.
+	waiting    []piece   // These are the cells that a profile from [Profile.Deferring] has taken.
 }
 
 // Declare limits the profile to a pipeline's inputs, and has it read this one's column as the input says.
@@ -144,7 +144,7 @@ func (p *Profile) limit() int {
 	columns := max(len(p.Columns), roomyColumns)
 	share := roomyColumns * ExactValues / columns
 	if p.declared && !p.hasOnlyTypes || p.hasSavedState {
-		return max(share, KeptValues) // as much as a saved state can hold, so that it opens whole
+		return max(share, KeptValues) // That is as much as a saved state can hold, so that it opens whole.
 	}
 	// The wider a dataset is, the less room all its columns have together, since each also takes memory for itself.
 	return max(share*roomyColumns/columns, fewestValues)

@@ -11,14 +11,14 @@ import (
 
 // reading is how a profile takes the chunks of the current batch.
 type reading struct {
-	selected     []*Column    // those of a chunk, once it is bound
-	binder       *bind.Binder // finds a pipeline's inputs by the rule that the pipeline follows; nil until it is needed
+	selected     []*Column    // These are the columns of a chunk, once it is bound.
+	binder       *bind.Binder // It finds a pipeline's inputs by the rule that the pipeline follows, and is nil until it is needed.
 	needsBinding bool
 	scratch      scratch
 
 	isDeferring bool
-	kept        []*batch.Chunk // copies of the chunks whose cells are waiting
-	lastingText []byte         // text that stays as it is until the deferred cells are counted
+	kept        []*batch.Chunk // These are copies of the chunks whose cells are waiting.
+	lastingText []byte         // This text stays as it is until the deferred cells are counted.
 }
 
 // inputs returns the binder of a profile whose columns are declared.
@@ -100,7 +100,7 @@ func (p *Profile) Consume(chunk *batch.Chunk) error {
 		p.MalformedLine = chunk.Lines[p.FirstMalformed.Row]
 	}
 	if p.needsBinding {
-		chunk, _ = p.inputs().Bind(chunk) // a key that is wrong leaves its input missing, which the statistics then show
+		chunk, _ = p.inputs().Bind(chunk) // A key that is wrong leaves its input missing, which the statistics then show.
 	}
 	if p.isDeferring {
 		chunk = p.keep(chunk)

@@ -19,7 +19,7 @@ func (p *Profile) Recount() bool {
 			case counts.IsRecounting():
 				counts.ForgetUpTo(counts.Floor())
 			case !c.isDeclaredText():
-				counts.ForgetUpTo(math.MaxInt64) // numbers and times are described by their histogram
+				counts.ForgetUpTo(math.MaxInt64) // Numbers and times are described by their histogram.
 			case counts.Recount():
 				c.candidates[i] = counts.AppendState(nil)
 				isNeeded = true
@@ -44,7 +44,7 @@ func (c *Column) startRecount(candidates [2][]byte) {
 	c.candidates = candidates
 	for i, counts := range c.counts() {
 		if candidates[i] != nil {
-			_ = counts.MergeState(candidates[i]) // the state is our own
+			_ = counts.MergeState(candidates[i]) // This column wrote the state, so it cannot be refused.
 		}
 	}
 }

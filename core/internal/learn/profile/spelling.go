@@ -10,30 +10,30 @@ type Traits uint32
 
 // The traits of values. Their order is part of the format of saved statistics.
 const (
-	Typed       Traits = 1 << iota // it did not come as text
-	Nested                         // an object, a list of lists, or of a type that we do not take
-	Fraction                       // a number that is not whole
-	Long                           // an integer that a float64 may round
-	Unsigned                       // an integer above the range of int64
-	Single                         // a float32
-	NotSingle                      // a number given in any other way
-	LeadingZero                    // digits that are no number, as 007 is not
-	TimeOfDay                      // a time that is not midnight
-	SpelledOut                     // a boolean that is more than an initial
+	Typed       Traits = 1 << iota // It did not come as text.
+	Nested                         // It is an object, a list of lists, or of a type that skewless does not take.
+	Fraction                       // It is a number that is not whole.
+	Long                           // It is an integer that a float64 may round.
+	Unsigned                       // It is an integer above the range of int64.
+	Single                         // It is a float32.
+	NotSingle                      // It is a number given in any other way.
+	LeadingZero                    // It is digits that are not meant as a number, such as 007.
+	TimeOfDay                      // It is a time that is not midnight.
+	SpelledOut                     // It is a boolean that is more than an initial.
 
-	AmbiguousComma // 1,234, or 1.234 in a file of decimal commas
-	AmbiguousDate  // 1/2/2024
+	AmbiguousComma // It is like 1,234, or like 1.234 in a file of decimal commas.
+	AmbiguousDate  // It is like 1/2/2024.
 
-	decimalCommaFile // it is in a row that has decimal commas
-	grouped          // a number that needs its decimal mark stated
-	notPoint         // a number that a decimal point does not explain
-	notComma         // a number that a decimal comma does not explain
-	notDayFirst      // a date such as 1/31/2024
-	notMonthFirst    // a date such as 31/1/2024
+	decimalCommaFile // It is in a row that has decimal commas.
+	grouped          // It is a number that needs its decimal mark stated.
+	notPoint         // It is a number that a decimal point does not explain.
+	notComma         // It is a number that a decimal comma does not explain.
+	notDayFirst      // It is a date such as 1/31/2024.
+	notMonthFirst    // It is a date such as 31/1/2024.
 
-	Followed   // an object, whose values are in columns of their own
-	Unfollowed // a list of lists, or an object with values that there was no room for
-	Inside     // it was found inside an object
+	Followed   // It is an object whose values are in columns of their own.
+	Unfollowed // It is a list of lists, or an object with values that there was no room for.
+	Inside     // It was found inside an object.
 )
 
 // Settled holds the traits that show which mark is a column's decimal one.

@@ -19,36 +19,36 @@ const (
 	Time   Type = "time"
 	Bool   Type = "bool"
 	Text   Type = "text"
-	Other  Type = "other" // only objects, or values of a type that we do not take
+	Other  Type = "other" // It has only objects, or values of a type that skewless does not take.
 )
 
 // Summary describes a column. The figures of a list are those of its items.
 type Summary struct {
 	Name    string
 	Type    Type
-	Zone    string // the time zone that the column's type states, if any
+	Zone    string // Zone is the time zone that the column's type states, if any.
 	Traits  Traits
-	Style   literal.Style // the conventions that the column shows
+	Style   literal.Style // Style has the conventions that the column shows.
 	Rows    int64
-	Missing int64    // rows without a value
-	Tokens  []string // the spellings that were taken for missing values
-	Count   int64    // values that are not missing
-	Words   int64    // in those values, as spaces part them
-	Bools   int64    // values that are true or false, even in a column of text
+	Missing int64    // Missing counts the rows without a value.
+	Tokens  []string // Tokens are the spellings that were taken for missing values.
+	Count   int64    // Count is the number of values that are not missing.
+	Words   int64    // Words counts the words in those values, as spaces part them.
+	Bools   int64    // Bools counts the values that are true or false, even in a column of text.
 
 	// Numbers and Times hold the values that are such, even in a column of text. Times are in microseconds.
 	Numbers, Times *accumulators.Numbers
-	Lengths        *accumulators.Numbers // in characters, of the values given as text
-	Items          *accumulators.Numbers // the lengths of lists
+	Lengths        *accumulators.Numbers // Lengths has the numbers of characters of the values that were given as text.
+	Items          *accumulators.Numbers // Items has the lengths of lists.
 
 	Distinct int64
 	Exact    bool // Distinct and the counts of values are exact
 
-	values *accumulators.Counts // as text; nil if the histogram has them all
+	values *accumulators.Counts // It counts the values as text, or is nil if the histogram has them all.
 	column *Column
 
-	whole     *Summary // see [Summary.Whole]
-	separator string   // where the cells were split into lists, if they were
+	whole     *Summary // [Summary.Whole] explains it.
+	separator string   // The cells were split into lists at this, if they were split.
 }
 
 // Summarize describes a column of a profile that has so many rows. Columns may be summarized at the same time.
@@ -86,7 +86,7 @@ func (c *Column) summarize(rows int64, t Type) *Summary {
 	c.settle()
 	f := c.newFacts()
 	if c.forgotten != nil {
-		_ = f.mergeState(c.forgotten.appendState(nil)) // the state is our own
+		_ = f.mergeState(c.forgotten.appendState(nil)) // The state was just written here, so it cannot be refused.
 		c.forgotten.rest()
 	}
 	c.text.Each(f.addText)
@@ -130,7 +130,8 @@ func (f *facts) classify() (t Type, total int64) {
 			t = [...]Type{Number, Time, Bool, Text}[i]
 		}
 	}
-	isOneInitial := t == Bool && f.traits&SpelledOut == 0 && min(f.counts[falses], f.counts[trues]) == 0 // such as a column of F alone
+	// A column that holds nothing but F, say, has one initial.
+	isOneInitial := t == Bool && f.traits&SpelledOut == 0 && min(f.counts[falses], f.counts[trues]) == 0
 	fitsNoNumberType := f.traits&Long != 0 && (f.traits&Fraction != 0 || f.traits&Unsigned != 0 && f.numbers.Min() < 0)
 	hasBothMarks := f.style.Decimal != f.traits.style().Decimal && f.traits&Settled == Settled
 	switch {
@@ -161,7 +162,7 @@ func typeOf(kind column.Kind) Type {
 // settleTokens decides which tokens are missing values and which are text, and returns the counts of the former.
 func (s *Summary) settleTokens(f *facts) *accumulators.Counts {
 	missing := &accumulators.Counts{}
-	f.tokens.AddStrings(nil, nil, nil) // they are text, whatever a damaged state says
+	f.tokens.AddStrings(nil, nil, nil) // This marks them as text, whatever a damaged state says.
 	tokens := f.tokens.Top(1, 0)
 	for i, n := range tokens.Counts {
 		token := string(tokens.Values.Bytes(i))
@@ -191,7 +192,8 @@ func (s *Summary) gatherValues(c *Column, f *facts, missing *accumulators.Counts
 			s.values.AddString(value, n)
 		}
 	}
-	switch ordered := s.Ordered(); {
+	ordered := s.Ordered()
+	switch {
 	case s.Type == Bool:
 		add([]byte("false"), f.counts[falses])
 		add([]byte("true"), f.counts[trues])
@@ -200,7 +202,7 @@ func (s *Summary) gatherValues(c *Column, f *facts, missing *accumulators.Counts
 		s.Distinct = int64(len(ordered.Bins()))
 		s.values = nil
 		return
-	case s.Type == Number && s.Traits&Fraction != 0 && !s.Exact: // such values are not counted
+	case s.Type == Number && s.Traits&Fraction != 0 && !s.Exact: // Such values are not counted.
 	default:
 		c.text.Each(add)
 		c.typed.Each(func(key []byte, n int64) { add([]byte(spell(cellOf(key))), n) })

@@ -45,7 +45,7 @@ func newNames(p *Pipeline, req *Request) (*names, error) {
 		switch {
 		case node == nil:
 			return nil, fault.New(fault.Usage, "no feature is named %q, so it cannot be supplied", name).WithHint("%s", fault.Suggest(name, p.Names()))
-		case node.Input != nil: // an input is always read from the batch
+		case node.Input != nil: // An input is always read from the batch.
 		case has(&p.columns, name):
 			return nil, fault.New(fault.Usage, "the feature %q cannot be supplied, as an input reads the column of that name", name)
 		default:

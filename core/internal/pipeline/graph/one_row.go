@@ -14,11 +14,11 @@ import (
 type oneRow struct {
 	groups []*validate.Group
 	stage
-	from    [][]*column.Column // for each writer
-	windows *[]*window         // those that the latest window call will update
+	from    [][]*column.Column // It has the columns that each writer writes.
+	windows *[]*window         // These are the windows that the latest window call will update.
 
-	lanes   []lane           // by step
-	columns []*column.Column // by step; a step that has a lane gets one only when it is needed by itself
+	lanes   []lane           // It has the lane of each step.
+	columns []*column.Column // It has the column of each step. A step that has a lane gets one only when it is needed by itself.
 }
 
 // lane is the row of a shared column that holds a step's value.
@@ -33,7 +33,7 @@ func newOneRow(p *program, r *Run) *oneRow {
 	for _, members := range o.groupReaders(p) {
 		o.share(members, consumers, r)
 	}
-	o.addWindowCall() // every shared column is ready by now, so one call can show all the rest
+	o.addWindowCall() // Every shared column is ready by now, so one call can show all the rest.
 	for _, s := range p.steps {
 		switch {
 		case s.input != nil || o.lanes[s.index].shared != nil || p.columns[s.index] == nil:

@@ -26,18 +26,18 @@ type Pipeline struct {
 	// Nodes are the inputs, the features and the rules across columns, in the file's order.
 	Nodes []*Node
 
-	names   hashtable.Strings // of the inputs and features, numbered as Nodes
-	columns hashtable.Strings // that the inputs read
-	outputs hashtable.Strings // numbered as File.Outputs
+	names   hashtable.Strings // These are the names of the inputs and features. A name's number is its index in Nodes.
+	columns hashtable.Strings // These are the columns that the inputs read.
+	outputs hashtable.Strings // An output's number is its index in File.Outputs.
 	tables  *op.Tables
 }
 
 // Node is an input, a feature, or a rule across columns.
 type Node struct {
 	validate.Subject
-	Input   *spec.Input // nil unless it is an input
-	Builder *op.Builder // nil if it is an input
-	Parents []*Node     // as Builder.In
+	Input   *spec.Input // Input is nil unless the node is an input.
+	Builder *op.Builder // Builder is nil if the node is an input.
+	Parents []*Node     // Parents are in the order of Builder.In.
 
 	// Unfitted is the nearest feature, this one or one that feeds it, that has yet to be fitted.
 	// Until it is, Op and Type are not known.
@@ -46,11 +46,11 @@ type Node struct {
 	Type     column.Type
 
 	IsRule, IsWarning bool
-	training          bool // it needs an input that only training data has
-	infinite          bool // it is computed from an expression that asks for infinities
-	aligned           bool // it is a list with a value for each element of a nested list, so its gaps must stay
+	training          bool // It needs an input that only training data has.
+	infinite          bool // It is computed from an expression that asks for infinities.
+	aligned           bool // It is a list with a value for each element of a nested list, so its gaps must stay.
 
-	depth    int // of the longest chain that ends here; 0 before it is resolved, and -1 meanwhile
+	depth    int // This is the length of the longest chain that ends here. It is 0 before the node is resolved, and -1 meanwhile.
 	meaning  uint64
 	meanings sync.Once
 }
@@ -135,7 +135,7 @@ func (p *Pipeline) resolve(n *Node, path []*Node) {
 	if n.depth > 0 {
 		return
 	}
-	if n.Builder == nil { // made only now, so that a chain that is far too long is refused early
+	if n.Builder == nil { // It is made only now, so that a chain that is far too long is refused early.
 		n.Builder = p.tables.Link(op.NewBuilder(p.File.Features.Values[n.Order-1-len(p.File.Inputs)], p.Limits))
 	}
 	b := n.Builder

@@ -17,38 +17,38 @@ type plan struct {
 	steps   []*step
 	outputs []plannedOutput
 	rules   []plannedRule
-	stepOf  []*step // by a node's index; nil if it is not needed
+	stepOf  []*step // It is indexed by a node's index, and has nil for a node that is not needed.
 
-	outputSteps int // how many of the steps the outputs need
+	outputSteps int // This is how many of the steps the outputs need.
 
 	pipeline       *Pipeline
 	req            *Request
-	given, context *hashtable.Strings // the columns that the batch and its context hold
+	given, context *hashtable.Strings // These are the columns that the batch and its context hold.
 	supplied       *hashtable.Strings
-	keys           hashtable.Strings // what features compute, numbered as candidates
-	candidates     []*step           // features that may have twins
-	lacks          answers           // see lacksTrainingInput
+	keys           hashtable.Strings // A key says what a feature computes, and its number is that feature's index in candidates.
+	candidates     []*step           // These features may have twins.
+	lacks          answers           // It keeps the answers of lacksTrainingInput.
 }
 
 // step reads or computes one column.
 type step struct {
-	node    *Node // the first that it stands for, or the one that it converts
+	node    *Node // This is the first node that it stands for, or the one that it converts.
 	input   *spec.Input
 	op      op.Op
 	from    []*step
 	typ     column.Type
-	context bool // it runs once, on the context's one row
-	uses    int  // by other steps and rules; outputs do not count
+	context bool // It runs once, on the context's one row.
+	uses    int  // This counts its uses by other steps and by rules, but not by outputs.
 
-	converts bool    // it only gives its one input another form
-	forms    []*step // the steps that convert this one
-	index    int     // in the plan
+	converts bool    // It only gives its one input another form.
+	forms    []*step // These steps convert this one.
+	index    int     // This is its place in the plan.
 }
 
 type plannedOutput struct {
 	output.Format
 	step *step
-	from []*step // the step, or the parts of a matrix that nothing else needs whole
+	from []*step // It holds the output's step, or the parts of a matrix that nothing else needs whole.
 }
 
 type plannedRule struct {
@@ -222,7 +222,7 @@ func (pl *plan) compute(n *Node) *step {
 		s.context = s.context && from.context
 	}
 	if n.Op.ReadsParts && s.from[0].op.Joins && !pl.req.plain {
-		s.from = slices.Clone(s.from[0].from) // the join is dropped unless something else uses it
+		s.from = slices.Clone(s.from[0].from) // The join is dropped unless something else uses it.
 	}
 	key := []byte(n.Builder.Def.Name)
 	for i := range s.from {

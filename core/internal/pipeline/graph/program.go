@@ -15,23 +15,23 @@ import (
 type program struct {
 	*plan
 	onContext, onRows stage
-	columns           []*column.Column   // by step
-	writers           []*output.Writer   // by output
-	written           [][]*column.Column // for each writer, what it writes
-	returned          []*output.Writer   // those whose buffers the caller gets, which is none when validating
+	columns           []*column.Column   // It has the column of each step.
+	writers           []*output.Writer   // It has the writer of each output.
+	written           [][]*column.Column // It has the columns that each writer writes.
+	returned          []*output.Writer   // The caller gets the buffers of these writers. There are none when validating.
 	buffers           []*[]byte
-	oneRow            *oneRow // made when it is first needed
+	oneRow            *oneRow // It is made when it is first needed.
 
-	plannedFor   []int    // the columns that were given; see names.appendGiven
-	contextReads []string // the context's keys that are read
-	absent       []*step  // inputs that a table should have as columns, and lacks
-	hints        []string // for the first of those
-	growing      []int    // the bound columns whose text or lists become lists
+	plannedFor   []int    // These are the columns that were given, as names.appendGiven lists them.
+	contextReads []string // These are the context's keys that are read.
+	absent       []*step  // These are inputs that a table should have as columns, and lacks.
+	hints        []string // These are hints for the first of those inputs.
+	growing      []int    // These are the bound columns whose text or lists become lists.
 
-	rowBytes      int // what one row takes in the dense outputs that are returned
-	stepBytes     int // about what one row takes in the steps' columns
+	rowBytes      int // This is what one row takes in the dense outputs that are returned.
+	stepBytes     int // This is about what one row takes in the steps' columns.
 	chunkRows     int
-	hasCSVOptions bool // some input reads CSV cells in its own way
+	hasCSVOptions bool // Some input reads CSV cells in its own way.
 }
 
 // stage is the steps that run on a chunk of the batch, or on its context.
@@ -39,15 +39,15 @@ type stage struct {
 	readers []reading
 	calls   []*call
 
-	bound    []int              // the columns of its chunks, numbered as names.bindable
-	subjects []validate.Subject // for each of those, the first input that reads it; its Order is 0 if none does
-	placeOf  []int              // the inverse of bound, plus one
+	bound    []int              // These are the columns of its chunks, as numbers in names.bindable.
+	subjects []validate.Subject // It has the first input that reads each of those columns. Its Order is 0 if none does.
+	placeOf  []int              // This is the inverse of bound, plus one.
 }
 
 type reading struct {
 	*validate.Reader
 	step   *step
-	column int // in the chunk, or -1
+	column int // This is its place in the chunk, or -1.
 }
 
 type call struct {
@@ -55,7 +55,7 @@ type call struct {
 	map32 func(dst, src []float32)
 	map64 func(dst, src []float64)
 	src   *column.Column
-	rows  int // how many it runs on, if they are more than the chunk's
+	rows  int // This is how many rows it runs on, if they are more than the chunk's.
 	op.Call
 }
 
@@ -229,7 +229,7 @@ func (st *stage) run(chunk *batch.Chunk) {
 		case c.map64 != nil:
 			c.map64(raw.Resize(&c.Out.F64, len(c.src.F64)), c.src.F64)
 		default:
-			c.Out.I64 = c.src.I64 // see op.Op.Scatters
+			c.Out.I64 = c.src.I64 // The ids are the slots, as op.Op.Scatters promises.
 		}
 		if c.Out.Layout == column.List {
 			c.Out.Splits = c.src.Splits

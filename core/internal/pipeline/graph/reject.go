@@ -21,7 +21,7 @@ func (r *Run) rejectKeys(st *stage, problems []bind.Problem) {
 		if problem.Slot >= 0 {
 			subject = st.subjects[problem.Slot]
 			if subject.Order == 0 {
-				continue // nothing is computed from it
+				continue // Nothing is computed from it.
 			}
 		}
 		if e := r.recorder.Note(subject, problem.Rule, false, problem.Row); e != nil {

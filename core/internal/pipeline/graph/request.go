@@ -36,23 +36,23 @@ type Request struct {
 	// AlsoBound names columns that [Run.Bound] is to have, though nothing may be computed from them.
 	AlsoBound []string
 
-	SkipInvalid   bool // leave out invalid rows, rather than fail
-	AllowMissing  bool // as if every output said "allow_missing"
-	AllowInfinite bool // as if every output said "allow_infinite"
-	Warnings      bool // check the rules that are warnings too, as Validate always does
-	WideIDs       bool // write every id as int64
+	SkipInvalid   bool // SkipInvalid leaves out invalid rows. Without it they fail the run.
+	AllowMissing  bool // AllowMissing acts as if every output said "allow_missing".
+	AllowInfinite bool // AllowInfinite acts as if every output said "allow_infinite".
+	Warnings      bool // Warnings checks the rules that are warnings too, as Validate always does.
+	WideIDs       bool // WideIDs writes every id as an int64.
 	Layouts       []NamedLayout
-	Examples      int // how many a report keeps of each violation; 0 means five
+	Examples      int // Examples is how many a report keeps of each violation. If it is 0, it keeps five.
 
-	plain bool // switches every optimization off, for the test that none changes a result
+	plain bool // It switches every optimization off, for the test that none changes a result.
 }
 
 func (r *Request) warns() bool { return r.Warnings || r.Mode == Validate }
 
 // NamedLayout asks for an output in another layout.
 type NamedLayout struct {
-	Output string // empty for every output that is a list and, if the layout is "sparse", every matrix
-	Layout string // one of spec.Layouts
+	Output string // An empty Output stands for every output that is a list and, if the layout is "sparse", for every matrix.
+	Layout string // Layout is one of spec.Layouts.
 }
 
 // wanted is an output of a request.
@@ -107,7 +107,7 @@ func (p *Pipeline) unknownOutput(name string, outputs []string) error {
 // formatOf settles how an output is written.
 func formatOf(out spec.Output, n *Node, req *Request) (output.Format, *fault.Error) {
 	f := output.Format{Name: out.Name, Type: n.Type, KeepsGaps: n.aligned}
-	f.AllowMissing = out.AllowMissing || req.AllowMissing || n.training // a row that is served has no label yet
+	f.AllowMissing = out.AllowMissing || req.AllowMissing || n.training // A row that is served has no label yet.
 	f.AllowInfinite = out.AllowInfinite || req.AllowInfinite || n.infinite
 	f.Matrix = n.Type.Layout == column.Sparse || n.Op.Joins && n.Type.Kind.IsFloat()
 	if f.Type.ID && req.WideIDs {

@@ -26,27 +26,27 @@ type Run struct {
 	req       Request
 	names     *names
 	selection selection
-	*program  // nil until columns are selected
+	*program  // It is nil until columns are selected.
 
 	recorder validate.Recorder
 	// marks is the last buffer. When validating, it has a byte for each row, which is 1 if the row
 	// is valid. When skipping invalid rows, it has the int32 index of each row that is kept.
 	marks []byte
 
-	bound   *batch.Chunk // the last chunk, as the binder gave it
-	piece   batch.Chunk  // the part of a heavy chunk that is being computed
-	weights []int        // of the rows of a heavy chunk
+	bound   *batch.Chunk // This is the last chunk, as the binder gave it.
+	piece   batch.Chunk  // This is the part of a heavy chunk that is being computed.
+	weights []int        // These are the weights of a heavy chunk's rows.
 
-	contextChunk   *batch.Chunk // a copy, kept until there is a program to give it to
+	contextChunk   *batch.Chunk // This is a copy, which is kept until there is a program to give it to.
 	pickedContext  batch.Chunk
-	contextProblem *bind.Problem // set if none of the context's keys is known
+	contextProblem *bind.Problem // It is set if none of the context's keys is known.
 
 	// The rest is about the current batch.
-	began         bool  // the program's writers have been told of it
-	bytes         int   // written so far
-	wholeIsBad    bool  // it has a fault that skipping rows cannot mend
-	isOutdated    bool  // its rows have brought a training input that the program does not read
-	lateInput     *Node // that input, if the outputs would have needed it from the first row on
+	began         bool  // The program's writers have been told of the batch.
+	bytes         int   // This counts the bytes written so far.
+	wholeIsBad    bool  // The batch has a fault that skipping rows cannot mend.
+	isOutdated    bool  // The batch's rows have brought a training input that the program does not read.
+	lateInput     *Node // This is that input, if the outputs would have needed it from the first row on.
 	lateIsNoted   bool
 	contextIsBad  bool
 	contextReport *validate.Report
@@ -89,7 +89,7 @@ func (r *Run) Begin(rows int) error {
 		r.isOutdated = false
 		r.lateInput = nil
 		r.lateIsNoted = false
-		r.selection.reads = nil // so that the same names are not taken for the same plan
+		r.selection.reads = nil // The same names are then not taken for the same plan.
 	}
 	if r.program == nil {
 		return nil
@@ -137,7 +137,7 @@ func (r *Run) Consume(chunk *batch.Chunk) (err error) {
 	}
 	bound := chunk
 	var problems []bind.Problem
-	if binder := r.names.rowBinder; !binder.IsBound(chunk) { // asked here, where it is inlined
+	if binder := r.names.rowBinder; !binder.IsBound(chunk) { // The question is asked here, where it is inlined.
 		bound, problems = binder.Bind(chunk)
 	}
 	if r.req.Mode == Observe {

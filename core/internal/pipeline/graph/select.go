@@ -13,7 +13,7 @@ type selection struct {
 	batchNames []string
 	keyed      bool
 	reads      []string
-	given      []int // see names.appendGiven
+	given      []int // These are the columns that were given, as names.appendGiven lists them.
 }
 
 // Select plans for a batch with those names. See [batch.Consumer].

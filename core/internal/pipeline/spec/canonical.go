@@ -67,7 +67,7 @@ func (in *Input) AppendMeaning(dst []byte, withWarnings bool) []byte {
 		switch {
 		case !value.Exists() || key == "description" || key == "column":
 		case key == "warn" && !withWarnings:
-		case value.String() == "false" && !holdsValue: // an option that is off is the same as none
+		case value.String() == "false" && !holdsValue: // An option that is off is the same as none.
 		default:
 			dst = append(dst, ' ')
 			dst = append(dst, key...)

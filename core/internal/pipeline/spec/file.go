@@ -16,19 +16,19 @@ const Version = 1
 type File struct {
 	Root     Fields
 	Inputs   []*Input
-	Features Fields // by name
-	Rules    Fields // across columns, by name
+	Features Fields // Features are keyed by name.
+	Rules    Fields // Rules are those across columns, keyed by name.
 	Outputs  []Output
 }
 
 // Output is an entry of "outputs".
 type Output struct {
 	Name          string
-	From          Node   // the name of the input or feature
-	Layout        string // one of Layouts, or empty for the type's own
+	From          Node   // From is the name of the input or feature.
+	Layout        string // Layout is one of Layouts, or is empty for the type's own.
 	AllowMissing  bool
 	AllowInfinite bool
-	Slots         Node // a list of names for the slots, or absent
+	Slots         Node // Slots is a list of names for the slots, or is absent.
 }
 
 // Layouts are the forms that an output can take.

@@ -15,31 +15,31 @@ import (
 // Input says how a column of a batch is read and checked.
 type Input struct {
 	Name     string
-	Column   string // in the batch; the name, unless the file says otherwise
+	Column   string // Column is its name in the batch. That is its own name, unless the file says otherwise.
 	Type     column.Type
-	Training bool // only training data has it
-	Supplied bool // it stands for a feature that the caller computed
+	Training bool // Training says that only training data has it.
+	Supplied bool // Supplied says that it stands for a feature that the caller computed.
 
 	Required bool
-	Expected bool           // a missing value is a warning
-	Default  *column.Column // one value, a vector's values or a list's; nil if there is none
+	Expected bool           // Expected makes a missing value a warning.
+	Default  *column.Column // Default holds one value, or the values of a vector or a list. It is nil if there is none.
 
 	// Null, NaN and "" are missing unless the file makes them values.
 	NaNIsValue, EmptyIsValue bool
-	NullValue                *column.Column     // what null stands for, if it is a value
-	MissingTexts             *hashtable.Strings // spellings that are missing, in an input that is not text
-	MissingValues            *hashtable.Values  // values that are missing
+	NullValue                *column.Column     // NullValue is what null stands for, if that is a value.
+	MissingTexts             *hashtable.Strings // MissingTexts are spellings that count as missing, in an input that is not text.
+	MissingValues            *hashtable.Values  // MissingValues are values that count as missing.
 
 	// These apply only to the cells of a CSV file.
-	KeepSpaces  bool       // the spaces around an unquoted cell are part of it
-	BlankIsText bool       // an unquoted blank cell is the text "", as a quoted one is
-	CSVMissing  *Spellings // spellings that are missing; nil if there are none
+	KeepSpaces  bool       // KeepSpaces makes the spaces around an unquoted cell a part of it.
+	BlankIsText bool       // BlankIsText makes an unquoted blank cell the text "", as a quoted one is.
+	CSVMissing  *Spellings // CSVMissing has spellings that count as missing, or is nil if there are none.
 
 	Separator string
 	Part      Part
-	Coerce    bool // a string input takes numbers and booleans as their text
+	Coerce    bool // Coerce lets a string input take numbers and booleans as their text.
 	Style     literal.Style
-	Unit      batch.Format // of numbers given for a timestamp; 0 if none is taken
+	Unit      batch.Format // Unit is that of numbers given for a timestamp, or 0 if numbers are refused.
 
 	Errors, Warnings Rules
 	Fields           Fields
@@ -60,10 +60,10 @@ type Rules struct {
 	Any                  bool
 	Min, Max             *column.Column
 	Values               *hashtable.Values
-	ValuesText           string // the values, worded for a message
+	ValuesText           string // ValuesText words the values for a message.
 	Finite               bool
-	MinLength, MaxLength int // of a string, in code points
-	MinItems, MaxItems   int // of a list
+	MinLength, MaxLength int // These bound the code points of a string.
+	MinItems, MaxItems   int // These bound the items of a list.
 }
 
 // RuleKeys are the keys of an input that may also stand under its "warn".
@@ -276,7 +276,11 @@ func parseRules(f Fields, t column.Type) Rules {
 }
 
 func describeValues(list json.Value, n int) string {
-	const mostValues, mostBytes = 6, 40 // the text is repeated in each example of a report
+	// The text is kept short, as it is repeated in each example of a report.
+	const (
+		mostValues = 6
+		mostBytes  = 40
+	)
 	text := "one of"
 	separator := " "
 	shown := 0

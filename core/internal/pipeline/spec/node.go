@@ -15,13 +15,13 @@ import (
 // which keeps the reading of some hundred parameters free of error plumbing.
 type Node struct {
 	json.Value
-	Path   string     // of the value or, if it is an absent member, of the object that lacks it
-	absent string     // that member's key: most are never named in a message, so their paths are not spelled
-	text   string     // of the whole file
-	offset int        // of the value or, if it is absent, of the object that lacks it
-	zones  *Zones     // that the file stores
-	zone   *zone.Zone // that of the times inside it which have no offset; nil for UTC
-	pinned bool       // the value is not in the text, so all that is inside it has this offset
+	Path   string     // Path leads to the value or, if that is an absent member, to the object that lacks it.
+	absent string     // This is that member's key. Most are never named in a message, so their paths are not spelled.
+	text   string     // This is the text of the whole file.
+	offset int        // This is the place of the value or, if it is absent, of the object that lacks it.
+	zones  *Zones     // These are the zones that the file stores.
+	zone   *zone.Zone // Times inside the value that have no offset are in this zone. It is nil for UTC.
+	pinned bool       // The value is not in the text, so all that is inside it has this offset.
 }
 
 // Catch turns a failure of a [Node] into *err. It must be deferred.
@@ -174,7 +174,7 @@ func (n Node) Fields() Fields {
 	var seen hashtable.Strings
 	for i, key := range f.Keys {
 		var added bool
-		if len(f.Keys) > 4*few { // searching a list is quicker until then
+		if len(f.Keys) > 4*few { // Up to that many keys, searching a list is quicker.
 			_, added = seen.Add([]byte(key))
 		} else {
 			added = !slices.Contains(f.Keys[:i], key)

@@ -31,14 +31,14 @@ func (c Column) takes(step string) bool {
 type place struct {
 	name    string
 	column  int    // -1 if it is only on the way
-	columns []int  // its own, and those that it leads to
-	list    *place // the innermost place ending in "[]" that it is or lies in; nil if there is none
+	columns []int  // These are its own column, and those that it leads to.
+	list    *place // This is the innermost place ending in "[]" that it is or lies in, or nil if there is none.
 
-	hasMembers bool      // a path goes on with ".key"
-	each       *place    // a path goes on with "[]"
-	elements   []element // paths go on with "[0]" and the like
+	hasMembers bool      // A path goes on from here with ".key".
+	each       *place    // A path that goes on with "[]" leads there.
+	elements   []element // Paths that go on with "[0]" and the like lead to these.
 
-	folded []rune // nil if the name is too short to be misspelt
+	folded []rune // It is nil if the name is too short to be misspelt.
 
 	// A walk notes the row or list element in which it last came here, and by which key.
 	scope int
@@ -59,17 +59,17 @@ type element struct {
 
 // meaning is what a name in a batch stands for.
 type meaning struct {
-	place *place   // nil if the name is unknown
-	near  []*place // the places that an unknown name may have been meant for
+	place *place   // It is nil if the name is unknown.
+	near  []*place // These are the places that an unknown name may have been meant for.
 	// isFeature marks the name of a feature that is also another spelling of a column. It yields to every other key.
 	isFeature bool
 }
 
 // index knows the places of some columns.
 type index struct {
-	names   hashtable.Strings // numbered as places, of which the columns come first
+	names   hashtable.Strings // A name's number is its index in places, of which the columns come first.
 	places  []*place
-	folded  hashtable.Strings // numbered as spelled
+	folded  hashtable.Strings // A folded name's number is its index in spelled.
 	spelled [][]*place
 	isTaken func(name string) bool
 
@@ -77,7 +77,7 @@ type index struct {
 	memberListNames hashtable.Strings // They are folded, and numbered as memberLists.
 	memberLists     []*place
 
-	seen     hashtable.Strings // other names that have been looked up, numbered as meanings
+	seen     hashtable.Strings // These are other names that have been looked up. A name's number is its index in meanings.
 	meanings []meaning
 	buffer   []byte
 }
@@ -121,7 +121,8 @@ func (x *index) placeNamed(name string) *place {
 func (x *index) addPath(i int, columns []Column) {
 	name := columns[i].Name
 	var list *place
-	for at, steps := 1, 0; at < len(name) && steps < deepestPath; at++ {
+	steps := 0
+	for at := 1; at < len(name) && steps < deepestPath; at++ {
 		step := stepAt(name, at)
 		endsPlainList := step == "[]" && list == nil && at+len(step) == len(name)
 		if step == "" || endsPlainList {
@@ -131,7 +132,7 @@ func (x *index) addPath(i int, columns []Column) {
 		from := x.placeNamed(name[:at])
 		from.list = list
 		if from.column >= 0 && !columns[from.column].takes(step) {
-			continue // "price" is a value, so "price.log" is only a name
+			continue // If "price" is a value, "price.log" is only a name.
 		}
 		from.columns = append(from.columns, i)
 		switch step {
@@ -174,7 +175,7 @@ func (p *place) addElement(step string, to *place) {
 			return
 		}
 	}
-	at, _ := strconv.Atoi(step[1 : len(step)-1]) // an index too large to read is past the end of every list
+	at, _ := strconv.Atoi(step[1 : len(step)-1]) // An index that is too large to read is past the end of every list.
 	p.elements = append(p.elements, element{at, to})
 }
 

@@ -9,16 +9,16 @@ import (
 
 // The rules that the keys of a row can break.
 const (
-	RuleKey  = "key"  // a key is misspelt, two stand for one column, or none is known
-	RulePath = "path" // a path leads through a value that is not the object or the list that it expects
+	RuleKey  = "key"  // A key is misspelt, two stand for one column, or none is known.
+	RulePath = "path" // A path leads through a value that is not the object or the list that it expects.
 )
 
 // Problem is a row whose keys cannot be what its sender meant.
 type Problem struct {
-	Row   int // in the chunk
-	Slot  int // among the needed columns, or -1 if the row is wrong as a whole
+	Row   int // Row is its place in the chunk.
+	Slot  int // Slot is a place among the needed columns, or -1 if the row is wrong as a whole.
 	Rule  string
-	Found string // worded to follow "is", or "has" for a whole row
+	Found string // Found is worded to follow "is", or "has" for a whole row.
 	// Expected is worded to follow "expected".
 	Expected, Hint string
 }
@@ -108,7 +108,8 @@ func (b *Binder) checkKeys(list batch.Cell) {
 	}
 	cells := &b.bound.Cells
 	var keys []string
-	for i, end := list.Range(); i < end; i++ {
+	start, end := list.Range()
+	for i := start; i < end; i++ {
 		if cells.ItemTags[i] == batch.String {
 			keys = append(keys, string(cells.Bytes(cells.Item(i))))
 		}

@@ -12,18 +12,18 @@ import (
 // It serves one goroutine at a time: Need, then Select, then Bind for each chunk.
 type Binder struct {
 	index
-	columns int   // how many there are
-	slotOf  []int // by column: its place among the slots, or -1 if it is not needed
+	columns int   // This is the number of columns.
+	slotOf  []int // It gives each column's place among the slots, or -1 if it is not needed.
 	slots   []slot
 	keyed   bool
 
-	reads     []string // the batch's names that a chunk holds; nil until they are selected
-	others    []other  // those that are not simply a slot's column
-	isDirect  bool     // every slot's column is at its own place in a chunk
-	hasLists  bool     // some slot is gathered from the elements of a list
-	extraKeys []string // the keys of rows that were selected because they came
+	reads     []string // These are the batch's names that a chunk holds. It is nil until they are selected.
+	others    []other  // These are the names that are not simply a slot's column.
+	isDirect  bool     // Every slot's column is at its own place in a chunk.
+	hasLists  bool     // Some slot is gathered from the elements of a list.
+	extraKeys []string // These keys were selected because rows brought them.
 	scratch   []string
-	shared    []slip // misspelt keys that every row has, by way of its context
+	shared    []slip // These are misspelt keys that every row has, by way of its context.
 
 	walk
 }
@@ -31,11 +31,11 @@ type Binder struct {
 // slot is a column that is needed.
 type slot struct {
 	place  *place
-	source int // where a chunk has it, or -1
+	source int // This is its place in a chunk, or -1.
 
-	flatKey string       // the other spelling that gave its value in the current row
-	items   []batch.Cell // gathered from a list in the current row
-	isOpen  bool         // the current row has that list
+	flatKey string       // This is the other spelling that gave its value in the current row.
+	items   []batch.Cell // These were gathered from a list in the current row.
+	isOpen  bool         // The current row has that list.
 }
 
 // other is a name that has to be looked at in each row.
@@ -72,7 +72,7 @@ func (b *Binder) holdsByPath(name string) (columns []int, nested bool) {
 	case p == nil || p.column < 0 && p.list != nil:
 		return nil, false
 	case p.list != nil:
-		return p.columns[:1], false // the lists have been taken apart, so the name holds nothing else
+		return p.columns[:1], false // The lists have been taken apart, so the name holds nothing else.
 	}
 	return p.columns, p.column < 0
 }

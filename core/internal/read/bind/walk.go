@@ -11,15 +11,15 @@ type walk struct {
 	bound      batch.Chunk
 	own, typed batch.Cells
 	sources    []batch.Source
-	otherCells []batch.Cell // for each of the other names, a cell for each row
+	otherCells []batch.Cell // For each of the other names, it has a cell for each row.
 	problems   []Problem
-	itemsLeft  int // each place meets each item once at most, unless a list holds itself
+	itemsLeft  int // Each place meets each item once at most, so this runs out only if a list holds itself.
 
 	row    int
-	scope  int // numbers the current row, or the current element of a list
-	scopes int // how many there have been
+	scope  int // This numbers the current row, or the current element of a list.
+	scopes int // This counts the scopes so far.
 	slips  []slip
-	opened []*slot // those that have a list in the current row
+	opened []*slot // These slots have a list in the current row.
 	path   []byte
 }
 

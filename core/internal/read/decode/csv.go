@@ -12,20 +12,20 @@ import (
 type csvTable struct {
 	separator byte
 	names     []string
-	header    string // as it is written; empty if a row that equals it is data
-	width     int    // the number of cells in a row
-	sources   []int  // for each column of a chunk, its place in a row
+	header    string // This is the header as it is written. It is empty if a row that equals it is data.
+	width     int    // This is the number of cells in a row.
+	sources   []int  // It gives the place in a row of each column of a chunk.
 
 	// The preamble is the last file's text up to its first row. It is reusable if any file that starts so has the same columns.
 	preamble  []byte
 	reusable  bool
 	firstLine int
 
-	ends      rowEnds // found when the first row of another width needs it
-	opening   []byte  // the text of the first rows, kept for that
-	emptyLine int     // the first of the empty rows since the last row of data, or 0
-	mark      byte    // the decimal mark that the chunk's rows show
-	blankRun  int     // how many bytes of blank lines are known to have a row after them
+	ends      rowEnds // They are found when the first row of another width needs them.
+	opening   []byte  // The text of the first rows is kept for finding those.
+	emptyLine int     // This is the line of the first empty row since the last row of data, or 0.
+	mark      byte    // This is the decimal mark that the chunk's rows show.
+	blankRun  int     // This many bytes of blank lines are known to have a row after them.
 	ending    Ending
 
 	record record

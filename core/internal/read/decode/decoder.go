@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	chunkBytes = 1 << 20   // a chunk takes no further row once its text is this long
-	chunkCells = 1 << 18   // nor more rows than make this many cells
-	mostBytes  = 1<<32 - 1 // what a span can reach
+	chunkBytes = 1 << 20   // A chunk takes no further row once its text is this long.
+	chunkCells = 1 << 18   // A chunk takes no more rows than make this many cells.
+	mostBytes  = 1<<32 - 1 // This is as far as a span can reach.
 
 	// escaped marks the tag of text that is still spelled as in the file.
 	escaped batch.Tag = 0x80
@@ -29,11 +29,11 @@ type Decoder struct {
 	options  Options
 	consumer batch.Consumer
 
-	line    int  // of the next byte
-	started bool // whether the consumer has selected this file's columns
+	line    int  // This is the line of the next byte.
+	started bool // The consumer has selected this file's columns.
 	chunk   batch.Chunk
-	columns int  // in a chunk
-	escapes bool // whether a cell of the chunk is marked as escaped
+	columns int  // This is the number of columns in a chunk.
+	escapes bool // A cell of the chunk is marked as escaped.
 	copied  []byte
 
 	table  csvTable

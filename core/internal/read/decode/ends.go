@@ -10,8 +10,8 @@ const openingBytes = 32 << 10
 
 // rowEnds says which rows may have another number of cells than the header. The zero value is not yet known.
 type rowEnds struct {
-	fewest       int // any row may stop after this many cells
-	fewestFilled int // a row may stop after this many cells, if the last of them has a value
+	fewest       int // Any row may stop after this many cells.
+	fewestFilled int // A row may stop after this many cells, if the last of them has a value.
 	extra        extraCell
 }
 
@@ -29,14 +29,14 @@ func (e rowEnds) allows(r *record, width int) bool {
 	if r.count > width {
 		return e.extra == finalSeparator && r.count == width+1 && r.lastFilled <= width
 	}
-	isWhole := r.lines > 0 // a last row without a line end may have been cut short
+	isWhole := r.lines > 0 // A last row without a line end may have been cut short.
 	return r.count >= e.fewest || r.count >= e.fewestFilled && r.lastFilled == r.count && isWhole
 }
 
 // findRowEnds examines the text after a header of those names. The text has openingBytes or more, or else is all there is.
 func findRowEnds(text []byte, names []string, separator byte, o *Options) rowEnds {
 	width := max(len(names), 1)
-	rowsOfWidth := make([]int, width+3) // the last entry is for all rows with two or more cells too many
+	rowsOfWidth := make([]int, width+3) // The last entry is for all rows with two or more cells too many.
 	rows := 0
 	lastFilled := 0
 	final := len(text) < openingBytes
@@ -55,7 +55,8 @@ func findRowEnds(text []byte, names []string, separator byte, o *Options) rowEnd
 		}
 	}
 	ends := shortRowEnds(rowsOfWidth, rows, lastFilled, names, o.Expected)
-	switch longer := rowsOfWidth[width+1]; {
+	longer := rowsOfWidth[width+1]
+	switch {
 	case 2*longer <= rows:
 	case lastFilled <= width:
 		ends.extra = finalSeparator

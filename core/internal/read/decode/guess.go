@@ -57,7 +57,7 @@ func (s *sample) usualWidth() (width, alike int) {
 func (s *sample) belowTitles(width int) *header {
 	first := s.rows[0]
 	for i, row := range s.rows {
-		unnamed := len(row.names) - row.filled - flag(row.names[0] == "") // pandas leaves its index unnamed
+		unnamed := len(row.names) - row.filled - flag(row.names[0] == "") // pandas leaves its index unnamed.
 		if len(row.names) != width || unnamed*2 >= width {
 			continue
 		}
@@ -79,7 +79,7 @@ func hasNumbers(rows []*header) bool {
 
 // checkSeparator refuses a file in which a rare separator splits the rows better than the one that h has.
 func checkSeparator(data []byte, final bool, start, h *header, o *Options) (needsMore bool, err error) {
-	mayHideColumns := len(h.names) == 1 || h.separator == '\t' // text that is lined up with spaces may have a tab too
+	mayHideColumns := len(h.names) == 1 || h.separator == '\t' // Text that is lined up with spaces may have a tab too.
 	if !mayHideColumns || len(o.Columns) == len(h.names) {
 		return false, nil
 	}

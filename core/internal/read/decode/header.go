@@ -23,14 +23,14 @@ const (
 type header struct {
 	separator      byte
 	names          []string
-	text           string // the row as it is written, if a later row that equals it is not data
-	start, line    int    // where the row starts
-	next, nextLine int    // where the following row starts
-	filled         int    // how many cells have something in them
-	numbers        int    // how many cells are numbers
-	firstNumber    int    // the place of the first such cell, from 1; or 0
-	afterBlank     bool   // a blank row comes before it
-	certain        bool   // no later row had a say in choosing it
+	text           string // This is the row as it is written, if a later row that equals it is not data.
+	start, line    int    // These say where the row starts.
+	next, nextLine int    // These say where the following row starts.
+	filled         int    // This counts the cells that have something in them.
+	numbers        int    // This counts the cells that are numbers.
+	firstNumber    int    // This is the place of the first such cell, from 1, or 0 if there is none.
+	afterBlank     bool   // A blank row comes before it.
+	certain        bool   // No later row had a say in choosing it.
 }
 
 // ReadHeader finds the header at the start of a CSV file. It returns the bytes up to the first row, and the
@@ -148,7 +148,7 @@ type sample struct {
 	rows    []*header
 	last    *header
 	ended   bool
-	tooWide bool // it ended at a row of too many cells
+	tooWide bool // It ended at a row of too many cells.
 	err     error
 }
 

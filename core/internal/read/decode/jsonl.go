@@ -15,16 +15,16 @@ const (
 	betweenLines
 	afterBracket
 	afterComma
-	beforeOnlyRow // of an envelope whose key holds one object
+	beforeOnlyRow // This is in an envelope whose key holds one object.
 	afterItem
-	afterArray // or after an envelope's only row
+	afterArray // This is also the place after an envelope's only row.
 )
 
 // placeExpects says what may come next at each place.
 var placeExpects = [...]string{"an object", "an object", "an object or ]", "an object", "an object", "a comma or ]", "the end of the file"}
 
 const (
-	deepest = 100 // lists and objects inside one another
+	deepest = 100 // This is the most lists and objects that may lie inside one another.
 
 	// longestToken is the most bytes that may be the sound start of an escape or a word.
 	longestToken = len("-Infinity")
@@ -35,9 +35,9 @@ const (
 type jsonParser struct {
 	place    int
 	expected string
-	open     []batch.Cell // the items of the lists and objects that are not yet closed
-	key      []byte       // the last key that had escapes, without them
-	repeated []byte       // a selected key that the row has twice, or nil
+	open     []batch.Cell // These are the items of the lists and objects that are not yet closed.
+	key      []byte       // This is the last key that had escapes, with them decoded.
+	repeated []byte       // This is a selected key that the row has twice, or nil.
 }
 
 // object reads what comes before the next row, and then the row if all of it is there.
@@ -48,7 +48,8 @@ func (d *Decoder) object(data []byte, at int, final bool) (next int, found bool,
 	}
 	enveloped := d.options.Envelope != ""
 	for at < len(data) {
-		switch c := data[at]; {
+		c := data[at]
+		switch {
 		case c == '{' && p.place <= beforeOnlyRow && (!enveloped || p.place > betweenLines):
 			return d.row(data, at, final)
 		case c == '\r' && at+1 == len(data) && !final:
@@ -83,7 +84,8 @@ func (d *Decoder) object(data []byte, at int, final bool) (next int, found bool,
 }
 
 func (d *Decoder) expects() string {
-	switch place := d.parser.place; {
+	place := d.parser.place
+	switch {
 	case d.options.Envelope == "":
 	case place <= betweenLines:
 		return fault.Sprintf("an object with the key %q", d.options.Envelope)

@@ -17,7 +17,7 @@ import (
 func (d *Decoder) container(data []byte, at, depth int, keep bool) int {
 	p := &d.parser
 	cells := &d.chunk.Cells
-	closer := data[at] + 2 // in ASCII, each closing bracket is two after its opening one
+	closer := data[at] + 2 // In ASCII, each closing bracket is two after its opening one.
 	at = d.skipSpace(data, at+1)
 	if at < len(data) && data[at] == closer {
 		return at + 1

@@ -12,15 +12,15 @@ import (
 // keySet finds the columns of rows that name their own values.
 type keySet struct {
 	names    hashtable.Strings
-	keys     []key    // entry n+1 is name n; entry 0 stands before a row's first key
-	last     int      // the entry of the key before
-	selected []string // by the consumer
-	offered  []string // to the consumer, or to be
-	changes  int      // of the selection, in this file
-	wanted   bool     // whether the row has a key that is yet to be offered
+	keys     []key    // Entry n+1 is for name n, and entry 0 stands before a row's first key.
+	last     int      // This is the entry of the key before.
+	selected []string // These are the names that the consumer selected.
+	offered  []string // These are the names that have been offered to the consumer, or will be.
+	changes  int      // This counts the changes of the selection in this file.
+	wanted   bool     // The row has a key that is yet to be offered.
 
-	keysColumn int  // where the consumer selected [batch.KeysColumn], or -1
-	isListing  bool // a row is being read again, only to list its keys
+	keysColumn int  // This is where the consumer selected [batch.KeysColumn], or -1.
+	isListing  bool // A row is being read again, only to list its keys.
 }
 
 type key struct {
@@ -31,10 +31,10 @@ type key struct {
 	lead      []uint64
 	leadShift uint
 
-	next     int // the entry that followed it last time, and so is likely to again
-	column   int // in the chunk, or -1
+	next     int // This entry followed it last time, and so is likely to again.
+	column   int // This is its place in the chunk, or -1.
 	offered  bool
-	declined bool // the consumer did not want it, given the last selection
+	declined bool // The consumer did not want it, given the last selection.
 	name     string
 }
 
@@ -88,7 +88,7 @@ func (d *Decoder) stepKeyed(data []byte, final bool) (int, error) {
 			return next, err
 		}
 		d.line = line
-		d.parser.place = place // the row is read again once it has its columns
+		d.parser.place = place // The row is read again once it has its columns.
 		if c.Rows > 0 {
 			break
 		}

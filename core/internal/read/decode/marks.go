@@ -8,7 +8,7 @@ func decimalMark(row []byte) byte {
 	var shown, last byte
 	commas := 0
 	points := 0
-	digits := 0 // since the last mark of the number being read
+	digits := 0 // This counts the digits since the last mark of the number that is being read.
 	for i := 0; i <= len(row); i++ {
 		var c byte
 		if i < len(row) {

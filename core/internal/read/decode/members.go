@@ -12,12 +12,13 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 	const null = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
 	const yes = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
 	const no = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
-	const room = 17 // words are read past a key's and a value's end
+	const room = 17 // Whole words are read, up to this far past the end of a key or a value.
 	k := &d.keys
 	c := &d.chunk
 	from := at
-	seen := uint64(0) // the bits of all the text, which show whether any of it is not ASCII
-	for last := len(data) - room; !closed; {
+	seen := uint64(0) // It gathers the bits of all the text, which show whether any of it is not ASCII.
+	last := len(data) - room
+	for !closed {
 		entry := k.keys[k.last].next
 		e := &k.keys[entry]
 		start := at + e.size + len(`"":`)
@@ -71,7 +72,7 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 		if e.column >= 0 {
 			slot := e.column*c.Stride + c.Rows
 			if c.Cells.Tags[slot] != batch.Absent {
-				break // the row has this key twice
+				break // The row has this key twice.
 			}
 			c.Cells.Tags[slot] = cell.Tag
 			c.Cells.Bits[slot] = cell.Bits

@@ -8,14 +8,14 @@ import (
 // record is one CSV row in any spelling. It defines the syntax; [csvTable.index] is
 // the quick way through the rows that have nothing unusual in them.
 type record struct {
-	cells      []batch.Cell // no more than the limit of columns
-	count      int          // of cells
-	filled     int          // the number of cells that are not Absent
-	lastFilled int          // the place of the last such cell, from 1
-	next       int          // where the next record starts
-	lines      int          // the number of line ends passed
-	longQuote  int          // where the first quoted cell with a line end in it starts, after its quote; or 0
-	stray      bool         // text follows a closing quote
+	cells      []batch.Cell // It holds no more cells than the limit of columns.
+	count      int          // This counts all the cells.
+	filled     int          // This counts the cells that are not Absent.
+	lastFilled int          // This is the place of the last such cell, from 1.
+	next       int          // This is where the next record starts.
+	lines      int          // This counts the line ends that were passed.
+	longQuote  int          // This is where the first quoted cell with a line end in it starts, after its quote. It is 0 if there is none.
+	stray      bool         // Text follows a closing quote.
 }
 
 // split reads the record at data[at:], which is on the given line. It reports

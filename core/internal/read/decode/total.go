@@ -15,8 +15,8 @@ var totalWords = [...]string{"total", "totals", "grandtotal", "subtotal", "sum",
 // bend every statistic, and it may yet be data, so the file is refused: no value is ever read in another way.
 // A [Decoder] has its own; whoever cuts a file into parts keeps one for the whole.
 type Ending struct {
-	text      []byte // rows, each piece of them after a line end
-	blank     int    // the line ends after them
+	text      []byte // It holds rows, with a line end before each piece of them.
+	blank     int    // This counts the line ends after them.
 	separator byte
 	record    record
 	names     matcher
@@ -33,7 +33,7 @@ func (e *Ending) Add(rows []byte, separator byte) {
 		for start > 0 && !isLineEnd(rows[start]) {
 			start--
 		}
-		for len(e.text)+start == 0 && (rows[0] <= ' ' || rows[0] == separator) { // blank rows at the top are no rows to total
+		for len(e.text)+start == 0 && (rows[0] <= ' ' || rows[0] == separator) { // Blank rows at the top are not rows to total.
 			rows = rows[1:]
 			end--
 		}

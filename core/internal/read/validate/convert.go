@@ -218,7 +218,7 @@ func (r *Reader) withType(expected string) string {
 func (r *Reader) integer(cells *batch.Cells, cell batch.Cell) (n int64, expected string) {
 	kind := r.Out.Kind
 	n = int64(cell.Bits)
-	unsigned := false // n is a uint64
+	unsigned := false // It says that n holds a uint64.
 	switch {
 	case kind == column.Timestamp:
 		n, expected = r.time(cells, cell)

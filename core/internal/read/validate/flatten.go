@@ -122,7 +122,7 @@ func (r *Reader) addValues(cells *batch.Cells, cell batch.Cell, depth int) {
 	case cell.Tag == batch.List && depth < deepestShape:
 		r.itemsLeft -= max(end-start, 0)
 		if r.itemsLeft < 0 {
-			panic(batch.Misplaced("lists")) // one holds itself
+			panic(batch.Misplaced("lists")) // A list holds itself.
 		}
 		for i := start; i < end; i++ {
 			if item := cells.Item(i); item.Tag == batch.List {
@@ -136,7 +136,7 @@ func (r *Reader) addValues(cells *batch.Cells, cell batch.Cell, depth int) {
 	case cell.Tag == batch.Field || cell.Tag == batch.String && r.in.Separator != "":
 		add := func(from, to int) { r.add(batch.Field, batch.Span(start+from, start+to)) }
 		if !literal.EachItem(cells.Bytes(cell), r.in.Separator, add) {
-			r.add(batch.Other, cell.Bits) // no type takes it, so it is reported whole
+			r.add(batch.Other, cell.Bits) // No type takes it, so it is reported whole.
 		}
 	default:
 		r.add(cell.Tag, cell.Bits)

@@ -15,7 +15,7 @@ type Group struct {
 	// Reader converts the cells, and its Out has a row for each member.
 	*Reader
 	members []*Reader
-	columns []int // in a chunk
+	columns []int // These are places in a chunk.
 	ranges  []valueRange
 	sets    []valueSet
 	cells   batch.Cells
@@ -146,7 +146,7 @@ func (g *Group) Read(chunk *batch.Chunk) {
 			x = float64(out.I64[simple.member])
 		}
 		if !(simple.low <= x && x <= simple.high) {
-			g.readMember(chunk, simple.member) // perhaps again, but a row is noted only once
+			g.readMember(chunk, simple.member) // It may be read twice, but a row is noted only once.
 		}
 	}
 }

@@ -16,9 +16,9 @@ import (
 // bounds are what the quick loops may accept of an input.
 type bounds struct {
 	lowestTag batch.Tag // Absent if a missing cell simply reads as NaN, and else Float
-	magnitude uint64    // the bits of the largest float that fits
-	low, high int64     // the integers that fit
-	shortest  uint64    // the fewest bytes of a string that is not missing
+	magnitude uint64    // These are the bits of the largest float that fits.
+	low, high int64     // These bound the integers that fit.
+	shortest  uint64    // This is the fewest bytes of a string that is not missing.
 }
 
 const maxSafeInteger = 1<<53 - 1
@@ -44,7 +44,7 @@ func boundsOf(in *spec.Input) bounds {
 		b.high = 1
 	case column.Timestamp:
 		b.low = -62135596800e6
-		b.high = 253402300800e6 - 1 // the years 1 to 9999
+		b.high = 253402300800e6 - 1 // These are the years 1 to 9999.
 	}
 	return b
 }
@@ -83,6 +83,7 @@ func (r *Reader) convertQuickly(tags []batch.Tag, bits []uint64, text []byte, i 
 			start := span & math.MaxUint32
 			end := span >> 32
 			// A difference that would be negative has its top bit set, so one test covers both.
+			// One of the differences is negative if the string is too short, or ends past the text.
 			misfit := (end - start - shortest) | (size - end)
 			if tags[i] != batch.String && tags[i] != batch.Field || misfit>>63 != 0 {
 				break
@@ -131,7 +132,7 @@ func quickFloats[F vector.Float](r *Reader, dst []F, tags []batch.Tag, bits []ui
 	gaps := uint64(0)
 	for ; i < len(tags); i++ {
 		tag := uint64(tags[i])
-		gap := uint64(int64(tag-uint64(batch.Float)) >> 63) // all ones for Absent and Null, with no branch to mispredict
+		gap := uint64(int64(tag-uint64(batch.Float)) >> 63) // This mask is all ones for Absent and Null. A branch on that could not be predicted.
 		value := bits[i] &^ gap
 		if tag-lowest > uint64(batch.Single)-lowest || value<<1>>1 > magnitude {
 			break

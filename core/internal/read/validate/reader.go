@@ -17,16 +17,16 @@ type Reader struct {
 	in       *spec.Input
 	subject  Subject
 	recorder *Recorder
-	warnings bool // also check the rules that are warnings
-	plain    bool // nothing to do for a column that has no gaps
+	warnings bool // The rules that are warnings are checked too.
+	plain    bool // There is nothing to do for a column that has no gaps.
 	bounds   bounds
 
 	changesCSVCells bool
 
-	gaps          bool   // some value may be missing
-	excused       []bool // values that are missing because they, or their row, broke another rule
+	gaps          bool   // Some value may be missing.
+	excused       []bool // It marks the values that are missing because they, or their row, broke another rule.
 	borrowed      bool   // Out's values are the chunk's, and must be copied before they are changed
-	borrowedSpans bool   // so are its spans, which the next chunk must not be written over
+	borrowedSpans bool   // The spans are borrowed too, so the next chunk must not be written over them.
 	own           column.Column
 
 	*scratch
@@ -40,10 +40,10 @@ type scratch struct {
 	isCSV        bool
 	numbers      []int64
 	floats       []float64
-	itemsLeft    int         // how many more items a row's nested lists can have, unless one holds itself
-	listDefaults []int       // where in a list column the default goes
-	extraText    []byte      // strings that are not in the chunk's text
-	extras       []extraSpan // and the values that they belong to
+	itemsLeft    int         // This is how many more items a row's nested lists can have, unless one holds itself.
+	listDefaults []int       // The default goes at these places in a list column.
+	extraText    []byte      // It holds the strings that are not in the chunk's text.
+	extras       []extraSpan // These are the values that those strings belong to.
 }
 
 type extraSpan struct {
@@ -211,7 +211,7 @@ func (r *Reader) settle(chunk *batch.Chunk, j int) {
 		r.fillDefault()
 	}
 	if in.Type.Kind.IsFloat() {
-		r.Out.Missing = r.Out.Missing[:0] // from here on a missing float is just NaN
+		r.Out.Missing = r.Out.Missing[:0] // From here on, a missing float is just NaN.
 	}
 }
 

@@ -12,12 +12,12 @@ import (
 
 // The rules that no key of the pipeline file names.
 const (
-	RuleColumn   = batch.RuleColumn // the batch lacks a column
-	RuleRow      = "row"            // a row of a text file cannot be split into cells
-	RuleType     = "type"           // a value is not of its input's type
-	RuleShape    = "shape"          // a vector has the wrong number of values
-	RuleMissing  = "missing"        // a missing number reached a dense output
-	RuleInfinite = "infinite"       // an infinite number reached an output
+	RuleColumn   = batch.RuleColumn // The batch lacks a column.
+	RuleRow      = "row"            // A row of a text file cannot be split into cells.
+	RuleType     = "type"           // A value is not of its input's type.
+	RuleShape    = "shape"          // A vector has the wrong number of values.
+	RuleMissing  = "missing"        // A missing number reached a dense output.
+	RuleInfinite = "infinite"       // An infinite number reached an output.
 )
 
 // Recorder gathers the violations of a batch, chunk by chunk.
@@ -27,10 +27,10 @@ type Recorder struct {
 	// MostExamples is how many examples are kept of each violation. Zero means [batch.MaxExamples].
 	MostExamples int
 
-	entries  [][]entry // by a subject's order
-	kinds    int       // how many entries there are
-	rows     int       // before the current chunk
-	chunk    int       // rows in the current chunk
+	entries  [][]entry // They are indexed by a subject's order.
+	kinds    int       // This counts the entries.
+	rows     int       // This counts the rows before the current chunk.
+	chunk    int       // This counts the rows in the current chunk.
 	lines    []int
 	invalids int
 }
@@ -43,7 +43,7 @@ type entry struct {
 // Subject is what a violation is about: an input, a feature or a rule across columns.
 type Subject struct {
 	Name  string
-	Order int // from 1, and its own in the pipeline
+	Order int // Order counts from 1, and no two subjects of a pipeline share one.
 }
 
 // Reset forgets the batch.
