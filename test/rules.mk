@@ -2,7 +2,8 @@
 
 TEST_TARGETS += test-go test-js test-wasip1 test-goos-js test-race test-checkptr test-web
 GO_TEST_FLAGS ?=
-CORE ?= ./core/... ./internal/json
+# The battery runs the module through the Go host, and so cannot itself run as WebAssembly.
+CORE ?= $(filter-out %/battery,$(shell go list ./core/... ./internal/json))
 FUZZTIME ?= 30s
 
 # Only the race detector needs cgo. Without it the command line is static, and every suite shares one build of the libraries.
@@ -44,7 +45,7 @@ test-race: wasm test-tools
 
 # This checks every conversion of an unsafe pointer, in the packages that make them.
 test-checkptr: js
-	go test $(GO_TEST_FLAGS) -vet=off -gcflags=github.com/skewless/skewless/...=-d=checkptr $(CORE) ./internal/wire ./host/dataset
+	go test $(GO_TEST_FLAGS) -vet=off -gcflags=github.com/skewless/skewless/...=-d=checkptr ./core/... ./internal/json ./internal/wire ./host/dataset
 	go test $(GO_TEST_FLAGS) -vet=off -gcflags=github.com/skewless/skewless/...=-d=checkptr -skip /wazero ./host
 
 .PHONY: build/tools
