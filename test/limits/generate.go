@@ -82,7 +82,7 @@ func hashedTo(hash func(i uint64) uint64, separator string) generator {
 func oneSlot(i uint64) uint64 { return i }
 
 func oneRun(i uint64) uint64 {
-	if bits.OnesCount64(i) == 1 { // the key that makes the table grow would meet the run, and give it away
+	if bits.OnesCount64(i) == 1 { // The key that makes the table grow would meet the run, and give it away.
 		return 1<<63 | bits.Reverse64(i)>>1
 	}
 	return bits.Reverse64(i) >> 1

@@ -59,7 +59,7 @@ func main() {
 }
 
 func measureAll(dir, only string) (failures error) {
-	warmUp := workload{spec: text(smallSpec), data: text(smallRow), commands: []string{"wazero transform"}} // this compiles the module
+	warmUp := workload{spec: text(smallSpec), data: text(smallRow), commands: []string{"wazero transform"}} // This compiles the module.
 	if _, err := warmUp.measure(dir, 1); err != nil {
 		return err
 	}

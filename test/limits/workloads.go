@@ -39,7 +39,7 @@ var refusals = []workload{
 	{
 		"a one-hot of a million buckets", 65536,
 		pipeline(aString, `"id": {"op": "hash", "input": "c", "buckets": 1000000}, "y": {"op": "one_hot", "input": "id"}`, `"y"`),
-		fill("c\n@", each("x#", "\n")), refusing[1:], "outputBytes", // the command line writes it a few rows at a time
+		fill("c\n@", each("x#", "\n")), refusing[1:], "outputBytes", // The command line writes it a few rows at a time.
 	},
 	{"a shape that overflows", 1, pipeline(`"c": {"type": "float32", "shape": [1048576, 1048576, 1048576, 1048576]}`, "", `"c"`), nil, refusing, "shape[1]"},
 	{"a tensor that overflows", 1, nil, nil, []string{"wazero tensors", "node tensors"}, "dense_float[0]"},

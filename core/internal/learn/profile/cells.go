@@ -113,7 +113,10 @@ func (c *Column) addValue(cells *batch.Cells, cell batch.Cell, s *scratch) bool 
 // addTyped counts typed values, but not gaps or NaN, and returns how many. A value's key is its bits, arranged
 // so that a small or round number has few, and then its tag. Short keys are counted fastest.
 func (c *Column) addTyped(tags []batch.Tag, all []uint64, s *scratch) int64 {
-	const room, infinity = 16, 0x7ff << 52
+	const (
+		room     = 16 // Each key has this many bytes.
+		infinity = 0x7ff << 52
+	)
 	// The room to spare lets the table read any key as whole words.
 	keys := raw.Resize(&s.keys, len(tags)+2)
 	words := raw.Cast[uint64](keys)

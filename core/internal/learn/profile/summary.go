@@ -42,7 +42,7 @@ type Summary struct {
 	Items          *accumulators.Numbers // Items has the lengths of lists.
 
 	Distinct int64
-	Exact    bool // Distinct and the counts of values are exact
+	Exact    bool // Exact says that Distinct and the counts of values are exact.
 
 	values *accumulators.Counts // It counts the values as text, or is nil if the histogram has them all.
 	column *Column

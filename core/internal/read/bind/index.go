@@ -30,7 +30,7 @@ func (c Column) takes(step string) bool {
 // has the places "cart", "cart[]" and "cart[].price".
 type place struct {
 	name    string
-	column  int    // -1 if it is only on the way
+	column  int    // It is -1 if the place is only on the way to others.
 	columns []int  // These are its own column, and those that it leads to.
 	list    *place // This is the innermost place ending in "[]" that it is or lies in, or nil if there is none.
 

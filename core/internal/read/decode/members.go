@@ -9,6 +9,7 @@ import (
 // plainMembers reads a row's members from data[at:] for as long as each has the key that came there last time, and
 // a value that only needs its end found. Its loop makes no calls. It stops at a key, or past the brace if the row is closed.
 func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
+	// These are the words of JSON as they lie in memory, with the first letter lowest.
 	const null = 'n' | 'u'<<8 | 'l'<<16 | 'l'<<24
 	const yes = 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
 	const no = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32
@@ -27,6 +28,8 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 		if start > last || len(e.lead) == 0 || isNew && (d.started || len(k.offered) == cap(k.offered)) {
 			break
 		}
+		// The key, with its quotes and colon, is compared a word at a time. The shift drops the bytes after its end.
+		// From here on, differs is not 0 if the member has to be left to the general parser.
 		differs := wordAt(data, at+8*(len(e.lead)-1))<<(e.leadShift&63) ^ e.lead[len(e.lead)-1]
 		for i, word := range e.lead[:len(e.lead)-1] {
 			differs |= wordAt(data, at+8*i) ^ word
@@ -59,6 +62,7 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 		default:
 			first := start + flag(byte(word) == '-')
 			end = digitsEnd(data, first, last)
+			// A number needs a digit, and no digit may follow a leading zero.
 			differs = uint64(flag(end == first) | flag(end > first+1 && data[first] == '0'))
 			if point := end; data[point] == '.' {
 				end = digitsEnd(data, point+1, last)
@@ -84,7 +88,8 @@ func (d *Decoder) plainMembers(data []byte, at int) (next int, closed bool) {
 		}
 		k.last = entry
 		closed = data[end] == '}'
-		at = end + 1 + flag(uint16(wordAt(data, end)) == ','|' '<<8)
+		const commaAndSpace = ',' | ' '<<8
+		at = end + 1 + flag(uint16(wordAt(data, end)) == commaAndSpace)
 	}
 	if seen&tops != 0 {
 		if sound := soundUTF8(data[from:at]); from+sound < at {
@@ -100,6 +105,7 @@ func quotesOrEscapes(word uint64) uint64 { return quotesAndControls(word) | belo
 // digitsEnd skips digits, eight at a time while it is before last.
 func digitsEnd(data []byte, at, last int) int {
 	for n := 8; n == 8 && at < last; at += n {
+		// The exclusive or turns digits into 0 to 9. The first byte that is not below 10 ends them.
 		n = bits.TrailingZeros64(below(wordAt(data, at)^'0'*ones, 10)^tops) >> 3
 	}
 	return at
@@ -114,7 +120,7 @@ func (e *key) spell() {
 		}
 	}
 	e.lead = make([]uint64, (len(spelled)+7)/8)
-	e.leadShift = uint(-8*len(spelled)) & 63
+	e.leadShift = uint(-8*len(spelled)) & 63 // The last word has this many bits to spare.
 	for i, c := range spelled {
 		e.lead[i/8] |= uint64(c) << (i % 8 * 8)
 	}

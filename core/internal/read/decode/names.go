@@ -29,6 +29,9 @@ func (m *matcher) fold(name string) []byte {
 }
 
 func (m *matcher) count(names []string) int {
+	if m.folded.Len() == 0 {
+		return 0 // Folding every sampled cell would be most of the time that a small file takes.
+	}
 	n := 0
 	for _, name := range names {
 		n += flag(name != "" && m.folded.Find(m.fold(name)) >= 0)

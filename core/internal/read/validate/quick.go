@@ -15,7 +15,7 @@ import (
 
 // bounds are what the quick loops may accept of an input.
 type bounds struct {
-	lowestTag batch.Tag // Absent if a missing cell simply reads as NaN, and else Float
+	lowestTag batch.Tag // It is Absent if a missing cell simply reads as NaN, and else Float.
 	magnitude uint64    // These are the bits of the largest float that fits.
 	low, high int64     // These bound the integers that fit.
 	shortest  uint64    // This is the fewest bytes of a string that is not missing.
@@ -82,8 +82,7 @@ func (r *Reader) convertQuickly(tags []batch.Tag, bits []uint64, text []byte, i 
 			span := bits[i]
 			start := span & math.MaxUint32
 			end := span >> 32
-			// A difference that would be negative has its top bit set, so one test covers both.
-			// One of the differences is negative if the string is too short, or ends past the text.
+			// If the string is too short, or ends past the text, one difference is negative and so has its top bit set.
 			misfit := (end - start - shortest) | (size - end)
 			if tags[i] != batch.String && tags[i] != batch.Field || misfit>>63 != 0 {
 				break
@@ -134,6 +133,7 @@ func quickFloats[F vector.Float](r *Reader, dst []F, tags []batch.Tag, bits []ui
 		tag := uint64(tags[i])
 		gap := uint64(int64(tag-uint64(batch.Float)) >> 63) // This mask is all ones for Absent and Null. A branch on that could not be predicted.
 		value := bits[i] &^ gap
+		// A tag below the lowest wraps around, so one comparison tests both ends. The shifts drop the value's sign.
 		if tag-lowest > uint64(batch.Single)-lowest || value<<1>>1 > magnitude {
 			break
 		}

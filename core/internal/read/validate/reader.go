@@ -25,7 +25,7 @@ type Reader struct {
 
 	gaps          bool   // Some value may be missing.
 	excused       []bool // It marks the values that are missing because they, or their row, broke another rule.
-	borrowed      bool   // Out's values are the chunk's, and must be copied before they are changed
+	borrowed      bool   // Out's values are the chunk's, and must be copied before they are changed.
 	borrowedSpans bool   // The spans are borrowed too, so the next chunk must not be written over them.
 	own           column.Column
 
