@@ -45,6 +45,7 @@ def cases(seed: int) -> Iterator[Case]:
         yield from from_polars()
     yield from types()
     yield from dtype_parameters()
+    yield from tokens()
     yield from wrapped()
 
 
@@ -137,15 +138,17 @@ def types() -> Iterator[Case]:
         )
         rows = ages[::3].astype(dtype)
         yield Case(f"values_on_edges_{dtype}", bins.fit(ages.astype(dtype)), rows[:1], rows)
-    ranks = chain(pre.FunctionTransformer(np.log1p), pre.QuantileTransformer(n_quantiles=30))
-    yield Case("values_on_ties", ranks.fit(ages.clip(0, 5)), refused="last digit")
+        ranks = chain(pre.FunctionTransformer(np.log1p), pre.QuantileTransformer(n_quantiles=len(ages)))
+        yield Case(f"values_on_ties_{dtype}", ranks.fit(ages.astype(dtype)), rows[:1], rows, tolerance=1e-6)
 
     def on(dtype: str, function: Any, **outcome: Any) -> Case:
         frame = pd.DataFrame({"n": np.array([3, 100, 127], dtype)})
         fitted = pre.FunctionTransformer(function).fit(frame)
         return Case(f"{function.__name__}_of_{dtype}", fitted, frame, frame, **outcome)
 
-    yield on("int16", np.square, refused="overflows")
+    yield on("int8", np.square, refused="square_fits")
+    yield on("int16", np.square)
+    yield on("int8", np.abs)
     yield on("uint8", np.negative, refused="overflows")
     yield on("int8", np.log1p, refused="float16")
     yield on("float16", np.sqrt, refused="float16")
@@ -165,11 +168,14 @@ def dtype_parameters() -> Iterator[Case]:
 
     yield on_texts("count_bool", CountVectorizer(dtype=bool))
     yield on_texts("count_int32", CountVectorizer(dtype=np.int32))
-    yield on_texts("count_uint8", CountVectorizer(dtype=np.uint8), refused="overflow")
+    yield on_texts("count_int16", CountVectorizer(dtype=np.int16))
+    counts = columns((CountVectorizer(dtype=np.uint8), "text")).fit(texts)
+    yield Case("count_uint8", counts, texts, refused="fits_uint8")
     yield on_texts("tfidf_bool", TfidfVectorizer(dtype=bool), refused="dtype")
-    yield on_texts("hashing_int", HashingVectorizer(n_features=4, dtype=int, norm=None), refused="dtype")
+    yield on_texts("hashing_int", HashingVectorizer(n_features=4, dtype=int, norm=None))
     records = [{"a": 1.9, "b": -2.7}, {"a": 0.4, "c": "x"}]
     yield Case("dictionary_int", DictVectorizer(dtype=int).fit(records), None, records)
+    yield Case("dictionary_int8", DictVectorizer(dtype=np.int8).fit(records), None, records)
     yield Case("dictionary_bool", DictVectorizer(dtype=bool).fit(records), refused="dtype")
     yield Case("hasher_int", FeatureHasher(4, dtype=int), refused="dtype")
     many = pd.DataFrame({"n": range(300)})
@@ -181,6 +187,22 @@ def dtype_parameters() -> Iterator[Case]:
         make_union(pre.StandardScaler(copy=False), pre.Binarizer()).fit(frame.copy()),
         refused="copy=False",
     )
+
+
+def tokens() -> Iterator[Case]:
+    texts = pd.DataFrame({"text": ["Sci-Fi|Drama", "|drama||it's 4K|", "", " Ça va\u00a0bien\tx_1 a.b", "a b|c"]})
+    options: dict[str, dict[str, Any]] = {
+        "tokenizer_separator": {"tokenizer": lambda text: text.split("|"), "ngram_range": (1, 2)},
+        "tokenizer_spaces": {"tokenizer": str.split},
+        "analyzer_separator": {"analyzer": lambda text: text.split("|"), "ngram_range": (1, 2)},
+        "analyzer_spaces": {"analyzer": lambda text: text.split()},
+        "pattern_letters": {"token_pattern": "[a-zA-Z]+", "lowercase": False},
+        "pattern_class": {"token_pattern": r"(?u)[\w'.]{2,}"},
+    }
+    for name, given in options.items():
+        yield Case(name, columns((CountVectorizer(**given), "text")).fit(texts), None, texts)
+    choosy = CountVectorizer(tokenizer=lambda text: text.split("|") if text else [])
+    yield Case("tokenizer_with_a_branch", choosy.fit(texts["text"]), refused="tokenizer")
 
 
 def wrapped() -> Iterator[Case]:

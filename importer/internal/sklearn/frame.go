@@ -22,7 +22,7 @@ type block struct {
 	slots   []string // The source's names for the columns. It is nil if they are numbered.
 
 	raw         *input   // The input that these values come from unchanged, except for gaps that were filled.
-	remapped    bool     // One of that input's values, such as -1, was taken for a gap.
+	remapped    bool     // One of that input's values, such as -1, was taken for a gap or was respelled.
 	gaps        []*input // The inputs whose missing values show here.
 	undefined   bool     // A step may have made NaN.
 	infinite    bool     // A step may have made an infinity.

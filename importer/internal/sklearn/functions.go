@@ -93,13 +93,16 @@ func (b block) integer() string {
 // keepIntegers are the functions whose result is of the same type of integer as their argument.
 var keepIntegers = []string{"square", "negative", "absolute", "reciprocal", "sign", "clip", "round", "around", "nan_to_num", "floor", "ceil", "trunc"}
 
-// kindOfCall returns the kind of float that holds what a function makes of integers. It refuses what no float gives.
+// kindOfCall returns the kind of float that holds what a function makes of integers. It refuses what no float gives,
+// and makes invalid each row on which the source would overflow.
 func (s *step) kindOfCall(b block, name, integer string) string {
-	mayWrap := name == "square" || name == "negative" || name == "absolute" && integer[0] == 'i'
+	isSigned := integer[0] == 'i'
 	switch {
-	case name == "square" && integer == "int64":
-		s.require(b, "square_fits", "abs(%s) <= 3037000499") // Past this the source overflows.
-	case name == "reciprocal" || mayWrap && integer != "int64":
+	case name == "square" && integer != "bool":
+		s.requireWithin(b, "square_fits", math.Floor(math.Sqrt(greatestOf(integer))))
+	case (name == "negative" || name == "absolute") && isSigned && integer != "int64":
+		s.requireWithin(b, name+"_fits", greatestOf(integer))
+	case name == "reciprocal" || name == "negative" && !isSigned:
 		s.refuse(fault.Sprintf("np.%s of %q is computed in %s, which rounds or overflows", name, b.name(0), integer), "Cast the column to float64, and fit again.")
 	case slices.Contains(keepIntegers, name) || !isSmall(integer) || name == "expit":
 	case integerBits[integer] == 16:

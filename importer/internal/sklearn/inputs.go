@@ -1,6 +1,7 @@
 package sklearn
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,10 +81,8 @@ func (m *mapper) readInputs(root *step, typed []string) (in frame) {
 			m.Notes = append(m.Notes, fault.Sprintf("a type is given for %q, which is not one of the source's columns", key))
 		}
 	}
-	dtypes := map[string]string{}
-	for c := m.source.Get("dtypes").Walk(); c.Next(); {
-		dtypes[c.Key.Text()] = c.Value.Text()
-	}
+	dtypes := byKey(m.source.Get("dtypes"))
+	spellings := byKey(m.source.Get("spellings"))
 	for _, key := range keys {
 		if key == "" {
 			root.refuse("a column has no name", "Name it, and fit again.")
@@ -92,7 +91,7 @@ func (m *mapper) readInputs(root *step, typed []string) (in frame) {
 			m.learned[key] = &lessons{}
 		}
 		t := m.typeOf(key)
-		b := block{feature: key, stem: key, kind: t.Kind, held: t.Kind, dtype: dtypes[key], width: 1, slots: []string{key}}
+		b := block{feature: key, stem: key, kind: t.Kind, held: t.Kind, dtype: dtypes[key].Text(), width: 1, slots: []string{key}}
 		if b.dtype == "" && t.IsInteger() {
 			b.dtype = t.Kind
 		}
@@ -109,9 +108,34 @@ func (m *mapper) readInputs(root *step, typed []string) (in frame) {
 		b.raw = &input{key: key, Type: t, lessons: m.learned[key], texts: map[string]bool{}}
 		b.gaps = []*input{b.raw}
 		m.inputs = append(m.inputs, b.raw)
-		in.blocks = append(in.blocks, b)
+		in.blocks = append(in.blocks, m.respelled(b, spellings[key]))
 	}
 	return in
+}
+
+// respelled returns a column of pandas's bins with each spelled as the description spells it. pandas writes the same
+// bin as "(18, 60]" or as "(18.0, 60.0]", so both must be understood.
+func (m *mapper) respelled(b block, spellings json.Value) block {
+	if spellings.Len() == 0 || b.kind != "string" {
+		return b
+	}
+	formula := "%s"
+	for c := spellings.Walk(); c.Next(); {
+		formula = "replace(" + formula + ", " + b.literal(c.Key) + ", " + b.literal(c.Value) + ")"
+	}
+	b.use()
+	b.feature = m.Feature(b.stem+"_spelled", "expr", "expr", b.fill(formula))
+	b.remapped = true
+	return b
+}
+
+// byKey indexes an object, which may have a member for each of very many columns.
+func byKey(object json.Value) map[string]json.Value {
+	members := map[string]json.Value{}
+	for c := object.Walk(); c.Next(); {
+		members[c.Key.Text()] = c.Value
+	}
+	return members
 }
 
 func (m *mapper) typeOf(key string) draft.Type {
@@ -142,6 +166,23 @@ func (m *mapper) tellsNoneFromNaN(b block) {
 	if b.raw != nil && slices.Contains(m.holdingNone, b.raw.key) {
 		b.raw.hasNone = true
 	}
+}
+
+// columnsWithNone returns the columns in which the sample has None. Where a description does not list them, its rows
+// show it: None is null there, and NaN is an absent key.
+func columnsWithNone(source json.Value) []string {
+	if listed := source.Get("holds_none"); listed.Exists() {
+		return listed.Texts()
+	}
+	found := map[string]bool{}
+	for _, row := range source.Get("sample").Get("rows").Items() {
+		for cell := row.Walk(); cell.Next(); {
+			if cell.Value.Kind() == json.Null {
+				found[cell.Key.Text()] = true
+			}
+		}
+	}
+	return slices.Collect(maps.Keys(found))
 }
 
 // readsNone reports whether a null in the input becomes the text that stands for None.
@@ -208,9 +249,9 @@ func (m *mapper) isPolars() bool { return m.source.Get("frame").Text() == "polar
 // noteSampleTexts adds the texts of the sample to those that the inputs are known to have as values.
 // Only the user's own rows count. Any that follow them are made up, to probe the pipeline.
 func (m *mapper) noteSampleTexts() {
-	byKey := map[string]*input{}
+	inputs := map[string]*input{}
 	for _, in := range m.inputs {
-		byKey[in.key] = in
+		inputs[in.key] = in
 	}
 	rows := m.source.Get("sample").Get("rows").Items()
 	if own, ok := m.source.Get("own_rows").Int(); ok && own >= 0 && own < int64(len(rows)) {
@@ -218,7 +259,7 @@ func (m *mapper) noteSampleTexts() {
 	}
 	for _, row := range rows {
 		for cell := row.Walk(); cell.Next(); {
-			in := byKey[cell.Key.Text()]
+			in := inputs[cell.Key.Text()]
 			if in != nil && in.Kind == "string" && cell.Value.Kind() == json.String {
 				in.texts[cell.Value.Text()] = true
 			}

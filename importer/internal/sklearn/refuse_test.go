@@ -27,7 +27,7 @@ func TestEveryRefusalIsListedAtOnce(t *testing.T) {
 			["fine", {"class": "StandardScaler", "params": {"with_mean": true}, "fitted": {"mean_": [1], "n_features_in_": 1}}, ["a"]],
 			["knn", {"class": "KNNImputer"}, ["b"]],
 			["words", {"class": "HashingVectorizer", "params": {"input": "content", "analyzer": "word", "tokenizer": "__main__.stem",
-				"token_pattern": "[a-z]+", "ngram_range": [1, 1], "n_features": 8}}, "text"]]}}],
+				"preprocessor": "__main__.clean", "ngram_range": [1, 1], "n_features": 8}}, "text"]]}}],
 		["scale", {"class": "MinMaxScaler", "fitted": {"scale_": [1, 1], "min_": [0, 0], "n_features_in_": 2}}],
 		["last", {"class": "mine.StandardScaler"}]]}}`), importer.Options{})
 	refusal, ok := errors.AsType[*importer.Refusal](err)

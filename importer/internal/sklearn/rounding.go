@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/skewless/skewless/core/fault"
+	"github.com/skewless/skewless/internal/json"
 )
 
 // This file follows which columns may differ from the source's in their last digits, for the steps where that matters.
@@ -36,6 +36,15 @@ func (s *step) withRounding(in, out frame) frame {
 	return out
 }
 
+// margin returns a distance that exceeds the error of an approximate column, given some of its values in rising order.
+func margin(b block, values []float64) float64 {
+	largest := max(math.Abs(values[0]), math.Abs(values[len(values)-1]))
+	if b.kind == "float32" {
+		return 0x1p-21 * largest
+	}
+	return 0x1p-46 * largest
+}
+
 // innerEdges returns the boundaries of a column's bins. An edge is often a training value itself, which the source puts
 // in the bin above. Our value of an approximate column may be a hair lower, so its edges are lowered by more than that.
 func innerEdges(b block, edges []float64) []float64 {
@@ -43,24 +52,32 @@ func innerEdges(b block, edges []float64) []float64 {
 	if !b.approximate {
 		return inner
 	}
-	margin := 0x1p-46
-	if b.kind == "float32" {
-		margin = 0x1p-21
-	}
-	margin *= max(math.Abs(edges[0]), math.Abs(edges[len(edges)-1]))
 	for i := range inner {
-		inner[i] -= margin
+		inner[i] -= margin(b, edges)
 	}
 	return inner
 }
 
-// refuseInexactTies refuses an approximate column with a repeated quantile, at which the rank jumps. Zero is exact.
-func (s *step) refuseInexactTies(b block, quantiles []float64) {
+// withExactTies moves the values of an approximate column that are a hair from a repeated quantile onto it.
+// The rank jumps there, so the last digit would otherwise decide it. Zero is exact, and needs no such help.
+func (s *step) withExactTies(b block, quantiles []float64) block {
+	if !b.approximate {
+		return b
+	}
+	hair := margin(b, quantiles)
+	var boundaries []float64
+	ties := []json.Value{json.Of("NaN")} // Each second bucket holds a tie, and the others lie between the ties.
 	for i, q := range quantiles[1:] {
-		if b.approximate && q == quantiles[i] && q != 0 {
-			s.refuse(fault.Sprintf("%q has repeated values, whose rank depends on the last digit of the step before", b.name(0)),
-				"Give it the column without that step. A logarithm or a power does not change the order of its values.")
-			return
+		isCovered := len(boundaries) > 0 && q-hair <= boundaries[len(boundaries)-1]
+		if q == quantiles[i] && q != 0 && !isCovered {
+			boundaries = append(boundaries, q-hair, q+hair)
+			ties = append(ties, json.Of(q), json.Of("NaN"))
 		}
 	}
+	if len(boundaries) == 0 {
+		return b
+	}
+	buckets := s.then(s.cast(b, "float64"), "near", "bucketize", "boundaries", boundaries)
+	tie := s.then(buckets, "tie", "recode", "values", ties, "type", b.kind)
+	return s.computed(b, "tied", "coalesce("+tie.inFormula()+", %s)")
 }

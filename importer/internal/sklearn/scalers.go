@@ -155,7 +155,7 @@ func quantileTransformer(s *step, in frame) frame {
 		case math.IsNaN(quantiles[i][0]):
 			columns[i] = s.neverSeen(b)
 		default:
-			s.refuseInexactTies(b, quantiles[i])
+			b = s.withExactTies(b, quantiles[i])
 			columns[i] = s.then(b, "rank", "quantile", "distribution", json.If(normal, "normal"), "quantiles", quantiles[i])
 		}
 	}

@@ -34,7 +34,7 @@ func Import(d *draft.Draft, source json.Value, predict Predict) {
 	// What a column holds may show only in a late step, as in an encoder's categories, so a first pass only learns.
 	learned := map[string]*lessons{}
 	for _, target := range []*draft.Draft{draft.New(), d} {
-		m := &mapper{Draft: target, source: source, stated: d, learned: learned, none: none, holdingNone: source.Get("holds_none").Texts()}
+		m := &mapper{Draft: target, source: source, stated: d, learned: learned, none: none, holdingNone: columnsWithNone(source)}
 		root := m.newStep(source, "")
 		out := root.apply(m.readInputs(root, d.Keys))
 		if predictor := source.Get("predictor"); predictor.Exists() {

@@ -1,9 +1,6 @@
 package sklearn
 
 import (
-	"regexp"
-	"strconv"
-
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/importer/internal/draft"
@@ -33,75 +30,6 @@ func (s *step) only(in frame, t draft.Type) block {
 	return s.requirePresent(b)
 }
 
-var (
-	wordPattern      = regexp.MustCompile(`^(?:\(\?u\))?(?:\\b)?((?:\\w)*)\\w(?:\+|\{([1-9]\d?),\})(?:\\b)?$`)
-	spacePattern     = regexp.MustCompile(`^(?:\(\?u\))?(?:\\S|\[\^\\s\])\+$`)
-	separatorPattern = regexp.MustCompile(`^(?:\(\?u\))?\[\^\\?([ ,;:|/])\]\+$`)
-)
-
-// splitting returns the parameters of "split" that find what token_pattern does.
-func (s *step) splitting() []any {
-	pattern := s.params.Get("token_pattern").Text()
-	if m := wordPattern.FindStringSubmatch(pattern); m != nil {
-		least, _ := strconv.Atoi(m[2])
-		least = max(least, 1) + len(m[1])/2
-		return []any{"by", "words", "min_length", json.If(least > 1, least)}
-	}
-	if m := separatorPattern.FindStringSubmatch(pattern); m != nil {
-		return []any{"separator", m[1], "min_length", 1}
-	}
-	if !spacePattern.MatchString(pattern) {
-		s.refuseOption("token_pattern", `Use runs of word characters (the default, or \w+), \S+, or what lies between one separator, as in [^,]+.`)
-	}
-	return []any{"by", "unicode_whitespace"}
-}
-
-// stopWords returns the words to leave out, if that makes a difference.
-func (s *step) stopWords(longest int) json.Value {
-	given := s.params.Get("stop_words")
-	isLearned := s.fitted.Get("vocabulary_").Exists() && !s.fitted.Get("fixed_vocabulary_").True()
-	switch {
-	case isLearned && longest == 1:
-		return json.Value{} // The vocabulary already lacks them.
-	case given.Kind() == json.String:
-		s.refuseOption("stop_words", "Write the file with the Python exporter, which lists the words.")
-	}
-	return json.If(given.Len() > 0, given)
-}
-
-// terms returns the list that a vectorizer's analyzer makes of its text.
-func (s *step) terms(in frame) block {
-	for _, name := range []string{"preprocessor", "tokenizer"} {
-		if s.params.Get(name).Exists() {
-			s.refuseOption(name, "It is Python code: use lowercase, strip_accents and token_pattern instead.")
-		}
-	}
-	s.choice("input", "content")
-	analyzer := s.choice("analyzer", "word", "char", "char_wb")
-	accents := s.choice("strip_accents", "", "ascii", "unicode")
-	b := s.only(in, draft.Type{Kind: "string"})
-	lower := s.params.Get("lowercase").True()
-	if lower || accents != "" {
-		b = s.then(b, "clean", "clean_text", "lower", json.If(lower, "unicode"), "strip_accents", json.If(accents != "", accents))
-	}
-	bounds := append(s.params.Get("ngram_range").Items(), json.Value{}, json.Value{})
-	shortest := s.count(bounds[0], "ngram_range")
-	longest := s.count(bounds[1], "ngram_range")
-	if shortest < 1 || shortest > longest || longest > 32 {
-		s.refuseOption("ngram_range", "Use sizes from 1 to 32.")
-		return b
-	}
-	sizes := upTo(longest + 1)[shortest:]
-	if analyzer != "word" {
-		return s.then(b, "ngrams", "char_ngrams", "sizes", sizes, "within_words", json.If(analyzer == "char_wb", true))
-	}
-	b = s.then(b, "words", "split", append(s.splitting(), "stop_words", s.stopWords(longest))...)
-	if longest > 1 {
-		b = s.then(b, "ngrams", "ngrams", "sizes", sizes)
-	}
-	return b
-}
-
 // lookupTerms returns the ids of a list's terms in the fitted vocabulary, and that vocabulary.
 func (s *step) lookupTerms(b block) (block, []string) {
 	places := s.fitted.Get("vocabulary_")
@@ -121,10 +49,10 @@ func countVectorizer(s *step, in frame) frame {
 	ids, vocabulary := s.lookupTerms(s.terms(in))
 	kind, integer := s.dtype()
 	isBinary := s.params.Get("binary").True() || integer == "bool"
-	if isSmall(integer) && !isBinary {
-		s.refuse(fault.Sprintf("its counts may overflow the dtype %s", integer), "Use int32, or binary=True.")
-	}
 	b := s.oneHot(ids, kind, vocabulary, "counts", json.If(!isBinary, true))
+	if !isBinary {
+		return sparseFrame(s.counted(b, integer))
+	}
 	b.dtype = integer
 	return sparseFrame(b)
 }
@@ -166,7 +94,12 @@ func (s *step) hashed(terms block, signed bool, weights string) block {
 		s.refuseOption("n_features", "Use from 1 to 2**30.")
 		width = 1
 	}
-	kind := s.floatDtype()
+	kind, integer := s.dtype()
+	mayBeRounded := weights != "" || integer == "bool"
+	if integer != "" && (mayBeRounded || signed && integer[0] == 'u') {
+		s.refuseOption("dtype", "Use float32 or float64.")
+	}
+	kind = floatFor(kind)
 	b := s.then(terms, "hashed", "hash_counts", "buckets", width, "signed", json.If(signed, true), "type", kind, "weights", json.If(weights != "", weights))
 	b.kind = kind
 	b.held = kind
@@ -182,7 +115,7 @@ func (s *step) hashed(terms block, signed bool, weights string) block {
 			return s.hashed(terms, false, magnitudes)
 		}
 	}
-	return b
+	return s.counted(b, integer)
 }
 
 func hashingVectorizer(s *step, in frame) frame {
@@ -218,10 +151,12 @@ func dictVectorizer(s *step, in frame) frame {
 	keys, values := s.entriesOf(in)
 	ids, vocabulary := s.lookupTerms(keys)
 	kind, integer := s.dtype()
-	if integer == "int64" {
-		values = s.computed(block{feature: values, stem: values}, "whole", "trunc(%s)").feature
+	if integer == "bool" {
+		s.refuseOption("dtype", "Use a type of float or of integer.")
 	} else if integer != "" {
-		s.refuseOption("dtype", "Use float32, float64 or int64.")
+		whole := s.computed(block{feature: values, stem: values, vector: true}, "whole", "trunc(%s)")
+		s.requireInRange(whole, integer)
+		values = whole.feature
 	}
 	b := s.oneHot(ids, floatFor(kind), vocabulary, "weights", values)
 	b.held = "float64"

@@ -6,6 +6,7 @@ from typing import Any
 
 from skewless._export import category_tables
 from skewless._export.plain import Json, class_name, plain, plain_object, plain_value
+from skewless._export.splitters import describe_splitter
 
 # These attributes are private, but transform depends on them.
 _PRIVATE_STATE = ("_scaler", "_default_to_infrequent_mappings")
@@ -76,6 +77,9 @@ def _complete(estimator: Any, params: Json, state: Json) -> None:
         state["idf_"] = estimator.idf_
     if params.get("stop_words") is not None:
         params["stop_words"] = estimator.get_stop_words()
+    for key in ("tokenizer", "analyzer"):
+        if callable(params.get(key)):
+            params[key] = describe_splitter(params[key])
     state.pop("stop_words_", None)  # Older releases keep every word that was left out of the vocabulary.
     if isinstance(params.get("missing_values"), str):
         params["missing_values"] = plain_value(params["missing_values"])
