@@ -65,22 +65,32 @@ def _hint_for(batch: Any) -> str:
     return " Call collect() first." if hasattr(batch, "collect") else ""
 
 
-def _read_mapping(batch: Mapping[str, Any], _: _Inputs) -> Prepared:
+def _read_mapping(batch: Mapping[str, Any], inputs: _Inputs) -> Prepared:
     for values in batch.values():
         if type(values) in _SCALARS or not hasattr(values, "__array__") or getattr(values, "ndim", 1) == 0:
-            return [batch]
+            return _as_rows([batch], inputs())
     return columns(batch) if batch else [batch]
 
 
 def _read_sequence(batch: Any, inputs: _Inputs) -> Prepared:
     if not batch or type(batch[0]) not in (str, bytes, list, tuple, np.ndarray):
-        return batch if type(batch) is list else list(batch)
+        return _as_rows(batch if type(batch) is list else list(batch), inputs())
     if isinstance(batch[0], (str, bytes)) or not _go_by_place(inputs()):
         return columns({_sole_input(inputs()).column: batch})
     widths = {len(row) if isinstance(row, (list, tuple, np.ndarray)) else None for row in batch}
     if len(widths) > 1:
         raise DataError("the rows are lists, but not all of one length")
     return columns({f"x{place}": cells for place, cells in enumerate(zip(*batch, strict=True))})
+
+
+def _as_rows(rows: list[Any], inputs: list[Record]) -> list[Any]:
+    """A pipeline that only reads one dictionary, as that of a DictVectorizer does, also takes bare dictionaries."""
+    if len(inputs) != 2 or inputs[0]["column"] != inputs[1]["column"] or not inputs[0]["list"]:
+        return rows
+    key = inputs[0]["column"]
+    if inputs[0]["type"] == inputs[1]["type"] or not all(isinstance(row, Mapping) and key not in row for row in rows):
+        return rows
+    return [{key: row} for row in rows]
 
 
 def _read_pandas(frame: Any, _: _Inputs) -> Table:

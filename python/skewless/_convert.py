@@ -12,16 +12,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from skewless import _library
-from skewless._errors import ConversionError, InvalidError, MismatchError, SkewlessError, UsageError
+from skewless._arrays import library_of
+from skewless._errors import ConversionError, DataError, InvalidError, MismatchError, SkewlessError, UsageError
 from skewless._export import Json, Source, source_of
 from skewless._models import leaf_difference, source_for
 from skewless._pipeline import Pipeline
 from skewless._probes import Evidence, gather_evidence
 from skewless._records import Record
+from skewless._texts import jsonl
 from skewless._trace import traced
 
 _NO_LIMITS = {"spec_bytes": 2**31 - 1}
+_MOST_CELLS = 1_000_000
 
 
 def convert(
@@ -53,7 +58,8 @@ def convert(
     if isinstance(getattr(fitted, "pipeline_", None), Pipeline):
         return fitted.pipeline_  # type: ignore[no-any-return]
     # A user's step may change the rows that it is given, so whatever runs the object gets a copy.
-    fitted = traced(fitted, deepcopy(sample), replace)
+    with _as_refusal():
+        fitted = traced(fitted, deepcopy(sample), replace)
     with tempfile.TemporaryDirectory() as scratch:
         directory = Path(scratch)
         with _as_refusal():
@@ -69,7 +75,8 @@ def convert(
             pipeline = import_description(description | {"sample": evidence.sample}, directory, keep_sample)
         except MismatchError as error:
             raise MismatchError(_explained(str(error), fitted, rows, evidence)) from None
-    difference = leaf_difference(fitted, deepcopy(sample), import_description)
+    difference = _difference_as_given(pipeline, sample, evidence.sample["rows"])
+    difference = difference or leaf_difference(fitted, deepcopy(sample), import_description)
     if difference is not None:
         raise MismatchError(difference)
     pipeline.notes = [*pipeline.notes, *(Record(message=note) for note in evidence.notes)]
@@ -84,7 +91,7 @@ def _as_refusal() -> Iterator[None]:
     except SkewlessError:
         raise
     except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise ConversionError(f"this cannot be converted with that sample: {error}") from error
+        raise ConversionError(f"this cannot be converted with that sample: {type(error).__name__}: {error}") from error
 
 
 def import_description(description: Json, directory: Path | None = None, keep_sample: bool = False) -> Pipeline:
@@ -112,6 +119,31 @@ def recorded_sample(source: Source, sample: Any, directory: Path) -> Json:
         # With no pipeline there is nothing to probe. Importing the file will say what is wrong.
         return recorded
     return gather_evidence(source, sample, recorded, draft).sample
+
+
+def _difference_as_given(pipeline: Pipeline, sample: Any, proved_rows: list[Json]) -> str | None:
+    """The proof reads rows as JSON. This says where a frame itself is read otherwise, as a rare type might be."""
+    if not library_of(sample) or not hasattr(sample, "columns"):
+        return None
+    width = sum(output.get("width") or 1 for output in pipeline.describe().outputs)
+    count = min(len(sample), 1 + _MOST_CELLS // width)
+    proved = pipeline.transform(jsonl(json.dumps(proved_rows[:count])))
+    try:
+        given = pipeline.transform(sample[:count])
+    except (DataError, InvalidError) as error:
+        return f"the pipeline does not take the sample as it is: {error}"
+    for name in proved:
+        if not isinstance(proved[name], np.ndarray):
+            continue
+        is_same = (proved[name] == given[name]) | (proved[name] != proved[name]) & (given[name] != given[name])
+        rows = np.nonzero(~np.ma.filled(is_same, True))[0]
+        if len(rows) > 0:
+            values = json.dumps(proved_rows[rows[0]], ensure_ascii=False)
+            return (
+                f'"{name}" differs on row {rows[0]} of the sample, which is not read as {values[:600]}. '
+                "Give its columns plain types, such as numbers and text, and fit again."
+            )
+    return None
 
 
 def _explained(difference: str, fitted: Any, sample: Any, evidence: Evidence) -> str:

@@ -1,13 +1,16 @@
 """convert, and the probes that make its proof more than the sample's."""
 
 import json
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 import skewless
+from skewless._convert import import_description
 from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import KNNImputer, SimpleImputer
@@ -120,6 +123,48 @@ def test_an_object_that_is_not_fitted_is_refused():
         skewless.convert(StandardScaler(), SAMPLE[["age"]])
 
 
+def test_a_function_that_fails_on_the_sample_is_refused():
+    source = make_pipeline(FunctionTransformer(lambda rows: rows[["age"]]), FunctionTransformer(lambda rows: rows + 1))
+    with pytest.raises(skewless.ConversionError, match="KeyError"):
+        skewless.convert(source.fit(TRAIN), SAMPLE[["spend"]])
+
+
+def test_a_frame_that_is_read_otherwise_than_its_proof_is_refused(monkeypatch):
+    monkeypatch.setattr("skewless._export.column_types._other_spellings", lambda column: {})
+    bins = pd.cut(TRAIN["rooms"], [0, 2, 9]).to_frame()
+    with pytest.raises(skewless.MismatchError, match="row 0 of the sample"):
+        skewless.convert(OneHotEncoder(handle_unknown="ignore").fit(bins), bins[:3])
+
+
+@pytest.mark.parametrize("dtype", ["category", "float64"])
+def test_a_column_that_has_only_gaps_in_the_sample_takes_its_fitted_type(dtype):
+    rows = TRAIN[["age", "city"]].astype({"city": "category"})
+    if dtype == "category":
+        model = HistGradientBoostingRegressor(max_iter=3)
+        sample = rows[:3].assign(city=rows["city"].where(rows["age"] < 0))
+    else:
+        encode = make_pipeline(SimpleImputer(strategy="most_frequent"), OrdinalEncoder())
+        model = make_pipeline(ColumnTransformer([("cities", encode, ["city"])]), HistGradientBoostingRegressor(max_iter=3))
+        sample = rows[:3].assign(city=np.nan)
+    model.fit(rows.assign(city=rows["city"].where(rows["age"] < 50)), TRAIN["spend"])
+    np.testing.assert_allclose(skewless.convert(model, sample).transform(rows)["prediction"], model.predict(rows))
+
+
+def test_whole_numbers_that_a_function_passes_on_to_a_scaler_may_be_fractions():
+    source = make_pipeline(FunctionTransformer(lambda rows: rows[["rooms"]]), StandardScaler()).fit(TRAIN)
+    served = SAMPLE.assign(rooms=2.5)
+    got = skewless.convert(source, SAMPLE).transform(served)["all_features"]
+    np.testing.assert_array_equal(got.ravel(), source.transform(served).ravel())
+
+
+def test_a_description_that_does_not_list_its_columns_with_none_is_imported_by_its_rows(tmp_path):
+    rows = pd.DataFrame({"n": pd.Series([1.5, None, 2.5], dtype=object)})
+    skewless.save(SimpleImputer(strategy="constant").fit(rows), tmp_path / "fitted.json", rows)
+    description = json.loads((tmp_path / "fitted.json").read_text())
+    del description["holds_none"]
+    assert np.isnan(import_description(description).transform({"n": None})["all_features"]).all()
+
+
 def test_what_cannot_be_converted_is_refused_by_name():
     with pytest.raises(skewless.ConversionError, match="KNNImputer"):
         skewless.convert(KNNImputer().fit(TRAIN[["age"]]), SAMPLE[["age"]])
@@ -134,6 +179,8 @@ SAMPLES = {
     "a wide matrix": (make_pipeline(SimpleImputer(), StandardScaler()), DRAW.normal(size=(20, 200))),
     "a matrix of text": (OrdinalEncoder(), TRAIN[["city"]].to_numpy(str)),
     "categories": (OneHotEncoder(handle_unknown="ignore"), TRAIN[["city", "rooms"]].astype("category")),
+    "bins of pandas": (OneHotEncoder(handle_unknown="ignore"), pd.cut(TRAIN["rooms"], [0, 2, 9]).to_frame()),
+    "decimals": (OneHotEncoder(handle_unknown="ignore"), TRAIN["rooms"].map(lambda n: Decimal(n) / 4).to_frame()),
     "nullable types": (SimpleImputer(), NUMBERS.convert_dtypes()),
     "polars": (OneHotEncoder(handle_unknown="ignore"), pl.from_dict(TRAIN[["city", "rooms"]].to_dict("list"))),
     "texts": (TfidfVectorizer(), ["a red door", "the blue door"]),
@@ -148,5 +195,5 @@ def test_each_kind_of_sample_is_probed_and_can_be_transformed(name):
     pipeline = skewless.convert(step.fit(rows), rows[:4], keep_sample=True)
     assert pipeline.verify().rows > 4
     want = step.transform(rows)
-    got = pipeline.transform(skewless.columns({"features": rows}) if name == "dicts" else rows)["all_features"]
+    got = pipeline.transform(rows)["all_features"]
     np.testing.assert_allclose(got, want.toarray() if hasattr(want, "toarray") else want, rtol=1e-6, atol=1e-6)

@@ -125,6 +125,12 @@ def test_other_models_are_refused_by_name(model, message):
         skewless.convert(encoded(model).fit(TRAINING.gappy, TRAINING.value), sample=TRAINING.gappy[:10])
 
 
+def test_lightgbm_is_not_proved_on_columns_in_another_order():
+    model = lgb.LGBMRegressor(n_estimators=2, verbose=-1).fit(TRAINING.numbers, TRAINING.value)
+    with pytest.raises(skewless.ConversionError, match="another order"):
+        skewless.convert(model, sample=TRAINING.numbers.iloc[:10, ::-1])
+
+
 def test_save_leaves_the_predictor_out(tmp_path):
     rows, train = ZOO["xgboost-after-dense"]
     skewless.save(train(TRAINING), tmp_path / "fitted.json", getattr(TRAINING, rows)[:10])

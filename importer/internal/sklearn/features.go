@@ -32,10 +32,11 @@ type scope struct {
 	*step
 	blocks map[string]func() block
 	tables map[string]string
+	given  map[string]func() block // The step's own columns, as the source holds them.
 }
 
 func readyMade(s *step, in frame) frame {
-	local := scope{step: s, blocks: map[string]func() block{}, tables: map[string]string{}}
+	local := scope{step: s, blocks: map[string]func() block{}, tables: map[string]string{}, given: map[string]func() block{}}
 	inputs := s.Get("inputs").Items()
 	if in.unknown {
 		in = placeholders(len(inputs))
@@ -69,7 +70,9 @@ func readyMade(s *step, in frame) frame {
 
 func (l scope) addInput(entry json.Value, in frame, place int) {
 	if entry.Kind() == json.String {
-		l.blocks[entry.Text()] = sync.OnceValue(func() block { return l.inOwnKind(l.slot(in.blockAt(place))) })
+		given := sync.OnceValue(func() block { return l.slot(in.blockAt(place)) })
+		l.given[entry.Text()] = given
+		l.blocks[entry.Text()] = sync.OnceValue(func() block { return l.inOwnKind(given()) })
 		return
 	}
 	name := entry.Get("name").Text()
@@ -102,6 +105,7 @@ func (l scope) addFeature(name string, definition json.Value) {
 	}
 	feature := l.Feature(name, op, params...)
 	l.blocks[name] = func() block { return block{feature: feature} }
+	delete(l.given, name)
 }
 
 func (l scope) addEstimator(name string, entry json.Value) {
@@ -125,7 +129,7 @@ func (l scope) addEstimator(name string, entry json.Value) {
 
 // output returns the block that an entry of "outputs" describes. A column that is only passed on stays what it was.
 func (l scope) output(entry json.Value) block {
-	b := l.find(entry.Get("from").Text())
+	b := l.passedOn(entry.Get("from").Text())
 	if b.kind == "" {
 		kind := entry.Get("type").Text()
 		mayLack := !entry.Get("present").True()
@@ -139,6 +143,14 @@ func (l scope) output(entry json.Value) block {
 		b.vector = true
 	}
 	return b
+}
+
+// passedOn is like find, but does not hold an input to whole numbers, since nothing here computes with it.
+func (l scope) passedOn(name string) block {
+	if given, ok := l.given[name]; ok && given().raw != nil && given().kind != "string" {
+		return given()
+	}
+	return l.find(name)
 }
 
 func (l scope) find(name string) block {

@@ -1,5 +1,6 @@
 """Turns the values of Python, NumPy and pandas into those of JSON."""
 
+import decimal
 import json
 import math
 import sys
@@ -11,6 +12,8 @@ Json = dict[str, Any]
 
 def plain(value: Any) -> Any:
     """Converts to JSON types. Code and other objects are only named, so that the importer can refuse them."""
+    if isinstance(value, decimal.Decimal):
+        return plain(float(value))
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else json.dumps(value)
     if value is None or isinstance(value, (str, int)):

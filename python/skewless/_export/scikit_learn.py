@@ -9,12 +9,10 @@ from typing import Any
 
 from skewless._errors import ConversionError
 from skewless._export import predictors, wrappers
+from skewless._export.column_types import describe_columns, type_of
 from skewless._export.estimators import describe_estimator
-from skewless._export.plain import Json, plain, plain_object, versions_of
+from skewless._export.plain import Json, plain_object, versions_of
 from skewless._export.tables import columns_of, is_nan, rows_of, values_of
-
-# Arithmetic in these types differs from that in int64 and float32.
-_NARROW_DTYPES = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64", "float16")
 
 
 class ScikitLearnSource:
@@ -53,7 +51,7 @@ class ScikitLearnSource:
         if columns:
             description["columns"] = columns
         if self._sample is not None:
-            description |= _describe_columns(parts, is_polars=type(self._sample).__module__.startswith("polars"))
+            description |= describe_columns(parts, is_polars=type(self._sample).__module__.startswith("polars"))
             description["own_rows"] = len(self._sample)
         return description
 
@@ -71,7 +69,7 @@ class ScikitLearnSource:
         result = self._matrix(self._sample)
         if not hasattr(result, "select_dtypes") or not all(isinstance(label, str) for label in result.columns):
             return False
-        types = [_type_of(str(column.dtype), column.tolist()) for _, column in result.items()]
+        types = [type_of(column) for _, column in result.items()]
         return "string" in types or "timestamp" in types
 
     def record(self, rows: Any) -> Json:
@@ -144,41 +142,6 @@ def _unread(estimator: Any) -> set[str]:
         return set()
     read = {i for name, step, _ in estimator.transformers_ if step != "drop" for i in places.get(name, ())}
     return {name for i, name in enumerate(_fitted_names(estimator)) if i not in read}
-
-
-def _describe_columns(parts: dict[str, Any], is_polars: bool) -> Json:
-    """Returns what a sample shows of its columns."""
-    dtypes = {name: str(getattr(part, "dtype", "object")).lower() for name, part in parts.items()}
-    cells = {name: values_of(part) for name, part in parts.items()}
-    types = {name: _type_of(dtypes[name], cells[name]) for name in parts}
-
-    def holds_none(name: str) -> bool:
-        if is_polars:  # It hands a null over as NaN among numbers, and as None among anything else.
-            return types[name] in ("string", "bool")
-        return dtypes[name] == "object" and any(cell is None for cell in cells[name])
-
-    return {
-        "types": {name: kind for name, kind in types.items() if kind},
-        "dtypes": {name: dtype for name, dtype in dtypes.items() if dtype in _NARROW_DTYPES},
-        "holds_none": [name for name in parts if holds_none(name)],
-        "categories": {name: plain(parts[name].cat.categories) for name in parts if dtypes[name] == "category"},
-        "frame": "polars" if is_polars else None,
-    }
-
-
-def _type_of(dtype: str, cells: list[Any]) -> str | None:
-    if hasattr(cells[0], "__len__") and not isinstance(cells[0], (str, dict)):
-        return "string[]"
-    if dtype in ("float32", "float64"):
-        return dtype
-    kinds = {type(plain(cell) if hasattr(cell, "dtype") else cell) for cell in cells if not is_nan(cell)}
-    for kind, name in ((dict, "dictionary"), (str, "string"), (float, "float64"), (bool, "bool"), (int, "int64")):
-        if any(issubclass(found, kind) for found in kinds):
-            return name
-    if any(kind.__name__ in ("Interval", "Period") for kind in kinds):
-        return "string"
-    holds_dates = any(issubclass(kind, datetime.date) for kind in kinds)
-    return "timestamp" if holds_dates or dtype.startswith("datetime") else None
 
 
 def _cell(value: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skewless._export.plain import Json
-from skewless._models.common import encoded, is_a, library_of
+from skewless._models.common import encoded, is_a, library_of, refused
 
 
 def describe(model: Any, matrix: Any) -> Json:
@@ -17,6 +17,8 @@ def describe(model: Any, matrix: Any) -> Json:
     elif not is_a(model, "Booster"):
         description["task"] = "regression"
 
+    if library_of(model) == "lightgbm" and _is_reordered(_booster(model).feature_name(), matrix):
+        return refused("it is given its columns in another order, and reads them by place", "Reorder the sample's.")
     if library_of(model) == "lightgbm":
         return description | {"model": encoded(_booster(model).model_to_string().encode())}
     missing = _missing(model)
@@ -25,6 +27,11 @@ def describe(model: Any, matrix: Any) -> Json:
         "rounds": _rounds(model),
         "missing": None if np.isnan(missing) else [missing],
     }
+
+
+def _is_reordered(trained: list[str], matrix: Any) -> bool:
+    given = [str(name).replace(" ", "_") for name in getattr(matrix, "columns", ())]
+    return given != trained and sorted(given) == sorted(trained)
 
 
 def categories(matrix: Any) -> Json:
