@@ -57,3 +57,5 @@ test-python: test-vectors
 .PHONY: test-vectors
 test-vectors:
 	$(VECTOR_GO) test $(GO_TEST_FLAGS) -vet=off ./core/internal/base/vector
+	GODEBUG=cpu.avx2=off $(VECTOR_GO) test $(GO_TEST_FLAGS) -vet=off -count=1 ./core/internal/base/vector
+	GOARCH=arm64 $(VECTOR_GO) build ./core/internal/base/vector

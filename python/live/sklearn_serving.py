@@ -72,6 +72,7 @@ def from_csv() -> Iterator[Case]:
     countries = "n,country\n1,NA\n2,DE\n3,\n4,None\n"
     fitted = columns((hot(), ["country"]))
     yield from trained_on("csv_gap_words_fitted", fitted, countries, keep_default_na=False, na_values=[""])
+    yield from trained_on("csv_blank_fitted", clone(fitted), countries, keep_default_na=False)
 
 
 def gaps() -> Iterator[Case]:
@@ -99,6 +100,9 @@ def gaps() -> Iterator[Case]:
     train = objects(n=[1, None, NAN], flag=[True, None, False])
     served = objects(n=[None, NAN, 1, 1, 2], flag=[True, None, False, NAN, True])
     yield from with_and_without_sample("none_and_nan_among_codes", pre.OneHotEncoder(), train, served=served)
+    train = pd.DataFrame({"city": ["a", NAN, "b"], "day": [1, 2, 2]})
+    fitted = chain(SimpleImputer(strategy="constant", fill_value="none"), hot())
+    yield Case("text_fills_beside_codes", fitted.fit(train), train, train)
     kept = SimpleImputer(strategy="constant", fill_value=NAN, keep_empty_features=True)
     yield from with_and_without_sample(
         "filled_with_nan", kept, pd.DataFrame({"n": [1.0, NAN]}), served=pd.DataFrame({"n": [NAN, 2]})
@@ -140,6 +144,8 @@ def types() -> Iterator[Case]:
         yield Case(f"values_on_edges_{dtype}", bins.fit(ages.astype(dtype)), rows[:1], rows)
         ranks = chain(pre.FunctionTransformer(np.log1p), pre.QuantileTransformer(n_quantiles=len(ages)))
         yield Case(f"values_on_ties_{dtype}", ranks.fit(ages.astype(dtype)), rows[:1], rows, tolerance=1e-6)
+        codes = chain(pre.FunctionTransformer(np.log1p), pre.OrdinalEncoder())
+        yield Case(f"logarithms_as_categories_{dtype}", codes.fit(rows), rows[:1], rows)
 
     def on(dtype: str, function: Any, **outcome: Any) -> Case:
         frame = pd.DataFrame({"n": np.array([3, 100, 127], dtype)})

@@ -75,6 +75,8 @@ def encoders(rng: np.random.Generator) -> Iterator[Case]:
         ce.TargetEncoder,
         ce.CountEncoder,
         ce.WOEEncoder,
+        ce.MEstimateEncoder,
+        ce.JamesSteinEncoder,
     ):
         name = f"encoders_{kind.__name__}"
         yield Case(name, kind(cols=encoded).fit(train, label), train[:2], served)

@@ -222,7 +222,7 @@ def _round_numbers_at(edges: NDArray[Any]) -> list[Any]:
     """Returns the values that real data has at some edges. A quantile's edge, for one, is often a training value."""
     if edges.dtype.kind == "i":
         return _with_neighbours(edges)
-    few, many = (4, 6) if edges.dtype == np.float32 else (9, 13)  # significant digits
+    few, many = (4, 6) if edges.dtype == np.float32 else (9, 12)  # significant digits
     return [
         float(f"{edge:.{few}g}") for edge in edges.tolist() if float(f"{edge:.{few}g}") == float(f"{edge:.{many}g}")
     ]

@@ -11,6 +11,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, TunedThresholdClassifierCV
@@ -300,6 +301,11 @@ LINEAR = {
     "bayes-complement": fits(lambda: make_pipeline(TfidfVectorizer(), naive_bayes.ComplementNB()), "texts", "size"),
     "text": fits(lambda: make_pipeline(TfidfVectorizer(), linear_model.LogisticRegression()), "texts", "size"),
     "after-transformer": fits(lambda: make_pipeline(skewless.Transformer(), linear_model.Ridge()), "gappy", "value"),
+    "transformer-after-function": fits(
+        lambda: make_pipeline(FunctionTransformer(with_rate), skewless.Transformer(), linear_model.Ridge()),
+        "numbers",
+        "value",
+    ),
     "mlp": linear(lambda: MLPClassifier((5, 3), max_iter=20, random_state=0), "yes_no"),
     "mlp-multiclass": linear(lambda: MLPClassifier((4,), "tanh", max_iter=20, random_state=0), "size"),
     "mlp-multilabel": linear(lambda: MLPClassifier((4,), max_iter=20, random_state=0), "labels"),
@@ -312,6 +318,7 @@ WRAPPERS = {
     "search": fits(
         lambda: GridSearchCV(encoded(linear_model.Ridge()), {"ridge__alpha": [1, 9]}, cv=2), "gappy", "value"
     ),
+    "elimination": linear(lambda: RFE(linear_model.LogisticRegression()), "two"),
     "search-inside": linear(lambda: GridSearchCV(xgboost(xgb.XGBClassifier)(), {"max_depth": [2, 3]}, cv=2), "two"),
     "sigmoid": linear(lambda: CalibratedClassifierCV(svm.LinearSVC(), cv=2), "size"),
     "isotonic": fits(

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 import skewless
 
 INPUTS = {"shop": {"type": "string"}, "day": {"type": "int64"}, "amount": {"type": "float64"}}

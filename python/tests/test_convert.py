@@ -144,7 +144,9 @@ def test_a_column_that_has_only_gaps_in_the_sample_takes_its_fitted_type(dtype):
         sample = rows[:3].assign(city=rows["city"].where(rows["age"] < 0))
     else:
         encode = make_pipeline(SimpleImputer(strategy="most_frequent"), OrdinalEncoder())
-        model = make_pipeline(ColumnTransformer([("cities", encode, ["city"])]), HistGradientBoostingRegressor(max_iter=3))
+        model = make_pipeline(
+            ColumnTransformer([("cities", encode, ["city"])]), HistGradientBoostingRegressor(max_iter=3)
+        )
         sample = rows[:3].assign(city=np.nan)
     model.fit(rows.assign(city=rows["city"].where(rows["age"] < 50)), TRAIN["spend"])
     np.testing.assert_allclose(skewless.convert(model, sample).transform(rows)["prediction"], model.predict(rows))
@@ -159,10 +161,10 @@ def test_whole_numbers_that_a_function_passes_on_to_a_scaler_may_be_fractions():
 
 def test_a_description_that_does_not_list_its_columns_with_none_is_imported_by_its_rows(tmp_path):
     rows = pd.DataFrame({"n": pd.Series([1.5, None, 2.5], dtype=object)})
-    skewless.save(SimpleImputer(strategy="constant").fit(rows), tmp_path / "fitted.json", rows)
+    skewless.save(SimpleImputer(strategy="constant", fill_value=7).fit(rows), tmp_path / "fitted.json", rows)
     description = json.loads((tmp_path / "fitted.json").read_text())
     del description["holds_none"]
-    assert np.isnan(import_description(description).transform({"n": None})["all_features"]).all()
+    assert np.isnan(import_description(description).transform([{"n": None}])["all_features"]).all()
 
 
 def test_what_cannot_be_converted_is_refused_by_name():

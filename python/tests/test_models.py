@@ -1,5 +1,6 @@
 """Whole models, converted from the live libraries and then held to them on rows that the proof never saw."""
 
+import io
 import os
 import subprocess
 import sys
@@ -15,6 +16,11 @@ from model_zoo import ZOO, Data, encoded
 from scipy import sparse
 from skewless._models import boosters
 from sklearn import ensemble, linear_model, neighbors, svm
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -129,6 +135,40 @@ def test_lightgbm_is_not_proved_on_columns_in_another_order():
     model = lgb.LGBMRegressor(n_estimators=2, verbose=-1).fit(TRAINING.numbers, TRAINING.value)
     with pytest.raises(skewless.ConversionError, match="another order"):
         skewless.convert(model, sample=TRAINING.numbers.iloc[:10, ::-1])
+
+
+def stored_zeros(name):
+    """Returns steps whose sparse result stores some zeros, rows for them, and a target that tells those from absence."""
+    random = np.random.default_rng(SEED)
+    n = random.choice([0, 1, np.nan], 300)
+    if name == "filled":
+        prepare = make_column_transformer((OneHotEncoder(), ["city"]), remainder="passthrough", sparse_threshold=1)
+        rows = pd.DataFrame({"city": random.choice(list("abc"), 300), "n": n})
+        return [prepare, SimpleImputer(strategy="constant")], rows, np.isnan(n)
+    return [DictVectorizer()], [{"k": 1} if np.isnan(value) else {"k": 1, "n": value} for value in n], np.isnan(n)
+
+
+@pytest.mark.parametrize("name", ["filled", "dictionaries"])
+def test_xgboost_tells_stored_zeros_from_absent_cells(name):
+    steps, rows, target = stored_zeros(name)
+    model = make_pipeline(*steps, xgb.XGBRegressor(n_estimators=5)).fit(rows, target)
+    assert_close(skewless.convert(model, sample=rows[:3]).transform(rows)["prediction"], model.predict(rows))
+
+
+@pytest.mark.parametrize("function", [np.log1p, lambda rows: np.log(rows + 1)])
+def test_training_values_on_thresholds_after_a_logarithm_go_left(function):
+    fares = pd.DataFrame({"fare": np.arange(1, 1500).repeat(4) / 20})
+    trees = ensemble.HistGradientBoostingRegressor(max_iter=10, max_leaf_nodes=None, min_samples_leaf=1)
+    model = make_pipeline(FunctionTransformer(function), trees).fit(fares, np.sin(fares["fare"]))
+    assert_close(skewless.convert(model, sample=fares[:3]).transform(fares)["prediction"], model.predict(fares))
+
+
+def test_categories_of_a_model_are_read_from_csv_as_they_are_spelled():
+    text = b"n,country\n" + b"1,DE\n2,NA\n3, x\n4,\n" * 50
+    rows = pd.read_csv(io.BytesIO(text), keep_default_na=False, dtype={"country": "category"})[["country"]]
+    model = xgb.XGBRegressor(n_estimators=9, enable_categorical=True).fit(rows, np.arange(200) % 4)
+    got = skewless.convert(model, sample=rows[:1]).transform(skewless.csv(text))
+    assert_close(got["prediction"], model.predict(rows))
 
 
 def test_save_leaves_the_predictor_out(tmp_path):

@@ -70,3 +70,11 @@ def test_other_layers_are_refused_by_name():
     model = keras.Sequential([keras.Input((3,)), layers.Dense(4), layers.LayerNormalization(), layers.Dense(1)])
     with pytest.raises(skewless.ConversionError, match="is a LayerNormalization"):
         skewless.convert(model, sample=TRAINING.narrow[:20])
+
+
+def test_shared_embeddings_of_keras_2_are_refused_with_advice(tmp_path):
+    ids = [tf.feature_column.categorical_column_with_identity(key, 3) for key in ("seen", "offered")]
+    with tf.Graph().as_default():
+        shared = tf.feature_column.shared_embeddings(ids, dimension=2)
+    with pytest.raises(skewless.ConversionError, match="shared_embedding_columns"):
+        skewless.save(shared, tmp_path / "columns.json")

@@ -227,6 +227,7 @@ func readArrays(v json.Value) (*estimator, error) {
 
 func (e *estimator) readTreeArrays(v json.Value) error {
 	e.forest = &forest{base: floats(v.Get("base")), isMean: v.Get("mean").True(), params: []any{"precision", v.Get("precision")}}
+	e.splitsOnValues = v.Get("precision").Text() != "float32"
 	if isolation := v.Get("isolation"); isolation.Exists() {
 		e.forest.formula = "-exp2(-%s / " + literal(float(isolation.Get("divisor"))) + ") - " + literal(float(isolation.Get("offset")))
 	}

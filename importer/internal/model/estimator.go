@@ -36,6 +36,8 @@ type estimator struct {
 	classes []json.Value
 
 	refusesMissing, refusesInfinite bool
+	// splitsOnValues says that a threshold may be a training value itself, in all 64 bits, which goes left.
+	splitsOnValues bool
 	// lacks says why the model cannot be imported from its file alone, if a sample would mend that.
 	lacks error
 	notes []string
@@ -176,6 +178,14 @@ func (b builder) add(e *estimator, isSparse bool) result {
 	if e.refusesInfinite {
 		b.Matrix = b.Finite()
 	}
+	tellsZeroFromAbsent := e.forest != nil && e.forest.sparseParams != nil
+	if isSparse && tellsZeroFromAbsent && b.MayStoreZeros() {
+		b.Matrix = b.WithAbsentCellsMissing()
+		isSparse = false
+	}
+	if e.forest != nil {
+		b.allowForLogarithms(e)
+	}
 	x, err := b.input(e)
 	if err != nil {
 		return b.refuse(err)
@@ -213,6 +223,7 @@ func (b builder) input(e *estimator) (string, error) {
 			parts = append(parts, block.Feature)
 		}
 		if column < e.width {
+			b.ReadAsCategories(column, e.categories[column])
 			codes, err := b.codes(b.Take([]int{column}).Blocks()[0], e.categories[column])
 			if err != nil {
 				return "", err

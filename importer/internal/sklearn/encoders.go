@@ -28,6 +28,7 @@ func (s *step) categories(in frame) []categories {
 	dtypes := s.fitted.Get("category_dtypes").Texts()
 	for i, list := range s.list("categories_", len(columns)) {
 		c := categories{block: s.requireFinite(columns[i]), values: list.Items(), codes: upTo(list.Len()), rare: -1}
+		c.block = s.withExactCategories(c.block, c.values)
 		c.hasNaN = len(c.values) > 0 && isNaN(c.values[len(c.values)-1])
 		c.isFloat32 = i < len(dtypes) && dtypes[i] == "float32"
 		if c.hasNaN {

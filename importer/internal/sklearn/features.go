@@ -33,6 +33,7 @@ type scope struct {
 	blocks map[string]func() block
 	tables map[string]string
 	given  map[string]func() block // The step's own columns, as the source holds them.
+	onRead func(block)             // If it is set, it is shown each block that is read.
 }
 
 func readyMade(s *step, in frame) frame {
@@ -79,17 +80,40 @@ func (l scope) addInput(entry json.Value, in frame, place int) {
 	l.blocks[name] = sync.OnceValue(func() block {
 		b, _ := in.blockAt(place)
 		if b.raw == nil || b.feature != b.raw.key {
-			l.mismatch(fault.Sprintf("%q is not a column of the data, but is read as one", name), "Make this the first step.")
-			return b
+			return l.readComputed(l.inOwnKind(l.slot(in.blockAt(place))), entry)
 		}
 		kind := draft.Type{Kind: entry.Get("type").Text()}
 		return block{feature: l.AnotherInput(b.raw.key, b.raw.key, kind, membersExcept(entry, "name", "type", "column")...)}
 	})
 }
 
+// readComputed returns a column that an earlier step made, as an input with those keys would read it.
+// That can be done only for an input that parses nothing, and has no rules but "required" and warnings.
+func (l scope) readComputed(b block, entry json.Value) block {
+	kind := entry.Get("type").Text()
+	isPlain := len(membersExcept(entry, "name", "type", "column", "description", "required", "warn")) == 0
+	isNumber := b.kind != "string" && b.kind != "timestamp"
+	switch {
+	case isPlain && kind == "string" && b.kind == "string":
+		b = l.computed(b, "read", "where(%s == '', null, %s)")
+		b.undefined = true
+	case isPlain && (kind == "float32" || kind == "float64") && isNumber:
+		b = l.cast(b, kind)
+	case isPlain && (kind == b.kind || kind == "int32" && b.kind == "int64"):
+	default:
+		l.mismatch(fault.Sprintf("%q is not a column of the data, but is read as one", entry.Get("name").Text()), "Make this the first step.")
+	}
+	if entry.Get("required").True() {
+		return l.requirePresent(b)
+	}
+	return b
+}
+
 func (l scope) addFeature(name string, definition json.Value) {
 	op := definition.Get("op").Text()
 	var params []any
+	isLogarithmic := op == "power" || op == "log1p" || logarithmicCall.MatchString(definition.Get("expr").Text())
+	l.onRead = func(operand block) { isLogarithmic = isLogarithmic || operand.logarithmic }
 	for c := definition.Walk(); c.Next(); {
 		switch key := c.Key.Text(); {
 		case key == "op":
@@ -104,7 +128,7 @@ func (l scope) addFeature(name string, definition json.Value) {
 		}
 	}
 	feature := l.Feature(name, op, params...)
-	l.blocks[name] = func() block { return block{feature: feature} }
+	l.blocks[name] = func() block { return block{feature: feature, logarithmic: isLogarithmic} }
 	delete(l.given, name)
 }
 
@@ -134,7 +158,10 @@ func (l scope) output(entry json.Value) block {
 		kind := entry.Get("type").Text()
 		mayLack := !entry.Get("present").True()
 		isFloat := draft.Type{Kind: kind}.IsFloat()
-		b = block{feature: b.feature, stem: b.feature, kind: kind, held: kind, width: 1, undefined: mayLack, infinite: mayLack && isFloat}
+		b = block{
+			feature: b.feature, stem: b.feature, kind: kind, held: kind, width: 1,
+			undefined: mayLack, infinite: mayLack && isFloat, logarithmic: b.logarithmic && isFloat,
+		}
 	}
 	b.slots = []string{entry.Get("name").Text()}
 	if slots := entry.Get("slots"); slots.Exists() {
@@ -166,6 +193,9 @@ func (l scope) find(name string) block {
 func (l scope) read(name string) string {
 	b := l.find(name)
 	b.use()
+	if l.onRead != nil {
+		l.onRead(b)
+	}
 	return b.feature
 }
 

@@ -27,6 +27,7 @@ type block struct {
 	undefined   bool     // A step may have made NaN.
 	infinite    bool     // A step may have made an infinity.
 	approximate bool     // The values may differ from the source's in their last digits.
+	logarithmic bool     // That is because of a logarithm or a power, which keeps different values well apart.
 
 	// stored is set if the source's sparse matrix may store zeros. It returns a block that is 0 where no cell is stored.
 	stored func() block
@@ -270,6 +271,9 @@ func (m *mapper) slot(b block, slot int) block {
 	one.vector = false
 	one.slots = []string{b.name(slot)}
 	one.infinite = b.infinite || b.raw != nil
+	if b.stored != nil {
+		one.stored = func() block { return m.slot(b.stored(), slot) }
+	}
 	return one
 }
 

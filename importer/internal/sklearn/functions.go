@@ -64,6 +64,7 @@ func functionTransformer(s *step, in frame) frame {
 		}
 		b = s.computed(s.cast(b, kind), name, f.formula, "infinite", true)
 		b.infinite = true
+		b.logarithmic = b.logarithmic || logarithmicCall.MatchString(f.formula)
 		b.undefined = b.undefined || f.partial
 		if slices.Contains(keepIntegers, name) {
 			b.dtype = integer

@@ -52,7 +52,11 @@ func simpleImputer(s *step, in frame) frame {
 	out := frame{sparse: in.sparse}
 	for i, fill := range s.list("statistics_", len(columns)) {
 		if fill.Text() != "NaN" || keepsEmpty { // Otherwise the column was empty in training, and is dropped.
-			out.blocks = append(out.blocks, s.filled(columns[i], conditions[i], fill))
+			b := s.filled(columns[i], conditions[i], fill)
+			if x, ok := fill.Float(); ok && x == 0 && in.sparse && columns[i].mayBeMissing() {
+				b.stored = s.storedWithGaps(columns[i])
+			}
+			out.blocks = append(out.blocks, b)
 		}
 	}
 	if s.params.Get("add_indicator").True() {
@@ -62,12 +66,23 @@ func simpleImputer(s *step, in frame) frame {
 	return out
 }
 
+// storedWithGaps returns the "stored" of a sparse column whose gaps are filled with zeros, which stay stored.
+func (s *step) storedWithGaps(b block) func() block {
+	if b.stored != nil {
+		return b.stored
+	}
+	return func() block { return s.computed(b, "is_stored", "coalesce(float64(%s), 1)") }
+}
+
 // filled returns a column with a value where the condition holds.
 func (s *step) filled(b block, condition string, fill json.Value) block {
 	if isNaN(fill) {
 		b = s.computed(b, "filled", "where("+condition+", null, %s)")
 		b.undefined = true
 		return b
+	}
+	if kindOf(fill) == "string" && condition == isMissing && s.isStatedNumber(b) {
+		return s.requirePresent(b) // One imputer may serve texts and codes alike, but no number can hold a text.
 	}
 	fill = s.constant(b, fill)
 	if fill.Kind() == json.Number && (b.kind == "bool" || b.kind == "int64" && kindOf(fill) == "float64") {

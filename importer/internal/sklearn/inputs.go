@@ -30,6 +30,7 @@ type input struct {
 	used, required, finite bool
 
 	isDocument    bool            // A vectorizer reads it, and must not take None for a word.
+	hasNaN        bool            // A step gives NaN in it a meaning, as an imputer does.
 	leavesNone    bool            // An imputer fills its NaN, and leaves its None.
 	texts         map[string]bool // The texts that the source has as values of it.
 	allowedValues json.Value      // Any other value is an error in the source.
@@ -154,6 +155,15 @@ func (m *mapper) isWidened(key string, t draft.Type) bool {
 	return t.Kind == "int64" && m.learned[key].asFloat && !m.learned[key].asInteger && !m.stated.ByUser[key]
 }
 
+// isStatedNumber reports whether a block is an input that the sample or the user says is no text.
+func (m *mapper) isStatedNumber(b block) bool {
+	if b.raw == nil {
+		return false
+	}
+	t, isStated := m.stated.Types[b.raw.key]
+	return isStated && t.Kind != "string"
+}
+
 // imply notes the type that a step shows a block's input to have.
 func (m *mapper) imply(b block, t draft.Type) {
 	if b.raw != nil && b.raw.implied.Kind == "" {
@@ -163,8 +173,9 @@ func (m *mapper) imply(b block, t draft.Type) {
 
 // tellsNoneFromNaN notes that a step treats the two differently. A null is then None, if the sample has None there.
 func (m *mapper) tellsNoneFromNaN(b block) {
-	if b.raw != nil && slices.Contains(m.holdingNone, b.raw.key) {
-		b.raw.hasNone = true
+	if b.raw != nil {
+		b.raw.hasNaN = true
+		b.raw.hasNone = b.raw.hasNone || slices.Contains(m.holdingNone, b.raw.key)
 	}
 }
 
@@ -286,5 +297,10 @@ func (m *mapper) csvOptions(in *input) json.Value {
 	isRefusedAnyway := in.required && (in.Kind != "string" || in.allowedValues.Exists() || in.isDocument)
 	hasGaps := !isRefusedAnyway && !m.isPolars()
 	gaps := slices.DeleteFunc(slices.Clone(pandasGaps), func(word string) bool { return in.texts[word] })
-	return json.If(keepsSpaces || hasGaps, json.Members("keep_spaces", json.If(keepsSpaces, true), "missing", json.If(hasGaps, gaps)))
+	blankIsText := in.Kind == "string" && in.texts[""] && !in.hasNaN && !in.hasNone
+	options := json.Members(
+		"keep_spaces", json.If(keepsSpaces, true),
+		"missing", json.If(hasGaps, gaps),
+		"blank_is_text", json.If(blankIsText, true))
+	return json.If(keepsSpaces || hasGaps || blankIsText, options)
 }

@@ -26,6 +26,8 @@ type Block struct {
 	Width        int
 	IsVector     bool
 	MayBeMissing bool
+	// IsLogarithmic says that its values come from a logarithm or a power, whose last digit may not be the source's.
+	IsLogarithmic bool
 	// Categories are those of a pandas "category" column that has come through unchanged, in the order of its codes.
 	Categories []json.Value
 }
@@ -39,6 +41,17 @@ func (m Matrix) Names() []string { return m.frame.names() }
 // IsSparse reports whether the source's matrix is sparse, so that a zero is an absent cell.
 func (m Matrix) IsSparse() bool { return m.frame.sparse }
 
+// MayStoreZeros reports whether a sparse matrix may hold zeros that are not absent cells.
+func (m Matrix) MayStoreZeros() bool {
+	return slices.ContainsFunc(m.frame.blocks, func(b block) bool { return b.stored != nil })
+}
+
+// WithAbsentCellsMissing returns a sparse matrix as a dense one, in which each cell that it does not store is missing.
+func (m Matrix) WithAbsentCellsMissing() Matrix {
+	m.frame = m.step.withAbsentCellsMissing(m.frame).dense()
+	return m
+}
+
 // IsUnknown reports whether an earlier step was refused, so that the matrix says nothing.
 func (m Matrix) IsUnknown() bool { return m.frame.unknown || m.step.refused }
 
@@ -48,6 +61,7 @@ func (m Matrix) Blocks() []Block {
 	for i, b := range m.frame.blocks {
 		b.use()
 		blocks[i] = Block{Feature: b.feature, Kind: b.kind, Held: b.held, Width: b.width, IsVector: b.vector, MayBeMissing: b.mayBeMissing()}
+		blocks[i].IsLogarithmic = b.logarithmic
 		if b.raw != nil {
 			blocks[i].Categories = m.step.source.Get("categories").Get(b.raw.key).Items()
 		}
@@ -71,6 +85,16 @@ func (m Matrix) Through(name string, transformer json.Value) Matrix {
 func (m Matrix) Imply(column int, kind string) {
 	b, _ := m.frame.blockAt(column)
 	m.step.imply(b, draft.Type{Kind: kind})
+}
+
+// ReadAsCategories says which texts a model knows in a column, so that a CSV file's cells are read as those.
+func (m Matrix) ReadAsCategories(column int, categories []json.Value) {
+	b, _ := m.frame.blockAt(column)
+	for _, category := range categories {
+		if b.raw != nil && category.Kind() == json.String {
+			b.raw.texts[category.Text()] = true
+		}
+	}
 }
 
 // Finite returns the matrix, and makes invalid each row that has an infinity in it.

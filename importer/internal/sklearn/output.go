@@ -20,6 +20,7 @@ func (s *step) finish(out frame) {
 	kind := s.floatKind(out)
 	if out.sparse && s.Get("absent_is_missing").True() {
 		out = s.withAbsentCellsMissing(out)
+		s.Notes = append(s.Notes, "XGBoost took the absent cells of a sparse matrix as missing, so all_features has NaN for them, and not 0")
 	}
 	matrix := s.Feature("all_features", "concat", "inputs", out.features(), "type", kind)
 	s.Output("all_features", matrix,
@@ -46,10 +47,9 @@ func (s *step) finishByColumn(out frame) {
 func (s *step) withAbsentCellsMissing(f frame) frame {
 	if f.width() > core.MaxNamedSlots {
 		s.refuse(fault.Sprintf("XGBoost takes the absent cells of its %d columns as missing, and they are too many to fill in", f.width()),
-			"Use skewless.convert, which keeps the model.")
+			"Use fewer columns; or use skewless.convert, with alternate_sign=False if they are hashed.")
 		return f
 	}
-	s.Notes = append(s.Notes, "XGBoost took the absent cells of a sparse matrix as missing, so all_features has NaN for them, and not 0")
 	f.blocks = slices.Clone(f.blocks)
 	for i, b := range f.blocks {
 		stored := b
@@ -72,7 +72,7 @@ func (s *step) storedAfterMixing(parts []block) func() block {
 		return nil
 	}
 	return func() block {
-		s.refuse("its sparse result may store zeros, which XGBoost tells from absent cells", "Use skewless.convert, or give XGBoost a dense matrix.")
+		s.refuse("its sparse result may store zeros, which XGBoost tells from absent cells", "Give XGBoost a dense matrix.")
 		return block{}
 	}
 }

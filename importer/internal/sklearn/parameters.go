@@ -100,6 +100,8 @@ func init() {
 		"category_encoders.CountEncoder": of(tabulated, "",
 			encoding+"min_group_size combine_min_nan_groups min_group_name normalize", "verbose return_df"),
 		// Its noise is added only to rows that come with their labels.
-		"category_encoders.WOEEncoder": of(tabulated, "", encoding+"regularization", "verbose return_df random_state randomized sigma"),
+		"category_encoders.WOEEncoder":        of(tabulated, "", encoding+"regularization", "verbose return_df random_state randomized sigma"),
+		"category_encoders.MEstimateEncoder":  of(tabulated, "", encoding+"m", "verbose return_df random_state randomized sigma"),
+		"category_encoders.JamesSteinEncoder": of(tabulated, "", encoding+"model", "verbose return_df random_state randomized sigma"),
 	}
 }

@@ -18,6 +18,8 @@ var roundedClasses = []string{
 
 var roundedCall = regexp.MustCompile(`\b(log|exp|pow|cbrt|hypot|a?sin|a?cos|a?tan|sigmoid|sum|mean|std)\w*\(|\*\*`)
 
+var logarithmicCall = regexp.MustCompile(`\b(log|exp|pow|cbrt)\w*\(|\*\*`)
+
 // withRounding marks the columns of a step's result that are approximate.
 func (s *step) withRounding(in, out frame) frame {
 	isApproximate := slices.ContainsFunc(in.blocks, func(b block) bool { return b.approximate })
@@ -59,25 +61,64 @@ func innerEdges(b block, edges []float64) []float64 {
 }
 
 // withExactTies moves the values of an approximate column that are a hair from a repeated quantile onto it.
-// The rank jumps there, so the last digit would otherwise decide it. Zero is exact, and needs no such help.
+// The rank jumps there, so the last digit would otherwise decide it.
 func (s *step) withExactTies(b block, quantiles []float64) block {
-	if !b.approximate {
-		return b
-	}
-	hair := margin(b, quantiles)
-	var boundaries []float64
-	ties := []json.Value{json.Of("NaN")} // Each second bucket holds a tie, and the others lie between the ties.
-	for i, q := range quantiles[1:] {
-		isCovered := len(boundaries) > 0 && q-hair <= boundaries[len(boundaries)-1]
-		if q == quantiles[i] && q != 0 && !isCovered {
-			boundaries = append(boundaries, q-hair, q+hair)
-			ties = append(ties, json.Of(q), json.Of("NaN"))
+	var ties []float64
+	for _, run := range nearlyEqual(quantiles, margin(b, quantiles)) {
+		if len(run) > 1 {
+			ties = append(ties, run[len(run)/2]) // Those at the ends may have been rounded towards their neighbours.
 		}
 	}
-	if len(boundaries) == 0 {
+	return s.snapped(b, ties, margin(b, quantiles))
+}
+
+// withExactCategories moves the values of an approximate column that are a hair from a category onto it.
+func (s *step) withExactCategories(b block, categories []json.Value) block {
+	var numbers []float64
+	for _, category := range categories {
+		if x, ok := category.Float(); ok && kindOf(category) == "float64" && x != math.Trunc(x) {
+			numbers = append(numbers, x)
+		}
+	}
+	if len(numbers) == 0 {
+		return b
+	}
+	slices.Sort(numbers)
+	var apart []float64
+	for _, run := range nearlyEqual(numbers, margin(b, numbers)) {
+		if len(run) == 1 {
+			apart = append(apart, run[0])
+		}
+	}
+	return s.snapped(b, apart, margin(b, numbers))
+}
+
+// nearlyEqual cuts some rising numbers into runs, between which there is room for a hair on both sides.
+func nearlyEqual(numbers []float64, hair float64) (runs [][]float64) {
+	start := 0
+	for i := range numbers {
+		if i+1 == len(numbers) || numbers[i+1]-numbers[i] > 3*hair {
+			runs = append(runs, numbers[start:i+1])
+			start = i + 1
+		}
+	}
+	return runs
+}
+
+// snapped moves each value of an approximate column that is within a hair of a target onto it. Zero is exact as it is.
+func (s *step) snapped(b block, targets []float64, hair float64) block {
+	var boundaries []float64
+	values := []json.Value{json.Of("NaN")} // Each second bucket holds a target, and the others lie between them.
+	for _, target := range targets {
+		if target != 0 {
+			boundaries = append(boundaries, target-hair, target+hair)
+			values = append(values, json.Of(target), json.Of("NaN"))
+		}
+	}
+	if !b.approximate || len(boundaries) == 0 {
 		return b
 	}
 	buckets := s.then(s.cast(b, "float64"), "near", "bucketize", "boundaries", boundaries)
-	tie := s.then(buckets, "tie", "recode", "values", ties, "type", b.kind)
-	return s.computed(b, "tied", "coalesce("+tie.inFormula()+", %s)")
+	nearest := s.then(buckets, "nearest", "recode", "values", values, "type", floatFor(b.kind))
+	return s.computed(b, "snapped", "coalesce("+nearest.inFormula()+", %s)")
 }

@@ -120,6 +120,7 @@ func powerTransformer(s *step, in frame) frame {
 		if boxCox {
 			s.require(b, "is_positive", "coalesce(%s, 1) > 0")
 		}
+		b.logarithmic = true
 		return s.then(b, "power", "power", "method", json.If(boxCox, "box_cox"), "lambda", perSlot(own[0]))
 	})
 	if !s.params.Get("standardize").True() {

@@ -18,6 +18,8 @@ CLASSES = (
     "TargetEncoder",
     "CountEncoder",
     "WOEEncoder",
+    "MEstimateEncoder",
+    "JamesSteinEncoder",
 )
 
 

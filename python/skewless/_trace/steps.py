@@ -27,7 +27,7 @@ _INNER_MODELS = {
     **dict.fromkeys(["HalvingGridSearchCV", "HalvingRandomSearchCV"], "best_estimator_"),
     **dict.fromkeys(["VotingClassifier", "VotingRegressor", "StackingClassifier", "StackingRegressor"], "estimators_"),
     **dict.fromkeys(["OneVsRestClassifier", "MultiOutputClassifier", "MultiOutputRegressor"], "estimators_"),
-    **dict.fromkeys(["FixedThresholdClassifier", "TunedThresholdClassifierCV"], "estimator_"),
+    **dict.fromkeys(["FixedThresholdClassifier", "TunedThresholdClassifierCV", "RANSACRegressor"], "estimator_"),
     **dict.fromkeys(["FrozenEstimator", "_CalibratedClassifier"], "estimator"),
     "CalibratedClassifierCV": "calibrated_classifiers_",
     "TransformedTargetRegressor": "regressor_",
