@@ -75,6 +75,15 @@ class Evidence:
             self.sample["expected"] += recorded["expected"]
             self._probes += part
 
+    def drop_unread(self, columns: list[str]) -> None:
+        """Leaves out the keys that start no input's column. A row with only such keys would look like a mistake."""
+        keys = {key for row in self.sample["rows"] for key in row}
+        exact = set(columns)
+        read = {
+            key for key in keys if key in exact or any(column.startswith((f"{key}.", f"{key}[")) for column in exact)
+        }
+        self.sample["rows"] = [{key: row[key] for key in row if key in read} for row in self.sample["rows"]]
+
     def drop_invalid(self, draft: Pipeline) -> None:
         """Leaves out the probes that the pipeline refuses, which is no wrong answer, and notes them."""
         first = len(self.rows)
@@ -115,6 +124,7 @@ def gather_evidence(source: Source, sample: Any, recorded: Json, draft: Pipeline
                 }
                 if values:
                     _probe(evidence, purpose, values, most_values)
+    evidence.drop_unread(list(inputs_by_column))
     evidence.drop_invalid(draft)
     return evidence
 

@@ -129,6 +129,16 @@ def test_a_function_that_fails_on_the_sample_is_refused():
         skewless.convert(source.fit(TRAIN), SAMPLE[["spend"]])
 
 
+def test_the_one_column_that_a_function_reads_may_have_a_gap():
+    def lengths(rows):
+        return rows["city"].str.len().fillna(-1).to_frame()
+
+    rows = SAMPLE.assign(city=["Bern", np.nan, "Lugano", "Graz", np.nan])
+    pipeline = skewless.convert(lengths, rows, keep_sample=True)
+    assert pipeline.transform(rows)["all_features"].ravel().tolist() == [4, -1, 6, 4, -1]
+    assert "spend" not in pipeline.text
+
+
 def test_a_frame_that_is_read_otherwise_than_its_proof_is_refused(monkeypatch):
     monkeypatch.setattr("skewless._export.column_types._other_spellings", lambda column: {})
     bins = pd.cut(TRAIN["rooms"], [0, 2, 9]).to_frame()

@@ -138,7 +138,7 @@ def test_lightgbm_is_not_proved_on_columns_in_another_order():
 
 
 def stored_zeros(name):
-    """Returns steps whose sparse result stores some zeros, rows for them, and a target that tells those from absence."""
+    """Returns steps whose sparse result stores some zeros, rows for them, and a target that tells those apart."""
     random = np.random.default_rng(SEED)
     n = random.choice([0, 1, np.nan], 300)
     if name == "filled":
