@@ -10,15 +10,8 @@ func CopyRows[F Float](dst []F, stride int, src []F, width int) (special bool) {
 		size := raw.SizeOf[F]()
 		return copyRows(raw.Cast[byte](dst), stride*size, raw.Cast[byte](src), width*size, isSingle[F]())
 	}
-	if width == len(src) {
-		copy(dst, src)
-		return mayBeSpecial(src)
-	}
 	for from, to := 0, 0; from < len(src); from, to = from+width, to+stride {
-		row := dst[to:][:width]
-		for i, x := range src[from:][:width] {
-			row[i] = x
-		}
+		copy(dst[to:][:width], src[from:])
 	}
 	return mayBeSpecial(src)
 }

@@ -1,4 +1,4 @@
-// Package vector has the hottest loops over floats. The scalar form of each defines its
+// Package vector has the hottest loops over numbers. The scalar form of each defines its
 // result. A build with GOEXPERIMENT=simd, such as the module or the Python library, has a vector form too.
 // That does the whole vectors at the start of a column, and is tested to give the same bits.
 package vector

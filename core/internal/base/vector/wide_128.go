@@ -44,15 +44,20 @@ func storeWidened(x int32s, to *[lanes32]int64) {
 
 // storeInterleaved takes a lane from each vector in turn.
 func storeInterleaved(even, odd int64s, to *[2 * lanes64]int64) {
-	*to = [2 * lanes64]int64{even.GetElem(0), odd.GetElem(0), even.GetElem(1), odd.GetElem(1)}
+	even.SetElem(1, odd.GetElem(0)).StoreArray((*[lanes64]int64)(to[:lanes64]))
+	odd.SetElem(0, even.GetElem(1)).StoreArray((*[lanes64]int64)(to[lanes64:]))
 }
 
 // Go has no vector conversion between the kinds of float in WebAssembly, so these two take each lane by itself.
 
 func narrowVector(to *[lanes64]float32, from *[lanes64]float64) {
-	*to = [lanes64]float32{float32(from[0]), float32(from[1])}
+	to[0] = float32(from[0])
+	to[1] = float32(from[1])
 }
 
 func widenVector(to *[lanes32]float64, from *[lanes32]float32) {
-	*to = [lanes32]float64{float64(from[0]), float64(from[1]), float64(from[2]), float64(from[3])}
+	to[0] = float64(from[0])
+	to[1] = float64(from[1])
+	to[2] = float64(from[2])
+	to[3] = float64(from[3])
 }

@@ -66,7 +66,8 @@ func reduceIfDividing(h, buckets uint64) int64 {
 // the hash does; a test holds them to the library.
 func shortFingerprints(dst []int64, spans []column.Span, text []byte, buckets uint64, i int) int {
 	const k2 = 0x9ae16a3b2f90404f
-	for dst = dst[:len(spans)]; uint(i) < uint(len(spans)); i++ {
+	dst = dst[:len(spans)]
+	for ; uint(i) < uint(len(spans)); i++ {
 		start := uint64(spans[i].Start)
 		end := uint64(spans[i].End)
 		size := end - start

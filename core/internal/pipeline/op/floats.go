@@ -17,10 +17,11 @@ func (b *Builder) PerSlot(build func(values []float64) Op, names ...string) Op {
 	lists := make([][]float64, len(names))
 	for i, name := range names {
 		lists[i] = b.slotValues(name)
-		if n := len(lists[i]); n != 1 && (n != t.Width || n == 0) {
+		n := len(lists[i])
+		if n != 1 && (n != t.Width || n == 0) {
 			b.Get(name).Fail("this has %d numbers, but %q is %s", n, b.In[0].Name, b.In[0].Type)
 		}
-		slots = max(slots, len(lists[i]))
+		slots = max(slots, n)
 	}
 	ops := make([]Op, slots)
 	for slot := range ops {
@@ -106,7 +107,7 @@ func slotArithmetic[F vector.Float](b *Builder, width int, first, second slotSte
 	}
 	firsts := repeated[F](b.slotValues(first.param), size)
 	seconds := repeated[F](b.slotValues(second.param), size)
-	// The op that only centres, as after a projection, is common, and dividing by 1 changes nothing.
+	// Dividing by 1 changes nothing, and is common: that is how a projection is centred.
 	onlyFirst := second.operator == '/' && !slices.ContainsFunc(seconds, func(x F) bool { return x != 1 })
 	return func(dst, src []F) {
 		for start := 0; start < len(dst); start += size {

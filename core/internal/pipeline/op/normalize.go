@@ -32,8 +32,8 @@ func buildNormalize(b *Builder) Op {
 	t := joinedFloats(b)
 	n := normalizer{joined: t, norm: b.Get("norm").Choice(norms...), least: b.Get("min_norm").Number()}
 	op := Op{Type: t, Run: n.run}
-	if in := b.In[0]; b.Inputs == 1 && !in.Type.ID {
-		op.Label = in.Label
+	if b.Inputs == 1 && !b.In[0].Type.ID {
+		op.Label = b.In[0].Label
 	}
 	return op
 }

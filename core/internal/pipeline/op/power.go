@@ -150,12 +150,14 @@ func (l *likelihood) best(reach float64) float64 {
 	near := 1 - bound
 	far := 1 + bound
 	best := near + float64(golden*(far-near))
-	for cost := l.cost(best); math.Abs(far-near) > 1e-10*(1+math.Abs(best)); {
+	cost := l.cost(best)
+	for math.Abs(far-near) > 1e-10*(1+math.Abs(best)) {
 		next := best + float64(golden*(far-best))
-		if c := l.cost(next); c < cost || cost != cost {
+		nextCost := l.cost(next)
+		if nextCost < cost || math.IsNaN(cost) {
 			near = best
 			best = next
-			cost = c
+			cost = nextCost
 		} else {
 			far = near
 			near = next

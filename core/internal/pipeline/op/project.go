@@ -55,65 +55,56 @@ func newWeightBlocks(weights *column.Column) *weightBlocks {
 
 // multiply leaves in out.F64 the product of the parts, which are floats that lie side by side, with the matrix.
 func (m *weightBlocks) multiply(out *column.Column, parts []*column.Column) {
-	// The memory after the result holds one block's sums, and then some rows of a float32 part as float64.
+	// The memory after the result holds the sums, block after block, and then a float32 part as float64.
+	rows := out.Rows
 	size := out.Len()
-	memory := raw.Resize(&out.F64, size+4*out.Rows+min(widenedRows, out.Rows)*widestFloat32(parts))
-	sums := raw.Cast[[4]float64](memory[size:])[:out.Rows]
-	widened := memory[size+4*out.Rows:]
+	blocks := (m.columns + 3) / 4
+	memory := raw.Resize(&out.F64, size+4*blocks*rows+longestFloat32(parts))
 	out.F64 = memory[:size]
+	sums := raw.Cast[[4]float64](memory[size:])[:blocks*rows]
+	widened := memory[size+4*len(sums):]
 	if m.columns == 4 {
-		sums = raw.Cast[[4]float64](out.F64)
+		sums = raw.Cast[[4]float64](out.F64) // They are the result as they lie.
 	}
-	for first := 0; first < m.columns; first += 4 {
-		clear(sums)
-		block := m.rows[first/4*m.slots:]
-		for _, part := range parts {
-			addProducts(sums, part, block[:part.Width], widened)
-			block = block[part.Width:]
-		}
-		if m.columns != 4 {
-			m.placeBlock(out.F64[first:], sums, min(4, m.columns-first))
-		}
-	}
-}
+	clear(sums)
 
-// widenedRows is how many rows of float32 are converted at a time.
-const widenedRows = 16
-
-// widestFloat32 returns the most slots of a part that is dense float32.
-func widestFloat32(parts []*column.Column) (slots int) {
+	slot := 0
 	for _, part := range parts {
+		values := part.F64
 		if part.Kind == column.Float32 && part.Layout != column.Sparse {
-			slots = max(slots, part.Width)
+			values = widened
+			vector.Widen(values, part.F32)
+		}
+		for block := range blocks {
+			to := sums[block*rows:][:rows]
+			weights := m.rows[block*m.slots+slot:][:part.Width]
+			if part.Layout != column.Sparse {
+				vector.AddProducts(to, values, weights)
+				continue
+			}
+			for row := range to {
+				addSparseProducts(&to[row], part, row, weights)
+			}
+		}
+		slot += part.Width
+	}
+
+	if m.columns == 4 {
+		return
+	}
+	for output := range m.columns {
+		block := sums[output/4*rows:][:rows]
+		for row := range block {
+			memory[row*m.columns+output] = block[row][output%4]
 		}
 	}
-	return slots
 }
 
-// placeBlock copies the first columns of a block's sums to the start of each row.
-func (m *weightBlocks) placeBlock(dst []float64, sums [][4]float64, columns int) {
-	for i := range columns {
-		for row := range sums {
-			dst[row*m.columns+i] = sums[row][i]
-		}
+func longestFloat32(parts []*column.Column) (values int) {
+	for _, part := range parts {
+		values = max(values, len(part.F32))
 	}
-}
-
-func addProducts(sums [][4]float64, part *column.Column, block [][4]float64, widened []float64) {
-	switch {
-	case part.Layout == column.Sparse:
-		for row := range sums {
-			addSparseProducts(&sums[row], part, row, block)
-		}
-	case part.Kind == column.Float64:
-		vector.AddProducts(sums, part.F64, block)
-	default:
-		for start := 0; start < len(sums); start += widenedRows {
-			end := min(start+widenedRows, len(sums))
-			vector.Widen(widened, part.F32[start*part.Width:end*part.Width])
-			vector.AddProducts(sums[start:end], widened, block)
-		}
-	}
+	return values
 }
 
 func addSparseProducts(sums *[4]float64, part *column.Column, row int, block [][4]float64) {

@@ -14,7 +14,8 @@ var rescaleDef = &Def{
 		{Name: "offset", Type: PerSlot, Learned: true, Default: "0", Doc: "Added after scaling."},
 	},
 	Build: func(b *Builder) Op {
-		if t := b.In[0].Type; t.Layout == column.Sparse && b.Get("offset").String() == "0" {
+		t := b.In[0].Type
+		if t.Layout == column.Sparse && b.Get("offset").String() == "0" {
 			return weighSlots(b, "scale", t.Kind, plainCounts)
 		}
 		op := b.PerSlot(func(v []float64) Op {

@@ -1,7 +1,8 @@
 package op
 
 import (
-	"github.com/skewless/skewless/core/internal/base/column"
+	"math"
+
 	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/core/internal/learn/accumulators"
 )
@@ -18,7 +19,8 @@ var standardizeDef = &Def{
 			mean := v[0]
 			std := v[1]
 			b.Get("mean").Expect(fits(mean, b), "a finite number")
-			b.Get("std").Expect(fits(std, b) && std > 0 && (float32(std) > 0 || b.Floats(0).Kind == column.Float64), "a finite number above 0")
+			isPositive := roundTo(b.Floats(0).Kind, std) > 0
+			b.Get("std").Expect(fits(std, b) && isPositive, "a finite number above 0")
 			return Op{Map32: vector.Standardize(float32(mean), float32(std)), Map64: vector.Standardize(mean, std)}
 		}, "mean", "std")
 		return b.acrossSlots(op, slotStep{'-', "mean"}, slotStep{'/', "std"})
@@ -28,10 +30,7 @@ var standardizeDef = &Def{
 
 // fits reports whether a parameter is finite in the kind of float that the op computes in.
 func fits(x float64, b *Builder) bool {
-	if b.Floats(0).Kind == column.Float32 {
-		x = float64(float32(x))
-	}
-	return x*0 == 0
+	return math.Abs(roundTo(b.Floats(0).Kind, x)) <= math.MaxFloat64
 }
 
 type standardizeFit struct{}
@@ -45,7 +44,7 @@ func (standardizeFit) NewLearner(b *Builder) Learner {
 
 // spreadOrOne returns the divisor for a column with that spread, and says so if it has none.
 func spreadOrOne(spread float64, b *Builder) (divisor float64, note string) {
-	if spread == 0 || float32(spread) == 0 && b.Floats(0).Kind == column.Float32 {
+	if roundTo(b.Floats(0).Kind, spread) == 0 {
 		return 1, "its input is constant, so it divides by 1"
 	}
 	return spread, ""
