@@ -9,6 +9,8 @@ import (
 const mostNulls = 1 << 24
 
 // Misplaced is the error for a chunk that points outside one of its buffers.
+//
+//go:noinline
 func Misplaced(buffer string) *fault.Error {
 	return fault.New(fault.Data, "the batch is malformed: a column's offsets or sizes do not fit its %s", buffer)
 }

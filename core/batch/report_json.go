@@ -32,6 +32,9 @@ func (r *Report) JSON() RawJSON {
 
 type reportWriter struct{ text []byte }
 
+// raw is not inlined, since a copy of it for each member would add kilobytes to the module.
+//
+//go:noinline
 func (w *reportWriter) raw(text string) { w.text = append(w.text, text...) }
 
 func (w *reportWriter) string(before, text string) {
@@ -40,7 +43,7 @@ func (w *reportWriter) string(before, text string) {
 }
 
 func (w *reportWriter) number(before string, n int) {
-	w.text = append(w.text, before...)
+	w.raw(before)
 	w.text = strconv.AppendInt(w.text, int64(n), 10)
 }
 

@@ -27,11 +27,16 @@ type Error struct {
 }
 
 // New makes an error whose message is [Sprintf] of format and args.
+// Neither it nor [Error.WithHint] is inlined, as their hundreds of copies would add 15 kB to the module.
+//
+//go:noinline
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: Sprintf(format, args...)}
 }
 
 // WithHint sets the suggested fix and returns e.
+//
+//go:noinline
 func (e *Error) WithHint(format string, args ...any) *Error {
 	e.Hint = Sprintf(format, args...)
 	return e

@@ -64,9 +64,9 @@ func (b *Builder) Add(key string, x any) {
 	} else if len(b.text) > 1 {
 		b.text = append(b.text, ',')
 	}
-	b.text = AppendString(b.text, key)
-	b.text = append(b.text, ':')
-	b.text = appendAny(b.text, x)
+	text := AppendString(b.text, key)
+	text = append(text, ':')
+	b.text = appendAny(text, x)
 }
 
 // Object returns the members added so far.

@@ -146,14 +146,13 @@ func (c *Collector) DataSpec(model string) (*batch.DataSpec, error) {
 	var dense, sparse []batch.DataSpecColumn
 	for _, f := range features {
 		column := batch.DataSpecColumn{Name: f.name, OriginalType: batch.OriginalCategorical, Size: f.input.Type.Width}
-		switch f.semantic {
-		case CategoricalSet:
+		if f.semantic == Numerical {
+			column.OriginalType = batch.OriginalFloat
+		}
+		if f.semantic == CategoricalSet {
 			column.Size = max(f.splits[Training].longest, f.splits[Validation].longest)
 			sparse = append(sparse, column)
-		case Numerical:
-			column.OriginalType = batch.OriginalFloat
-			dense = append(dense, column)
-		default:
+		} else {
 			dense = append(dense, column)
 		}
 	}
