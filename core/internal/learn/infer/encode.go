@@ -287,7 +287,9 @@ func (d *draft) cycle(c *source, part string, period int) (use string) {
 
 func (d *draft) encodeText(c *source) (use string) {
 	const buckets = 64
-	words := d.feature(c, d.feature(c, c.input, "_lower", "clean_text", "lower", "unicode"), "_words", "split", "by", "words", "min_length", 2)
+	// An accent may be part of its letter or a character of its own, and both spellings must give one word.
+	plain := d.feature(c, c.input, "_lower", "clean_text", "lower", "unicode", "strip_accents", "unicode")
+	words := d.feature(c, plain, "_words", "split", "by", "words", "min_length", 2)
 	d.slot(d.feature(c, d.feature(c, words, "_id", "hash", "buckets", buckets), "_hot", "one_hot"))
 	return fault.Sprintf("its words hashed into %d slots", buckets)
 }
