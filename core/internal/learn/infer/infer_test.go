@@ -239,8 +239,8 @@ func TestJSONThatIsNotRowsIsExplained(t *testing.T) {
 
 func TestFreeTextTakesBothSpellingsOfAnAccent(t *testing.T) {
 	train := csv("v", numbered("a note on caf\u00e9 number %d", 200))
-	_, composed := endToEnd(t, train, "v,n\ncaf\u00e9 d\u00e9j\u00e0,1\n", infer.Options{})
-	_, separate := endToEnd(t, train, "v,n\ncafe\u0301 de\u0301ja\u0300,1\n", infer.Options{})
+	_, composed := endToEnd(t, train, "v,other\ncaf\u00e9 d\u00e9j\u00e0,1\n", infer.Options{})
+	_, separate := endToEnd(t, train, "v,other\ncafe\u0301 de\u0301ja\u0300,1\n", infer.Options{})
 	if !slices.Equal(composed, separate) || slices.Max(composed) == 0 {
 		t.Errorf("got %v and %v", composed, separate)
 	}

@@ -125,8 +125,9 @@ func canonical(v json.Value) string {
 
 func valueChange(old, now json.Value) string {
 	const longestShown = 60
-	before := canonical(old)
-	after := canonical(now)
+	// The canonical form of an object ends with a comma, which is not for people to read.
+	before := strings.ReplaceAll(canonical(old), ",}", "}")
+	after := strings.ReplaceAll(canonical(now), ",}", "}")
 	isShort := max(len(before), len(after)) <= longestShown
 	switch {
 	case !old.Exists() && isShort:

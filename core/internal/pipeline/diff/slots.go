@@ -44,8 +44,8 @@ func slotChange(before, after *graph.Pipeline, name string) string {
 	if old.Type.String() != now.Type.String() {
 		return fault.Sprintf("was %s, and is %s", old.Type, now.Type)
 	}
-	oldIDs := appendIDs(nil, old)
-	ids := appendIDs(nil, now)
+	oldIDs := appendIDs(nil, old, map[*graph.Node]bool{})
+	ids := appendIDs(nil, now, map[*graph.Node]bool{})
 	for i := range min(len(oldIDs), len(ids)) {
 		if what := idChange(oldIDs[i], ids[i]); what != "" {
 			return fault.Sprintf("holds the ids of %q, %s", ids[i].Name, what)
@@ -54,18 +54,22 @@ func slotChange(before, after *graph.Pipeline, name string) string {
 	return ""
 }
 
-// appendIDs lists the features whose ids an output holds, as they are or as one-hot slots.
-func appendIDs(ids []*graph.Node, n *graph.Node) []*graph.Node {
+// arithmeticOps turn an id into a number that still depends on which value has that id.
+var arithmeticOps = []string{"cast", "expr", "impute", "clip", "rescale", "standardize"}
+
+// appendIDs lists the features whose ids an output holds: as they are, as one-hot slots or as numbers.
+func appendIDs(ids []*graph.Node, n *graph.Node, visited map[*graph.Node]bool) []*graph.Node {
 	if n.Type.ID {
 		return append(ids, n)
 	}
-	if n.Type.Width == 0 || !n.Op.Joins && !n.Op.Categorical {
+	isArithmetic := n.Builder != nil && slices.Contains(arithmeticOps, n.Builder.Def.Name)
+	holdsParts := n.Type.Width > 0 && (n.Op.Joins || n.Op.Categorical)
+	if visited[n] || !isArithmetic && !holdsParts {
 		return ids
 	}
+	visited[n] = true
 	for _, parent := range n.Parents {
-		if len(ids) <= graph.MaxNamedSlots { // Joins of joins can double their parts at each step.
-			ids = appendIDs(ids, parent)
-		}
+		ids = appendIDs(ids, parent, visited)
 	}
 	return ids
 }
