@@ -274,6 +274,27 @@ func TestAReleasedRecordsMemoryIsReused(t *testing.T) {
 	}
 }
 
+func TestReleasedFeaturesLeaveOthersAsTheyWere(t *testing.T) {
+	p := mustLoad(t, ordersSpec, host.Native())
+	transform := func(first int, options ...host.CallOption) *host.Features {
+		return orPanic(p.TransformBatch(t.Context(), host.Record(orders(first, 3000, 0)), options...))
+	}
+	x := make([]float32, 4*3000)
+	transform(1, host.Into("x", x)).Release()
+	twice := transform(1)
+	twice.Release()
+	twice.Release()
+	kept := transform(1).Get("x").Float32s
+	want := slices.Clone(kept)
+	for range 5 {
+		transform(7)
+		transform(8).Release()
+	}
+	if !slices.Equal(kept, want) || !slices.Equal(x, want) {
+		t.Error("a later call changed a result that was not released")
+	}
+}
+
 func TestTheServingModuleServes(t *testing.T) {
 	serving := host.Module(orPanic(os.ReadFile("../wasm/skewless-serve.wasm")))
 	p := mustLoad(t, ordersSpec, serving)

@@ -193,8 +193,13 @@ func (r *arrowReader) readBlock() (*Block, error) {
 		return nil, nil
 	}
 	rows := min(r.pending.NumRows(), int64(r.options.BlockRows))
-	block := &Block{Record: r.pending.NewSlice(0, rows), FirstRow: r.rows}
-	r.pending = r.pending.NewSlice(rows, r.pending.NumRows())
+	batch := r.pending
+	block := &Block{Record: batch, FirstRow: r.rows}
+	r.pending = nil
+	if rows < batch.NumRows() {
+		block.Record = batch.NewSlice(0, rows)
+		r.pending = batch.NewSlice(rows, batch.NumRows())
+	}
 	r.rows += rows
 	return block, nil
 }

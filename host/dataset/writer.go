@@ -32,7 +32,6 @@ type Writer struct {
 	gzipped bool
 	out     *bufio.Writer
 	pending *atomicfile.File
-	early   *earlySyncer // writes to pending
 	device  *os.File
 
 	schema *arrow.Schema
@@ -111,8 +110,7 @@ func Create(path string, o WriteOptions) (*Writer, error) {
 		w.out.Reset(w.device)
 	} else {
 		w.pending, err = atomicfile.Create(path)
-		w.early = &earlySyncer{file: w.pending}
-		w.out.Reset(w.early)
+		w.out.Reset(w.pending)
 	}
 	if err != nil {
 		return nil, w.fail(err)
@@ -192,9 +190,6 @@ func (w *Writer) Close() error {
 	w.unpacked(func(out io.Writer) error { return w.format.end(out, w.rows) })
 	if w.err != nil || w.fail(w.out.Flush()) != nil || w.pending == nil {
 		return w.err
-	}
-	if err := w.early.wait(); err != nil {
-		return w.fail(err)
 	}
 	return w.fail(w.pending.Commit())
 }

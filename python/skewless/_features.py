@@ -63,7 +63,12 @@ class Layout:
 
     def __init__(self, layout: Record) -> None:
         self.marks: int = layout.marks
-        self.outputs = {output.name: output for output in layout.outputs or ()}
+        self.numbers = {
+            output.name: (_dtype_of(output), output.buffers["values"])
+            for output in layout.outputs or ()
+            if output.type != "string"
+        }
+        """The dtype and the buffer of each output of numbers."""
         self._readers = [(output.name, _reader_of(output)) for output in layout.outputs or ()]
 
     def features(self, rows: int, buffers: _Buffers) -> Features:
@@ -73,7 +78,7 @@ class Layout:
         return features
 
 
-def dtype_of(output: Record) -> np.dtype[Any]:
+def _dtype_of(output: Record) -> np.dtype[Any]:
     return np.dtype("datetime64[us]" if output.type == "timestamp" else output.type)
 
 
@@ -81,7 +86,7 @@ def _reader_of(output: Record) -> _Reader:
     if output.layout != "dense" or output.type == "string" or "missing" in output.buffers:
         return partial(_read, output)
     # This is the usual output, and for one row each step here counts.
-    dtype, width, index, ndarray = dtype_of(output), output.width, output.buffers["values"], np.ndarray
+    dtype, width, index, ndarray = _dtype_of(output), output.width, output.buffers["values"], np.ndarray
     if output.scalar:
         return lambda rows, buffers: ndarray(rows, dtype, buffers[index])
     return lambda rows, buffers: ndarray((rows, width), dtype, buffers[index])
@@ -107,7 +112,7 @@ def _read(output: Record, rows: int, buffers: _Buffers) -> Any:
 def _values(output: Record, parts: dict[str, Any]) -> NDArray[Any]:
     missing = np.frombuffer(parts["missing"], np.bool_) if "missing" in parts else None
     if output.type != "string":
-        numbers = np.frombuffer(parts["values"], dtype_of(output))
+        numbers = np.frombuffer(parts["values"], _dtype_of(output))
         if missing is None or not missing.any():
             return numbers
         if output.type == "timestamp":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from skewless._errors import UsageError
-from skewless._features import Layout, dtype_of
+from skewless._features import Layout
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -24,7 +24,7 @@ def lend(into: Mapping[str, Any]) -> list[tuple[str, NDArray[np.uint8]]]:
             raise UsageError(f'the array given for "{name}" must be a NumPy array of numbers')
         if not array.flags.carray:
             raise UsageError(f'the array given for "{name}" must be writable, aligned and in C order with no gaps')
-        lent.append((str(name), np.asarray(array).reshape(-1).view(np.uint8)))
+        lent.append((str(name), np.ndarray(array.nbytes, np.uint8, array)))
     return lent
 
 
@@ -34,12 +34,11 @@ def fill(
     """Returns the buffers with the caller's arrays in their places. It copies the outputs that were written elsewhere."""
     filled = list(buffers)
     for (name, memory), array in zip(lent, into.values(), strict=True):
-        output = layout.outputs.get(name)
-        if output is None or output.type == "string":
+        if name not in layout.numbers:
             raise UsageError(f'into names "{name}", which is not an output of numbers')
-        if array.dtype != dtype_of(output):
-            raise UsageError(f'the array given for "{name}" has the dtype {array.dtype}, expected {dtype_of(output)}')
-        index = output.buffers["values"]
+        dtype, index = layout.numbers[name]
+        if array.dtype != dtype:
+            raise UsageError(f'the array given for "{name}" has the dtype {array.dtype}, expected {dtype}')
         size = buffers[index]
         if not isinstance(size, int):
             written = np.frombuffer(buffers[index], np.uint8)

@@ -90,6 +90,14 @@ def test_into_writes_the_callers_arrays(count, form, spare):
     assert got["ids"].tolist() == want["ids"].tolist()
 
 
+def test_into_takes_times_and_empty_arrays():
+    pipeline = skewless.load({"skewless": 1, "inputs": {"at": {"type": "timestamp"}}, "outputs": ["at"]})
+    at = np.zeros(1, "datetime64[us]")
+    pipeline.transform({"at": "2024-07-01T12:00:00Z"}, into={"at": at})
+    assert at[0] == np.datetime64("2024-07-01T12:00:00")
+    assert len(pipeline.transform([], into={"at": at[:0]})["at"]) == 0
+
+
 @pytest.mark.parametrize(
     ("into", "message"),
     [
