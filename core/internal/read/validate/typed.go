@@ -53,8 +53,10 @@ func (r *Reader) takeRows(s *batch.Source) bool {
 	case len(s.Splits) == 0 || r.in.Errors.Any || r.warnings:
 		return false
 	}
-	for row := range raw.Resize(&out.Splits, out.Rows+1) {
-		out.Splits[row] = s.Splits[row] - s.Splits[0]
+	splits := raw.Resize(&out.Splits, out.Rows+1)
+	first := s.Splits[0]
+	for row, split := range s.Splits[:len(splits)] {
+		splits[row] = split - first
 	}
 	r.listDefaults = r.listDefaults[:0]
 	return true
