@@ -14,6 +14,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, TunedThresholdClassifierCV
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.multioutput import MultiOutputRegressor
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import (
@@ -350,6 +352,10 @@ WRAPPERS = {
     "power-target": target(transformer=PowerTransformer()),
     "box-cox-target": target(transformer=PowerTransformer("box-cox")),
     "quantile-target": target(transformer=QuantileTransformer(n_quantiles=20, output_distribution="normal")),
+    "each-target": linear(lambda: MultiOutputRegressor(xgboost(xgb.XGBRegressor)()), "pair"),
+    "each-class": linear(lambda: OneVsRestClassifier(linear_model.LogisticRegression()), "size"),
+    "each-class-of-two": linear(lambda: OneVsRestClassifier(svm.LinearSVC()), "yes_no"),
+    "each-class-boosted": linear(lambda: OneVsRestClassifier(lightgbm(lgb.LGBMClassifier)()), "size"),
     "soft-voting": linear(lambda: ensemble.VotingClassifier(voters(), voting="soft", weights=[1, 2, 0.5]), "size"),
     "hard-voting": linear(lambda: ensemble.VotingClassifier(voters()), "size"),
     "voting-regressor": fits(

@@ -17,7 +17,7 @@ from scipy import sparse
 from skewless._models import boosters
 from sklearn import ensemble, linear_model, neighbors, svm
 from sklearn.compose import make_column_transformer
-from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction import DictVectorizer, FeatureHasher
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -68,7 +68,7 @@ def test_model_agrees_on_unseen_rows(name):
         reasons = pipeline.transform(served(rows), outputs=["reasons"])["reasons"]
         assert_close(reasons.reshape(*got["score"].shape, -1).sum(axis=-1), got["score"])
     else:
-        assert any(word in name for word in ("mlp", "isolation", "soft-voting", "hard-voting"))
+        assert any(word in name for word in ("mlp", "isolation", "soft-voting", "hard-voting", "each-"))
 
 
 def test_reasons_of_trees_are_those_of_xgboost():
@@ -145,10 +145,11 @@ def stored_zeros(name):
         prepare = make_column_transformer((OneHotEncoder(), ["city"]), remainder="passthrough", sparse_threshold=1)
         rows = pd.DataFrame({"city": random.choice(list("abc"), 300), "n": n})
         return [prepare, SimpleImputer(strategy="constant")], rows, np.isnan(n)
-    return [DictVectorizer()], [{"k": 1} if np.isnan(value) else {"k": 1, "n": value} for value in n], np.isnan(n)
+    records = [{"k": 1} if np.isnan(value) else {"k": 1, "n": value} for value in n]
+    return [FeatureHasher(2**17) if name == "hashes" else DictVectorizer()], records, np.isnan(n)
 
 
-@pytest.mark.parametrize("name", ["filled", "dictionaries"])
+@pytest.mark.parametrize("name", ["filled", "dictionaries", "hashes"])
 def test_xgboost_tells_stored_zeros_from_absent_cells(name):
     steps, rows, target = stored_zeros(name)
     model = make_pipeline(*steps, xgb.XGBRegressor(n_estimators=5)).fit(rows, target)

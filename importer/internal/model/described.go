@@ -64,6 +64,10 @@ func (b builder) described(v json.Value) result {
 		return b.calibrated(v)
 	case "voting":
 		return b.voting(v)
+	case "each_target":
+		return b.eachTarget(v)
+	case "each_class":
+		return b.eachClass(v)
 	case "threshold":
 		return b.thresholded(v)
 	case "target":

@@ -180,7 +180,7 @@ func (b builder) add(e *estimator, isSparse bool) result {
 	}
 	tellsZeroFromAbsent := e.forest != nil && e.forest.sparseParams != nil
 	if isSparse && tellsZeroFromAbsent && b.MayStoreZeros() {
-		b.Matrix = b.WithAbsentCellsMissing()
+		b.Matrix = b.Take(e.narrow()).WithAbsentCellsMissing()
 		isSparse = false
 	}
 	if e.forest != nil {

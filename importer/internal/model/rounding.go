@@ -27,14 +27,11 @@ func (b builder) allowForLogarithms(e *estimator) {
 		start += block.Width
 	}
 	var tests []*test
-	for _, t := range e.forest.trees {
-		for i := range t.nodes {
-			own := &t.nodes[i].test
-			size, isNeeded := largest[own.slot]
-			if isNeeded && !own.isSet && own.threshold != 0 && !isNotFinite(own.threshold) {
-				largest[own.slot] = max(size, math.Abs(own.threshold))
-				tests = append(tests, own)
-			}
+	for _, own := range e.forest.splits() {
+		size, isNeeded := largest[own.slot]
+		if isNeeded && !own.isSet && own.threshold != 0 && !isNotFinite(own.threshold) {
+			largest[own.slot] = max(size, math.Abs(own.threshold))
+			tests = append(tests, own)
 		}
 	}
 	for _, own := range tests {

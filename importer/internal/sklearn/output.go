@@ -47,7 +47,7 @@ func (s *step) finishByColumn(out frame) {
 func (s *step) withAbsentCellsMissing(f frame) frame {
 	if f.width() > core.MaxNamedSlots {
 		s.refuse(fault.Sprintf("XGBoost takes the absent cells of its %d columns as missing, and they are too many to fill in", f.width()),
-			"Use fewer columns; or use skewless.convert, with alternate_sign=False if they are hashed.")
+			"Use skewless.convert, which keeps the model.")
 		return f
 	}
 	f.blocks = slices.Clone(f.blocks)

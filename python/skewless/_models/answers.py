@@ -53,6 +53,8 @@ def _answers(model: Any, matrix: Any) -> dict[str, Any]:
 
 
 def _gives_probabilities(model: Any) -> bool:
+    if is_a(model, "OneVsRestClassifier"):
+        return _gives_probabilities(model.estimators_[0])
     if is_a(model, "XGBClassifier"):  # With any other objective, predict_proba gives scores.
         return bool(model.objective in ("binary:logistic", "binary:hinge", "reg:logistic") or model.n_classes_ > 2)
     return linear.gives_probabilities(model)

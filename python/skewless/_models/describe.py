@@ -50,6 +50,10 @@ def _describe_alone(model: Any, matrix: Any) -> Json:
             "voting": getattr(model, "voting", None),
             "classes": getattr(model, "classes_", None),
         }
+    if is_a(model, "MultiOutputRegressor"):
+        return {"kind": "each_target", "members": members}
+    if is_a(model, "OneVsRestClassifier"):
+        return _one_vs_rest(model, members)
     if is_a(model, *THRESHOLDS):
         return _thresholded(model, matrix) | {"predictor": members[0]}
     if is_a(model, "TransformedTargetRegressor"):
@@ -65,7 +69,7 @@ def _members(model: Any) -> list[Any]:
     """Returns the fitted models inside a wrapper."""
     if is_a(model, "CalibratedClassifierCV"):
         return [member.estimator for member in model.calibrated_classifiers_]
-    if is_a(model, "VotingClassifier", "VotingRegressor"):
+    if is_a(model, "VotingClassifier", "VotingRegressor", "MultiOutputRegressor", "OneVsRestClassifier"):
         return list(model.estimators_)
     if is_a(model, *THRESHOLDS, "RANSACRegressor"):
         return [model.estimator_ if hasattr(model, "estimator_") else model.estimator]
@@ -106,6 +110,13 @@ def _calibrated(model: Any, predictors: list[Json]) -> Json:
         for predictor, member in zip(predictors, model.calibrated_classifiers_, strict=True)
     ]
     return {"kind": "calibrated", "members": members, "classes": model.classes_}
+
+
+def _one_vs_rest(model: Any, members: list[Json]) -> Json:
+    if model.multilabel_:
+        return refused("it gives a row several labels", "Convert each of its estimators_.")
+    response = _response(model.estimators_[0], ["decision_function", "predict_proba"])
+    return {"kind": "each_class", "members": members, "classes": model.classes_, "response": response}
 
 
 def _calibrator(calibrator: Any) -> Json:
