@@ -11,6 +11,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import RFE
 from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, TunedThresholdClassifierCV
@@ -319,6 +320,7 @@ WRAPPERS = {
     "search": fits(
         lambda: GridSearchCV(encoded(linear_model.Ridge()), {"ridge__alpha": [1, 9]}, cv=2), "gappy", "value"
     ),
+    "elimination": linear(lambda: RFE(linear_model.LogisticRegression()), "two"),
     "search-inside": linear(lambda: GridSearchCV(xgboost(xgb.XGBClassifier)(), {"max_depth": [2, 3]}, cv=2), "two"),
     "sigmoid": linear(lambda: CalibratedClassifierCV(svm.LinearSVC(), cv=2), "size"),
     "isotonic": fits(

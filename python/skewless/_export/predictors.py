@@ -12,6 +12,8 @@ def split(fitted: Any) -> tuple[Any, Any]:
     A search or a frozen estimator stands for the estimator inside it. Any other wrapper is itself the predictor.
     """
     fitted = _unwrapped(fitted)
+    if type(fitted).__name__ in ("RFE", "RFECV") and hasattr(fitted, "predict"):
+        return fitted, fitted.estimator_  # It chooses columns, and then predicts from them.
     if not hasattr(fitted, "steps"):
         return (None, fitted) if _is_predictor(fitted) else (fitted, None)
     *before, (name, last) = fitted.steps
