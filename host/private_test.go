@@ -17,7 +17,7 @@ func TestTrainingReusesOneInstanceAndLeavesNothingInIt(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer engine.free(ctx)
+			defer func() { _ = engine.free(ctx) }()
 			highest := 0
 			for range 20 {
 				reply, _, err := core.Ask(engine, &core.StatisticsRequest{}, nil)

@@ -31,7 +31,7 @@ def lend(into: Mapping[str, Any]) -> list[tuple[str, NDArray[np.uint8]]]:
 def fill(
     into: Mapping[str, Any], lent: list[tuple[str, NDArray[np.uint8]]], layout: Layout, buffers: tuple[Any, ...]
 ) -> tuple[Any, ...]:
-    """Returns the buffers with the caller's arrays in their places. It copies the outputs that were written elsewhere."""
+    """Puts the caller's arrays among the buffers, and copies into them any output that was written elsewhere."""
     filled = list(buffers)
     for (name, memory), array in zip(lent, into.values(), strict=True):
         if name not in layout.numbers:
