@@ -19,6 +19,7 @@ from sklearn import ensemble, linear_model, neighbors, svm
 from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction import DictVectorizer, FeatureHasher
 from sklearn.impute import SimpleImputer
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
@@ -170,6 +171,14 @@ def test_categories_of_a_model_are_read_from_csv_as_they_are_spelled():
     model = xgb.XGBRegressor(n_estimators=9, enable_categorical=True).fit(rows, np.arange(200) % 4)
     got = skewless.convert(model, sample=rows[:1]).transform(skewless.csv(text))
     assert_close(got["prediction"], model.predict(rows))
+
+
+def test_one_vs_rest_gives_zeros_where_every_class_is_ruled_out():
+    model = OneVsRestClassifier(linear_model.LogisticRegression()).fit(TRAINING.numbers, TRAINING.size)
+    for member in model.estimators_:
+        member.intercept_ -= 1e4
+    got = skewless.convert(model, sample=TRAINING.numbers[:5]).transform(UNSEEN.numbers)
+    assert_close(got["probabilities"], model.predict_proba(UNSEEN.numbers))
 
 
 def test_save_leaves_the_predictor_out(tmp_path):

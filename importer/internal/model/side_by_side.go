@@ -63,7 +63,7 @@ func (b builder) eachClass(v json.Value) result {
 	responses := r.score
 	if members[0].probabilities != "" {
 		unscaled := b.sideBySide("own_probabilities", members, func(m result) string { return b.response(m, "predict_proba") })
-		r.probabilities = b.computed("probabilities", normalized("%s"), unscaled)
+		r.probabilities = b.computed("probabilities", "where(sum(%s) == 0, %s, %s / sum(%s))", unscaled)
 		if v.Get("response").Text() == "predict_proba" {
 			responses = unscaled
 		}

@@ -18,6 +18,7 @@ import (
 //	"features"  as in a pipeline, each after those that it reads. An entry may instead have "estimator", "inputs",
 //	            "types" and "outputs", which apply a fitted transformer and name each column of its result.
 //	"rules", "tables"  as in a pipeline.
+//	"exact"     is true if the source computes these very features, so that even their last digits are the same.
 //	"outputs"   for each column, its "name", "from" and "type", and "present": true if it is never missing or
 //	            infinite. A vector has "slots", a name for each of its columns, in place of "name".
 
@@ -160,7 +161,7 @@ func (l scope) output(entry json.Value) block {
 		isFloat := draft.Type{Kind: kind}.IsFloat()
 		b = block{
 			feature: b.feature, stem: b.feature, kind: kind, held: kind, width: 1,
-			undefined: mayLack, infinite: mayLack && isFloat, logarithmic: b.logarithmic && isFloat,
+			undefined: mayLack, infinite: mayLack && isFloat, logarithmic: b.logarithmic && isFloat && !l.Get("exact").True(),
 		}
 	}
 	b.slots = []string{entry.Get("name").Text()}

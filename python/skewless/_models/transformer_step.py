@@ -35,6 +35,7 @@ def describe_step(pipeline: Pipeline, output: str, columns: list[str], slots: li
 
     return {
         "class": "Features",
+        "exact": True,
         "inputs": list(readings.values()),
         "features": {name: spec["features"][name] for name in needed if name in operands},
         "rules": spec.get("rules", {}),
