@@ -1,6 +1,6 @@
 # "make bench" prints one JSON line for each figure, then the ratios. BENCH narrows it: make bench BENCH=main
 
-BENCH ?= main predict shapes wide foundations ops training formats files
+BENCH ?= main predict cores shapes wide foundations ops training formats files
 BENCH_DIR := build/bench
 ONE_CORE := taskset -c 0
 BENCH_PYTHON = PYTHONPATH=bench/peers/python:python $(PYTHON) -B

@@ -70,8 +70,8 @@ type ColumnDrift struct {
 	Name string `json:"name"`
 	DriftMeasure
 	// Undecided says that it has not drifted, but has too few values to tell even a large drift from chance.
-	Undecided bool `json:"undecided"`
-	Checks []DriftCheck `json:"checks"`
+	Undecided bool         `json:"undecided"`
+	Checks    []DriftCheck `json:"checks"`
 }
 
 // DriftMeasure is a distance between two samples, from 0 to 1, and its verdict.

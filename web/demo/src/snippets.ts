@@ -33,7 +33,7 @@ function valuesOf(description: Description): string {
 const literal = (json: string) => (json.includes('"__proto__"') ? `JSON.parse(${JSON.stringify(json)})` : json);
 
 const JS_START = `// Install the package: run "npm ci && npm pack" in a checkout of skewless, and then here
-//   npm install path/to/skewless-0.1.0.tgz
+//   npm install path/to/skewless-0.2.0.tgz
 import { load } from "skewless";
 import spec from "./pipeline.json" with { type: "json" };
 

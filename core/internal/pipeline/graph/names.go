@@ -37,6 +37,7 @@ func newNames(p *Pipeline, req *Request) (*names, error) {
 	for _, in := range p.File.Inputs {
 		i := n.add(in.Column)
 		n.isTraining[i] = n.isTraining[i] || in.Training
+		n.bindable[i].IsFlat = in.PathSlip != nil
 		n.bindable[i].TakesObject = n.bindable[i].TakesObject || in.Part != spec.NoPart
 		n.bindable[i].TakesList = n.bindable[i].TakesList || in.Type.Layout != column.Scalar
 	}

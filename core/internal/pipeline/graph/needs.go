@@ -12,6 +12,6 @@ func (p *Pipeline) Needs(columns []string) func(name string) bool {
 				return true
 			}
 		}
-		return has(wanted, name) || len(n.rowBinder.Misfits(name)) > 0 || len(n.rowBinder.MeantFor(name)) > 0
+		return has(wanted, name) || len(n.rowBinder.Misfits(name)) > 0 || len(n.rowBinder.MeantFor(name)) > 0 || p.startsPathSlip(name)
 	}
 }

@@ -30,6 +30,7 @@ type Pipeline struct {
 	columns hashtable.Strings // These are the columns that the inputs read.
 	outputs hashtable.Strings // An output's number is its index in File.Outputs.
 	tables  *op.Tables
+	slipped []*spec.Input // The inputs whose column looks like a mistyped path.
 }
 
 // Node is an input, a feature, or a rule across columns.
@@ -68,6 +69,9 @@ func Load(text string, limits limit.Limits) (p *Pipeline, err error) {
 	for _, in := range file.Inputs {
 		loaded.add(in.Name, in.Fields.Node, &Node{Input: in, Type: in.Type, training: in.Training, aligned: in.IsGathered(), depth: 1})
 		loaded.columns.Add([]byte(in.Column))
+		if in.PathSlip != nil {
+			loaded.slipped = append(loaded.slipped, in)
+		}
 	}
 	loaded.tables = op.NewTables(file.Root.Get("tables"))
 	for i, feature := range file.Features.Values {

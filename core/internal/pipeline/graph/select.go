@@ -24,6 +24,9 @@ func (r *Run) Select(batchNames []string, keyed bool) (reads []string, err error
 		return last.reads, nil
 	}
 	last.reads = nil
+	if err := r.pipeline.checkPathSlips(batchNames); err != nil {
+		return nil, err
+	}
 	last.given, err = r.names.appendGiven(last.given[:0], batchNames, keyed)
 	if err != nil {
 		return nil, err
@@ -36,8 +39,15 @@ func (r *Run) Select(batchNames []string, keyed bool) (reads []string, err error
 	}
 	last.keyed = keyed
 	last.batchNames = append(last.batchNames[:0], batchNames...)
-	last.reads, err = r.names.rowBinder.Select(batchNames, keyed)
-	return last.reads, err
+	reads, err = r.names.rowBinder.Select(batchNames, keyed)
+	if err == nil && keyed {
+		err = r.pipeline.checkSharedRoots(batchNames, reads)
+	}
+	if err != nil {
+		return nil, err
+	}
+	last.reads = reads
+	return reads, nil
 }
 
 // replan makes the program for the columns that are given. In mid-batch it keeps the old one if the outputs need it.
@@ -97,7 +107,7 @@ func (r *Run) Wants(name string) bool {
 			return true
 		}
 	}
-	return r.names.rowBinder.Wants(name)
+	return r.names.rowBinder.Wants(name) || r.pipeline.startsPathSlip(name)
 }
 
 // Has reports whether a batch with those names holds a column of the pipeline, in any spelling or inside a nested value.

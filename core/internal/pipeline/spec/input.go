@@ -14,6 +14,8 @@ import (
 
 // Input says how a column of a batch is read and checked.
 type Input struct {
+	PathSlip *PathSlip // It is nil unless the column looks like a mistyped path.
+
 	Name     string
 	Column   string // Column is its name in the batch. That is its own name, unless the file says otherwise.
 	Type     column.Type
@@ -89,7 +91,7 @@ func parseInput(name string, n Node) *Input {
 	}
 	if f.Get("column").Exists() {
 		in.Column = f.Get("column").Word()
-		in.checkPath(f.Get("column"))
+		in.PathSlip = in.findPathSlip(f.Get("column"))
 	}
 	if at := f.Get("decimal").Choice(".", ","); at >= 0 {
 		in.Style.Decimal = ".,"[at]
@@ -121,21 +123,40 @@ func (in *Input) IsGathered() bool {
 	return in.Type.Layout == column.List && strings.Contains(in.Column, "[].")
 }
 
-// checkPath refuses a "column" that is surely meant as a path, and can find nothing. Any
-// other text may be the name of a flat column, so it is judged against the rows.
-func (in *Input) checkPath(n Node) {
+// PathSlip is a "column" that looks like a path with a slip in it. It may still be the name of a flat column,
+// so it is an error only for a batch that has what the path would start at.
+type PathSlip struct {
+	Root  string
+	Fault *fault.Error
+}
+
+// findPathSlip returns nil for a sound path and for a plain name.
+func (in *Input) findPathSlip(n Node) *PathSlip {
+	mended := mendPath(n.Text())
 	for _, typo := range [...]string{"[*].", "[*]", "[.", ".[].", ".*."} {
-		if strings.Contains(n.Text(), typo) {
-			mended := strings.TrimSuffix(strings.ReplaceAll(n.Text(), typo, "[]."), ".")
-			n.FailWithHint(fault.Sprintf("Did you mean %q?", mended), `%s is not a path: "[]" stands for each element of a list`, n.Describe())
+		if strings.Contains(mended, typo) {
+			mended = strings.TrimSuffix(strings.ReplaceAll(mended, typo, "[]."), ".")
 		}
 	}
-	if mended := mendPath(n.Text()); mended != n.Text() {
-		n.FailWithHint(fault.Sprintf("Did you mean %q?", mended), "%s is not a path", n.Describe())
+	var problem *fault.Error
+	switch {
+	case mended != n.Text():
+		problem = fault.New(fault.Spec, "%s is not a path", n.Describe()).WithHint("Did you mean %q?", mended)
+	case strings.Contains(mended, "[].") && in.Type.Layout == column.Scalar:
+		problem = fault.New(fault.Spec, "the path %s gives a value for each element of a list", n.Describe()).
+			WithHint(`Add "list": true, or take one element, as "[0]" does.`)
+	default:
+		return nil
 	}
-	if strings.Contains(n.Text(), "[].") && in.Type.Layout == column.Scalar {
-		n.FailWithHint(`Add "list": true, or take one element, as "[0]" does.`, "the path %s gives a value for each element of a list", n.Describe())
-	}
+	root, _, _ := strings.Cut(mended, ".")
+	root, _, _ = strings.Cut(root, "[")
+	return &PathSlip{Root: root, Fault: n.Place(problem)}
+}
+
+// StartsAt reports whether a batch's name is the path's root, or a part of it.
+func (s *PathSlip) StartsAt(name string) bool {
+	rest, found := strings.CutPrefix(name, s.Root)
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // mendPath rewrites the spellings of other tools, such as $.user["age"], and a dot that is lacking after "[]" or has nothing after it.

@@ -17,6 +17,8 @@ type Column struct {
 	Name string
 	// A path may lead through another column only if that takes the object or the list that the path expects.
 	TakesObject, TakesList bool
+	// IsFlat says that the name is no path, although it may look like one.
+	IsFlat bool
 }
 
 func (c Column) takes(step string) bool {
@@ -96,7 +98,7 @@ func (x *index) build(columns []Column) {
 		p.columns = []int{i}
 	}
 	for i, c := range columns {
-		if strings.ContainsAny(c.Name, ".[") {
+		if !c.IsFlat && strings.ContainsAny(c.Name, ".[") {
 			x.addPath(i, columns)
 			x.addMemberList(i, c)
 		}
