@@ -22,14 +22,9 @@ var (
 
 	arithmetic32        func(dst, a []float32, operator byte, b []float32)
 	arithmetic64        func(dst, a []float64, operator byte, b []float64)
-	narrow64            func(dst []float32, src []float64)
-	widen32             func(dst []float64, src []float32)
 	fromSmallIntegers64 func(dst []float64, src []int64) bool
 
-	log1p32        func(dst, src []float32)
-	log64          func(dst, src []float64, offset float64)
-	magnitudes64   func(dst, src []float64)
-	powersOfLogs64 func(logs, src []float64, lambda float64)
+	log1p32 func(dst, src []float32)
 
 	exp64, sqrt64 func(dst, src []float64)
 
@@ -43,3 +38,11 @@ var (
 	divideRows64  func(dst, src []float64, width int, divisors []float64)
 	addProducts64 func(sums [][4]float64, values []float64, matrix [][4]float64)
 )
+
+// Nor are these. They are functions since they are given scratch on the stack, which a call of a variable would move to the heap.
+
+func narrow64([]float32, []float64)            {}
+func widen32([]float64, []float32)             {}
+func log64(_, _ []float64, _ float64)          {}
+func magnitudes64(_, _ []float64)              {}
+func powersOfLogs64(_, _ []float64, _ float64) {}
