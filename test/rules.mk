@@ -2,8 +2,9 @@
 
 TEST_TARGETS += test-go test-js test-wasip1 test-goos-js test-race test-checkptr test-web
 GO_TEST_FLAGS ?=
-# The battery runs the module through the Go host, and so cannot itself run as WebAssembly.
-CORE ?= $(filter-out %/battery,$(shell go list ./core/... ./internal/json))
+# The battery runs the module through the Go host, and so cannot itself run as WebAssembly. The reference prints
+# the operators' manual, which the module leaves out.
+CORE ?= $(filter-out %/battery %/reference,$(shell go list ./core/... ./internal/json))
 FUZZTIME ?= 30s
 
 # Only the race detector needs cgo. Without it the command line is static, and every suite shares one build of the libraries.

@@ -117,7 +117,7 @@ func TestALargeSharedTableIsPackedOnce(t *testing.T) {
 }
 
 func TestAdultGivesTheSameFeaturesFromExamplesAndCSV(t *testing.T) {
-	dir := filepath.Join("..", "..", "..", "shared", "data", "adult")
+	dir := "../../../../shared/data/adult"
 	if conformance.Existing(dir) == "" {
 		t.Skip("the shared data is absent")
 	}

@@ -170,8 +170,10 @@ export class Preview {
     await this.tab("Text");
     const editor = this.page.getByRole("textbox", { name: "Pipeline file" });
     await editor.focus();
-    await this.page.keyboard.press("ControlOrMeta+a");
     await editor.evaluate((element, pasted) => {
+      // Selecting all is part of the same task, since a draft that arrived in between would take the selection away.
+      const modifier = navigator.platform.startsWith("Mac") ? "metaKey" : "ctrlKey";
+      element.dispatchEvent(new KeyboardEvent("keydown", { key: "a", [modifier]: true, bubbles: true, cancelable: true }));
       const event = Object.assign(new Event("paste", { bubbles: true, cancelable: true }), { clipboardData: { getData: () => pasted } });
       element.dispatchEvent(event);
     }, pipeline);

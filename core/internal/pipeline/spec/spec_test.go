@@ -76,7 +76,6 @@ func TestFaultsSayWhereAndWhat(t *testing.T) {
 		{withInput(`{"type": "string", "values": ["a", 7]}`), "7", "inputs.v.values[1]", "text (string)"},
 		{withInput(`{"type": "string", "list": true, "shape": [7]}`), "[7]", "inputs.v.shape", "not a list"},
 		{withInput(`{"type": "string", "csv": {"keep_space": true}}`), `"keep_space"`, "inputs.v.csv.keep_space", `Did you mean "keep_spaces"?`},
-		{withInput(`{"type": "string", "list": true, "column": "a[.b"}`), `"a[.b"`, "inputs.v.column", `Did you mean "a[].b"?`},
 		{`{"skewless": 1, "inputs": {"a b": {"type": 7}}}`, "7", `inputs."a b".type`, "expected a string"},
 	} {
 		_, err := spec.Parse("\n"+c.text, limit.Default)
@@ -84,6 +83,14 @@ func TestFaultsSayWhereAndWhat(t *testing.T) {
 		if e == nil || e.Line != 2 || e.Column != strings.Index(c.text, c.at)+1 || e.Path != c.path || !strings.Contains(e.Error(), c.message) {
 			t.Errorf("%s: got %v", c.text, err)
 		}
+	}
+}
+
+// A flat column may have such a name, so the fault waits for a batch that has the path's root.
+func TestAMistypedPathKeepsItsFault(t *testing.T) {
+	slip := parseInput(t, `{"type": "string", "list": true, "column": "a[.b"}`).PathSlip
+	if slip == nil || slip.Root != "a" || slip.Fault.Path != "inputs.v.column" || !strings.Contains(slip.Fault.Error(), `Did you mean "a[].b"?`) {
+		t.Errorf("got %+v", slip)
 	}
 }
 
