@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from zoneinfo import ZoneInfo
 CHICAGO = ZoneInfo("America/Chicago")
 rng = random.Random(1)
 RISKS = {f"{shop:03d}": round(rng.random(), 2) for shop in range(40)}
+SPELLINGS: list[Callable[[str], str]] = [str, str.upper, " {} ".format]
 
 
 def payment(month: int, domains: list[str], shops: int) -> dict[str, Any]:
@@ -29,7 +31,7 @@ def payment(month: int, domains: list[str], shops: int) -> dict[str, Any]:
         "amount": round(rng.lognormvariate(4, 1), 2),
         "merchant": {"id": shop},
         "user": {
-            "email": rng.choice([str, str.upper, " {} ".format])(f"user{rng.randrange(999)}@{domain}"),
+            "email": rng.choice(SPELLINGS)(f"user{rng.randrange(999)}@{domain}"),
             **({"address": {"country": rng.choice(["US", "MX", "CA"])}} if rng.random() < 0.8 else {}),
         },
         "cart": cart,
