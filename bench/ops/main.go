@@ -21,6 +21,9 @@ import (
 
 var ctx = context.Background()
 
+// ofModels are the operators of a trained model, which have no case of their own. The predict benchmark times whole models.
+var ofModels = []string{"forest", "dense", "interpolate", "sort", "class"}
+
 func measure(peer, name string, data arrow.Record, options ...host.Option) {
 	text := timing.Must(os.ReadFile(filepath.Join(flag.Arg(0), name+".json"))) // an operator that cases.py lacks stops the run
 	p := timing.Must(host.Load(ctx, text, options...))
@@ -55,7 +58,9 @@ func main() {
 func workloads() []string {
 	var names []string
 	for _, operator := range core.Operators() {
-		names = append(names, operator.Name)
+		if !slices.Contains(ofModels, operator.Name) {
+			names = append(names, operator.Name)
+		}
 	}
 	for _, file := range timing.Must(filepath.Glob(filepath.Join(flag.Arg(0), "expr-*.json"))) {
 		names = append(names, strings.TrimSuffix(filepath.Base(file), ".json"))
