@@ -3,7 +3,6 @@ package host
 import (
 	"cmp"
 	"encoding/base64"
-	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/tablefile"
 )
 
 // EmbedTables returns a pipeline with each table that is written {"dtype", "shape", "file"} read from files, so that it
@@ -32,12 +32,8 @@ func EmbedTables(pipeline []byte, files fs.FS, limits Limits) ([]byte, error) {
 		room := (most - len(embedded) - len(text) + copied) / 4 * 3
 		data, err := readAtMost(files, path.Clean(c.Value.Text()), max(room, 0)+1)
 		var failure *Error
-		if system, ok := errors.AsType[*fs.PathError](err); ok {
-			err = system.Err
-		}
 		if err != nil {
-			failure = fault.New(CodeSpec, "the table's file %s cannot be read: %v", c.Value.Describe(), err).
-				WithHint("Name it from the pipeline's directory, inside which it must lie.")
+			failure = tablefile.Unreadable(c.Value.Describe(), err)
 		} else if len(data) > room {
 			failure = fault.Exceeded("specBytes", most, "the pipeline has too many bytes with the table in %s", c.Value.Describe())
 		}
@@ -73,8 +69,9 @@ func appendTableFiles(found []json.Cursor, v json.Value) []json.Cursor {
 }
 
 func readAtMost(files fs.FS, name string, bytes int) ([]byte, error) {
-	if info, err := fs.Stat(files, name); err != nil || !info.Mode().IsRegular() { // a pipe may never answer
-		return nil, cmp.Or(err, errors.New("it is not a plain file"))
+	err := tablefile.CheckPlain(files, name)
+	if err != nil {
+		return nil, err
 	}
 	file, err := files.Open(name)
 	if err != nil {

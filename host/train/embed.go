@@ -8,11 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/host"
 	"github.com/skewless/skewless/internal/json"
+	"github.com/skewless/skewless/internal/tablefile"
 	"github.com/skewless/skewless/internal/zones"
 )
 
@@ -136,16 +137,9 @@ func (f *joinedFile) add(column joinedColumn) {
 // path returns where the file is, after checking that it is a plain file inside dir.
 func (f *joinedFile) path(dir string) (string, error) {
 	name := f.entry.Get("file").Text()
-	info, err := directory(dir).Stat(name)
-	if system, ok := errors.AsType[*fs.PathError](err); ok {
-		err = system.Err
-	}
-	if err == nil && !info.Mode().IsRegular() {
-		err = errors.New("it is not a plain file")
-	}
+	err := tablefile.CheckPlain(directory(dir), name)
 	if err != nil {
-		return "", fault.New(fault.Spec, "the table's file %q cannot be read: %v", name, err).
-			WithHint("Name it from the pipeline's directory, inside which it must lie.")
+		return "", tablefile.Unreadable(strconv.Quote(name), err)
 	}
 	return filepath.Join(dir, name), nil
 }
