@@ -11,7 +11,7 @@ const slotBytes = 8
 
 // pinFrame makes the local stack pointer a constant of the function.
 func (g *graph) pinFrame(f *function, r record) {
-	frame := int64(slices.Max(append(r.pcTable(fieldFrameSize), 0)))
+	frame := r.frameSize()
 	resumes := slices.ContainsFunc(g.nodes[1:], func(n node) bool { return n.resumes })
 	for i := range g.nodes {
 		p := pinner{address: f.address, above: slotBytes, shortAddresses: resumes && frame > 0}

@@ -13,6 +13,8 @@ const (
 	localPC  = 0
 	localSP  = 1
 	globalSP = 0
+
+	globalGoroutine = 2
 )
 
 // These stand in for branches, and their value is the index of a node. No real opcode has these numbers.
@@ -174,11 +176,13 @@ func (n *node) addUnwind(m *module) (returns bool) {
 		n.code = append(n.code[:len(n.code)-2], instruction{op: opReturn})
 		return false
 	}
-	n.code = append(n.code,
-		instruction{op: opIf, value: noResult},
-		instruction{op: opI32Const, value: 1},
-		instruction{op: opReturn},
-		instruction{op: opEnd},
-	)
+	n.code = append(n.code, unwind...)
 	return true
+}
+
+// unwind follows a call, and returns 1 if that did.
+var unwind = []instruction{{op: opIf, value: noResult}, {op: opI32Const, value: 1}, {op: opReturn}, {op: opEnd}}
+
+func startsWithUnwind(code []instruction) bool {
+	return startsWith(code, opIf, opI32Const, opReturn, opEnd)
 }

@@ -35,14 +35,13 @@ func computeIndex(m *module) {
 
 	start := m.entryPoint()
 	fill := indexFiller{
-		counter:     start.localCount(),
+		counter:     start.addLocal(typeI32),
 		count:       int64(count),
 		table:       int64(m.symbols.word(wordFunctions)),
 		firstRecord: int64(firstRecord),
 		firstEntry:  int64(firstEntry),
 		step:        int64(step),
 	}
-	start.locals = append(start.locals, localGroup{1, typeI32})
 	start.body = slices.Concat(fill.code(), start.body)
 }
 

@@ -27,6 +27,7 @@ const (
 	opFirstLoad    = 0x28
 	opI32Load      = 0x28
 	opI64Load      = 0x29
+	opI32Load16U   = 0x2f
 	opLastLoad     = 0x35
 	opI32Store     = 0x36
 	opI64Store     = 0x37
@@ -41,11 +42,13 @@ const (
 	opI32Eqz       = 0x45
 	opI32Eq        = 0x46
 	opI32Ne        = 0x47
+	opI32LtU       = 0x49
 	opI64Eq        = 0x51
 	opI64Eqz       = 0x50
 	opI32Add       = 0x6a
 	opI32Sub       = 0x6b
 	opI32Mul       = 0x6c
+	opI32And       = 0x71
 	opI64Add       = 0x7c
 	opI64ShrU      = 0x88
 	opWrap         = 0xa7 // i32.wrap_i64
@@ -78,6 +81,8 @@ func isAccess(op byte) bool  { return op >= opFirstLoad && op <= opLastStore }
 func isLoad(op byte) bool    { return op >= opFirstLoad && op <= opLastLoad }
 func isStore(op byte) bool   { return op > opLastLoad && op <= opLastStore }
 func isNumeric(op byte) bool { return op >= opI32Eqz && op <= opLastNumeric }
+
+func isCall(in instruction) bool { return in.op == opCall || in.op == opCallIndirect }
 
 func hasIndex(op byte) bool {
 	return op == opBr || op == opBrIf || op == opCall || op >= opLocalGet && op <= opGlobalSet || op == opMemorySize || op == opMemoryGrow

@@ -1,6 +1,6 @@
 // Command tighten rewrites a module from Go's linker into a smaller and faster one that does the same.
 //
-//	tighten [-skip PASS,...] [-keep-symbols] [-sizes PACKAGE] IN.wasm OUT.wasm
+//	tighten [-skip PASS,...] [-keep-names] [-sizes PACKAGE] IN.wasm OUT.wasm
 //
 // It knows the code and tables of one Go toolchain, the one that the Makefile pins, and fails on anything that
 // it does not recognise. The input must have its name section. README.md says how to move to a new toolchain.
@@ -18,7 +18,7 @@ import (
 func main() {
 	log.SetFlags(0)
 	skip := flag.String("skip", "", "leave out these passes, and those that need them")
-	keepSymbols := flag.Bool("keep-symbols", false, "keep names, lines and tracebacks, as profiles need")
+	keepNames := flag.Bool("keep-names", false, "keep the functions' names, and so their order, as a profile needs")
 	sizes := flag.String("sizes", "", "print the compressed size of each package, or of each function of this one; \"all\" names none")
 	flag.Usage = usage
 	flag.Parse()
@@ -32,10 +32,8 @@ func main() {
 			usage()
 		}
 	}
-	for _, p := range passes {
-		if p.losesSymbols && *keepSymbols {
-			skipped = append(skipped, p.name)
-		}
+	if *keepNames {
+		skipped = append(skipped, "arrange")
 	}
 
 	input, err := os.ReadFile(flag.Arg(0))
@@ -47,7 +45,7 @@ func main() {
 	if *sizes != "" {
 		printSizes(os.Stdout, m, *sizes)
 	}
-	if err := os.WriteFile(flag.Arg(1), m.write(*keepSymbols), 0o644); err != nil {
+	if err := os.WriteFile(flag.Arg(1), m.write(*keepNames), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }

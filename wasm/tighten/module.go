@@ -32,7 +32,9 @@ type module struct {
 	memory      []byte // This is the memory as the data section leaves it.
 	symbols     symbols
 
-	isSimplified bool
+	isSimplified    bool
+	hasOneGoroutine bool  // Only then can functions be straight.
+	straightAddress int64 // This is the address of the function whose record all straight ones share.
 }
 
 type function struct {
@@ -42,6 +44,7 @@ type function struct {
 	address int64
 
 	lacksParameter bool
+	isStraight     bool
 
 	frameSizes, stackMaps pcTable // They are nil until its addresses are renumbered or its symbols stripped.
 }
@@ -63,6 +66,12 @@ func (f *function) localCount() int64 {
 	return n
 }
 
+// addLocal returns the number of a new local.
+func (f *function) addLocal(kind byte) int64 {
+	f.locals = append(f.locals, localGroup{1, kind})
+	return f.localCount() - 1
+}
+
 func (f *function) isRuntime() bool {
 	return strings.HasPrefix(f.name, "runtime") || strings.HasPrefix(f.name, "internal")
 }
@@ -80,6 +89,13 @@ func (m *module) named(name string) *function {
 	require(at >= 0, "a function "+name)
 	return &m.functions[at]
 }
+
+// indexOf returns the number by which a function is called. It holds until the functions are arranged.
+func (m *module) indexOf(f *function) int64 {
+	return int64(m.imports) + (f.address-firstPC)>>addressBits
+}
+
+func (m *module) recordOf(f *function) record { return m.symbols.record(int(m.indexOf(f)) - m.imports) }
 
 const header = "\x00asm\x01\x00\x00\x00"
 

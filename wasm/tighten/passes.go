@@ -12,8 +12,6 @@ type pass struct {
 	doc  string
 	// needs names the passes that must have run before it.
 	needs []string
-	// losesSymbols says that it takes away what a profile or a traceback reads.
-	losesSymbols bool
 
 	onFunction func(j *job)
 	onModule   func(m *module)
@@ -31,26 +29,30 @@ type job struct {
 // passes are in the order that they run.
 var passes = []pass{
 	{name: "simplify", doc: "drop conversions between 32 and 64 bits, and other waste", onModule: simplifyAll},
+	{name: "stack", doc: "give the main goroutine a large stack, and a way to wait for the others", onModule: prepareForStraight},
 	{name: "barriers", doc: "drop write barriers outside the runtime", needs: []string{"simplify", "restructure"},
 		onFunction: func(j *job) { j.dropBarriers(j.module, j.function) }},
-	{name: "last-words", doc: "drop the figures that the runtime prints before it throws", needs: []string{"restructure"}, losesSymbols: true,
+	{name: "last-words", doc: "drop the figures that the runtime prints before it throws", needs: []string{"restructure"},
 		onFunction: func(j *job) { j.dropLastWords(j.module) }},
 	{name: "checks", doc: "send a function's failed nil and bounds checks to one place", needs: []string{"restructure"},
 		onFunction: func(j *job) { j.mergeFailedChecks(j.module) }},
 	{name: "restructure", doc: "rebuild real loops and branches from Go's table of jumps", onFunction: (*job).orderNodes},
-	{name: "renumber", doc: "number return addresses 1, 2, 3", needs: []string{"restructure", "symbols"}, losesSymbols: true,
+	{name: "renumber", doc: "number return addresses 1, 2, 3", needs: []string{"restructure", "symbols"},
 		onFunction: unlessAssembly(func(j *job) { j.renumber(j.items, j.function, j.record) })},
 	{name: "frame", doc: "keep the stack pointer's local still", needs: []string{"simplify", "restructure"},
 		onFunction: unlessAssembly(func(j *job) { j.pinFrame(j.function, j.record) })},
 	{name: "locals", doc: "move a value that is used once to where it is used", needs: []string{"frame"},
 		onFunction: unlessAssembly((*job).forwardLocals)},
-	{name: "diagnostics", doc: "empty the runtime's tracer, profiles and tracebacks", losesSymbols: true, onModule: dropDiagnostics},
-	{name: "symbols", doc: "zero names, files and lines", needs: []string{"diagnostics"}, losesSymbols: true, onModule: stripSymbols},
-	{name: "manual", doc: "zero the operators' descriptions", losesSymbols: true, onModule: stripManual},
-	{name: "types", doc: "zero what only reflection reads of types", needs: []string{"diagnostics"}, losesSymbols: true, onModule: stripTypes},
-	{name: "buckets", doc: "shrink the table that finds a function by its address", losesSymbols: true, onModule: shrinkBuckets},
-	{name: "index", doc: "compute the index of functions at the start", needs: []string{"symbols"}, losesSymbols: true, onModule: computeIndex},
-	{name: "arrange", doc: "order the functions so that they compress, which takes some seconds", losesSymbols: true, onModule: arrange},
+	{name: "straight", doc: "never resume a function outside the runtime, and drop its maps of pointers",
+		needs: []string{"stack", "barriers", "locals", "symbols"}, onFunction: unlessAssembly((*job).straighten)},
+	{name: "waits", doc: "do not wait after a call of a straight function", needs: []string{"straight"}, onModule: dropNeedlessWaits},
+	{name: "diagnostics", doc: "empty the runtime's tracer, profiles and tracebacks", onModule: dropDiagnostics},
+	{name: "symbols", doc: "zero names, files and lines", needs: []string{"diagnostics"}, onModule: stripSymbols},
+	{name: "manual", doc: "zero the operators' descriptions", onModule: stripManual},
+	{name: "types", doc: "zero what only reflection reads of types", needs: []string{"diagnostics"}, onModule: stripTypes},
+	{name: "buckets", doc: "shrink the table that finds a function by its address", onModule: shrinkBuckets},
+	{name: "index", doc: "compute the index of functions at the start", needs: []string{"symbols"}, onModule: computeIndex},
+	{name: "arrange", doc: "order the functions so that they compress, which takes some seconds", onModule: arrange},
 }
 
 // unlessAssembly leaves alone what switches stacks, or has addresses that others compute, such as the one after goexit's first instruction.

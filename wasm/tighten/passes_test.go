@@ -154,7 +154,7 @@ func TestSkippingAPassSkipsThoseThatNeedIt(t *testing.T) {
 	for _, p := range passesWithout([]string{"restructure", "diagnostics"}) {
 		names = append(names, p.name)
 	}
-	if !slices.Equal(names, []string{"simplify", "manual", "buckets", "arrange"}) {
+	if !slices.Equal(names, []string{"simplify", "stack", "manual", "buckets", "arrange"}) {
 		t.Errorf("these are left: %v", names)
 	}
 }

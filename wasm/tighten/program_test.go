@@ -93,7 +93,7 @@ func TestTheShippedModuleAgreesWithTheLinkedOneUnderStress(t *testing.T) {
 		fmt.Fprintf(&rows, "%d,key%x\n", i%1000-1, i*i)
 	}
 	results := func(options ...host.Option) (results []string) {
-		for _, depth := range []int{3, 450} {
+		for _, depth := range []int{3, 497} {
 			data := []host.Batch{host.CSV(rows.Bytes())}
 			fitted := must(host.Fit(t.Context(), deepSpec(depth), data, host.FitOptions{SkipInvalid: true, Statistics: true}, options...))
 			p := must(host.Load(t.Context(), fitted.Pipeline, options...))

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 )
 
 // Go's runtime keeps a record of each function. This file finds and reads them.
@@ -25,6 +26,7 @@ const (
 const (
 	fieldEntry       = 0
 	fieldName        = 1
+	fieldArguments   = 2
 	fieldDeferReturn = 3
 	fieldFrameSize   = 4
 	fieldFile        = 5
@@ -83,6 +85,12 @@ func (r record) get(field int) uint32        { return le.Uint32(r.bytes[4*field:
 func (r record) set(field int, value uint32) { le.PutUint32(r.bytes[4*field:], value) }
 func (r record) isAssembly() bool            { return r.get(fieldFlags)&flagAssembly != 0 }
 func (r record) funcDatas() int              { return int(r.get(fieldFlags) >> funcDatasShift) }
+
+// id is 0 unless the runtime treats the function in some special way.
+func (r record) id() byte      { return r.bytes[4*fieldFlags] }
+func (r record) setID(id byte) { r.bytes[4*fieldFlags] = id }
+
+func (r record) frameSize() int64 { return int64(slices.Max(append(r.pcTable(fieldFrameSize), 0))) }
 
 // stackMapField returns the field that has the table of indexes of pointer maps, or -1.
 func (r record) stackMapField() int {

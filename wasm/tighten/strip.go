@@ -40,6 +40,10 @@ func stripSymbols(m *module) {
 			f.frameSizes = r.pcTable(fieldFrameSize)
 			f.stackMaps = r.pcTable(r.stackMapField())
 		}
+		if f.isStraight {
+			m.shareRecord(f, r)
+		}
+		hasMaps := !f.isDropped() && !f.isStraight
 		pcDatas := int(r.get(fieldPCDatas))
 		for _, field := range []int{fieldName, fieldFrameSize, fieldFile, fieldLine, fieldUnit, fieldStartLine} {
 			r.set(field, 0)
@@ -47,7 +51,7 @@ func stripSymbols(m *module) {
 		clear(r.bytes[4*fields:][:4*pcDatas])
 		if !f.isDropped() {
 			r.set(fieldFrameSize, store(f.frameSizes))
-			if r.stackMapField() >= 0 {
+			if hasMaps && r.stackMapField() >= 0 {
 				r.set(r.stackMapField(), store(f.stackMaps))
 			}
 			if strings.HasPrefix(f.name, runtimeName) {
@@ -56,7 +60,7 @@ func stripSymbols(m *module) {
 		}
 		for k := range r.funcDatas() {
 			offset := r.get(fields + pcDatas + k)
-			keep := slices.Contains(neededFuncData, k) && !f.isDropped()
+			keep := slices.Contains(neededFuncData, k) && hasMaps
 			needed[offset] = needed[offset] || keep
 			if !keep {
 				r.set(fields+pcDatas+k, noFuncData)

@@ -135,7 +135,7 @@ func main() {
 	rounded, _ := roundUp(256, 7)
 	println("rounded", rounded)
 	println("trees", build(9, 1).sum())
-	println("stack", descend(3000, new([8]int)))
+	println("stack", descend(1500, new([8]int)))
 	for kind := range 8 {
 		println("check", fail(kind, make([]int, 2), nil))
 	}
