@@ -61,6 +61,6 @@ func ReadTable(text RawJSON) (table Table, err error) {
 		return Table{}, err
 	}
 	defer spec.Catch(&err)
-	read := spec.Node{}.Rewritten(value).Table(column.Float32)
+	read := spec.Detached(value).Table(column.Float32)
 	return Table{Rows: read.Rows, Width: read.Width, Values: read.F32}, nil
 }

@@ -61,5 +61,5 @@ func (g givenZones) Rules(name string) (zone.Rules, bool) {
 	if !rules.Exists() {
 		return zone.Rules{}, false
 	}
-	return spec.ReadZoneRules(spec.Node{Value: rules}), true
+	return spec.ReadZoneRules(spec.Detached(rules)), true
 }

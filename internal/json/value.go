@@ -35,23 +35,16 @@ func (v Value) Kind() Kind {
 	if v.raw == "" {
 		return Absent
 	}
-	switch v.raw[0] {
-	case 'n':
-		return Null
-	case 't', 'f':
-		return Bool
-	case '"':
-		return String
-	case '[':
-		return Array
-	case '{':
-		return Object
-	}
-	return Number
+	return kindsByFirstByte[v.raw[0]]
+}
+
+var kindsByFirstByte = [256]Kind{
+	'n': Null, 't': Bool, 'f': Bool, '"': String, '[': Array, '{': Object, '-': Number,
+	'0': Number, '1': Number, '2': Number, '3': Number, '4': Number, '5': Number, '6': Number, '7': Number, '8': Number, '9': Number,
 }
 
 // Exists reports whether the value is neither absent nor null.
-func (v Value) Exists() bool { return v.Kind() > Null }
+func (v Value) Exists() bool { return v.raw != "" && v.raw[0] != 'n' }
 
 // String returns the value's JSON text.
 func (v Value) String() string { return v.raw }

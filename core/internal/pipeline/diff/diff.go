@@ -87,7 +87,7 @@ func sameOp(a, b *graph.Node) bool {
 }
 
 // definition returns a node's object in the file, with the contents of the tables that it names.
-func definition(p *graph.Pipeline, n *graph.Node) spec.Fields {
+func definition(p *graph.Pipeline, n *graph.Node) *spec.Fields {
 	switch {
 	case n.Input != nil:
 		return n.Input.Fields
@@ -98,7 +98,7 @@ func definition(p *graph.Pipeline, n *graph.Node) spec.Fields {
 }
 
 // keyChanges words the members in which two objects differ.
-func keyChanges(before, after spec.Fields) string {
+func keyChanges(before, after *spec.Fields) string {
 	keys := slices.Clone(before.Keys)
 	for _, key := range after.Keys {
 		if !slices.Contains(keys, key) {

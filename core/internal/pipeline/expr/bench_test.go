@@ -35,7 +35,7 @@ func BenchmarkExpression(b *testing.B) {
 		"month(t)", "week(t)", "cyclic_sin(hour(t), 24)", "distance_km(a, b, 51.5, 0)",
 	} {
 		b.Run(text, func(b *testing.B) {
-			e := expr.Parse(spec.Node{Value: json.Of(text)})
+			e := expr.Parse(spec.Detached(json.Of(text)))
 			rng := rand.New(rand.NewPCG(1, 1))
 			var in []*column.Column
 			var types []column.Type

@@ -258,7 +258,7 @@ func TestMistakesAreExplained(t *testing.T) {
 
 func TestMeaningLeavesOutSpelling(t *testing.T) {
 	meaning := func(text string) string {
-		return string(expr.Parse(spec.Node{Value: json.Of(text)}).AppendMeaning(nil))
+		return string(expr.Parse(spec.Detached(json.Of(text))).AppendMeaning(nil))
 	}
 	if meaning("a+b*2") != meaning(" `a` + (b * 2)") || meaning("a+b*2") == meaning("(a+b)*2") || meaning("a+1") == meaning("a+'1'") {
 		t.Error("the meaning must follow the expression's structure alone")

@@ -22,7 +22,7 @@ type Expression struct {
 	// Names are the columns that it reads, in the order that they first occur.
 	Names []string
 
-	source spec.Node
+	source *spec.Node
 	names  hashtable.Strings
 	terms  []term // each after its operands
 }
@@ -40,7 +40,7 @@ func Quote(name string) string {
 }
 
 // Parse reads the expression that is a node's text. Like the node's methods, it fails by a panic.
-func Parse(source spec.Node) *Expression {
+func Parse(source *spec.Node) *Expression {
 	e := &Expression{source: source}
 	e.terms = e.parse(source.Word())
 	for _, t := range e.terms {

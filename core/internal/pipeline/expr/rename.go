@@ -8,7 +8,7 @@ import (
 // Rename returns an expression in which each name of an input or a feature has gone through rename.
 func Rename(text string, rename func(string) string) (renamed string, err error) {
 	defer spec.Catch(&err)
-	e := &Expression{source: spec.Node{Value: json.Of(text)}}
+	e := &Expression{source: spec.Detached(json.Of(text))}
 	copied := 0
 	for _, t := range e.parse(text) {
 		if t.form != name {

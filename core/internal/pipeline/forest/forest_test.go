@@ -165,7 +165,7 @@ func read(text string) (trees *Trees, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return Read(spec.Node{}.Rewritten(value)), nil
+	return Read(spec.Detached(value)), nil
 }
 
 // drawParts returns a matrix of nine slots, and the same as a dense part, a one-hot part and a part with listed entries.

@@ -19,7 +19,7 @@ const maxCells = 1 << 28
 
 // Read decodes and checks a table of trees, which docs/models.md describes. It fails as a [spec.Node] does.
 // The nodes are in preorder and name no children, so no file can describe a cycle.
-func Read(n spec.Node) *Trees {
+func Read(n *spec.Node) *Trees {
 	f := n.Fields().Allow("tests", "nodes", "values", "outputs", "left_shares")
 	t := new(Trees)
 	groups := f.Get("tests").List()
@@ -53,7 +53,7 @@ func Read(n spec.Node) *Trees {
 }
 
 // readGroup adds the tests of one slot.
-func (t *Trees) readGroup(n spec.Node) {
+func (t *Trees) readGroup(n *spec.Node) {
 	f := n.Fields().Allow("slot", "thresholds", "sets", "missing")
 	g := group{
 		slot:          int(f.Get("slot").Integer(int64(max(0, t.HighestSlot())), math.MaxInt32)),
@@ -87,7 +87,7 @@ func (t *Trees) readGroup(n spec.Node) {
 	t.buckets += int(g.buckets)
 }
 
-func (t *Trees) readThresholds(g *group, n spec.Node) {
+func (t *Trees) readThresholds(g *group, n *spec.Node) {
 	thresholds := n.Table(column.Float64).F64
 	previous := math.Inf(-1)
 	for _, x := range thresholds {
@@ -103,7 +103,7 @@ func (t *Trees) readThresholds(g *group, n spec.Node) {
 	t.registers = append(t.registers, r, r)
 }
 
-func (t *Trees) readSets(g *group, n spec.Node) {
+func (t *Trees) readSets(g *group, n *spec.Node) {
 	g.categories = new(hashtable.Ints)
 	for _, set := range n.List() {
 		for _, category := range set.Constants(column.Int32).I64 {
@@ -121,7 +121,7 @@ func (t *Trees) readSets(g *group, n spec.Node) {
 }
 
 // packedNodes returns the nodes as varints, which is how all but the smallest files have them.
-func packedNodes(n spec.Node) []byte {
+func packedNodes(n *spec.Node) []byte {
 	if n.Kind() == json.String {
 		packed, err := base64.StdEncoding.DecodeString(n.Text())
 		n.Expect(err == nil, "base64 text")
@@ -137,7 +137,7 @@ func packedNodes(n spec.Node) []byte {
 // nodeReader turns packed nodes into splits.
 type nodeReader struct {
 	*Trees
-	place       spec.Node
+	place       *spec.Node
 	packed      []byte
 	groupOfTest []int32
 	valueRows   int
@@ -151,7 +151,7 @@ type opening struct {
 	parent, side, depth int32
 }
 
-func (t *Trees) readNodes(n spec.Node, groupOfTest []int32, valueRows int) {
+func (t *Trees) readNodes(n *spec.Node, groupOfTest []int32, valueRows int) {
 	r := nodeReader{Trees: t, place: n, packed: packedNodes(n), groupOfTest: groupOfTest, valueRows: valueRows}
 	n.Expect(len(r.packed) > 0, "at least one tree")
 	nodes := 0
@@ -207,7 +207,7 @@ func (r *nodeReader) readNode(depth int32) node {
 	return node(own)
 }
 
-func (t *Trees) readOutputs(n spec.Node) {
+func (t *Trees) readOutputs(n *spec.Node) {
 	t.Outputs = t.valueWidth
 	if t.Outputs > MaxOutputs {
 		n.Fail("the trees have %d outputs, expected at most %d", t.Outputs, MaxOutputs)
@@ -226,7 +226,7 @@ func (t *Trees) readOutputs(n spec.Node) {
 	}
 }
 
-func (t *Trees) readShares(n spec.Node) {
+func (t *Trees) readShares(n *spec.Node) {
 	if !n.Exists() {
 		return
 	}

@@ -87,7 +87,7 @@ func Load(text string, limits limit.Limits) (p *Pipeline, err error) {
 	return loaded, nil
 }
 
-func (p *Pipeline) add(name string, place spec.Node, n *Node) {
+func (p *Pipeline) add(name string, place *spec.Node, n *Node) {
 	if name == "" {
 		place.Fail("a name cannot be empty")
 	}
@@ -99,7 +99,7 @@ func (p *Pipeline) add(name string, place spec.Node, n *Node) {
 }
 
 // addRule reads {"expr": …} as the feature that the op expr would make of it.
-func (p *Pipeline) addRule(name string, place spec.Node) {
+func (p *Pipeline) addRule(name string, place *spec.Node) {
 	rule := place.Fields().Allow("expr", "severity", "description")
 	rule.Get("expr").Name()
 	feature := place.Rewritten(json.Members("op", "expr", "expr", rule.Get("expr").Value))
@@ -126,7 +126,7 @@ func (p *Pipeline) Names() []string {
 	return names
 }
 
-func (p *Pipeline) find(name string, place spec.Node) *Node {
+func (p *Pipeline) find(name string, place *spec.Node) *Node {
 	n := p.Node(name)
 	if n == nil {
 		place.FailWithHint(fault.Suggest(name, p.Names()), "no input or feature is named %q", name)

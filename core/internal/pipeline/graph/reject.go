@@ -207,5 +207,5 @@ func missingHint(origin *step) string {
 	if origin.input == nil || origin.input.Supplied {
 		return fault.Sprintf(`Put an "impute" after %q, %s`, origin.node.Name, allow)
 	}
-	return fault.Sprintf(`Give %s a "default", put an "impute" after it, %s`, origin.input.Fields.Path, allow)
+	return fault.Sprintf(`Give %s a "default", put an "impute" after it, %s`, origin.input.Fields.Path(), allow)
 }

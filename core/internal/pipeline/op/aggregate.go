@@ -27,7 +27,7 @@ var aggregateDef = &Def{
 
 func buildAggregate(b *Builder) Op {
 	requireKeys(b)
-	lists := []spec.Node{b.Get("keys")}
+	lists := []*spec.Node{b.Get("keys")}
 	if b.Inputs > 1 {
 		lists = b.Get("keys").List()
 		b.Get("keys").Expect(len(lists) == b.Inputs, "a list of values for each input")

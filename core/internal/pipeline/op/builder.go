@@ -12,7 +12,7 @@ import (
 // Builder is a feature as the pipeline file gives it, from which an [Op] or a [Learner] is made.
 // Like the nodes that it hands out, it fails by a panic that loading recovers.
 type Builder struct {
-	spec.Fields
+	*spec.Fields
 	Def    *Def
 	Limits limit.Limits
 
@@ -28,7 +28,7 @@ type Builder struct {
 // Operand is an input or feature that an op reads.
 type Operand struct {
 	Name  string
-	Place spec.Node // Place is where the feature names it.
+	Place *spec.Node // Place is where the feature names it.
 	Type  column.Type
 	Label func(i int64) string // Label is its [Op.Label], and may be nil.
 	// Sources traces its slots back to the batch's columns.
@@ -39,7 +39,7 @@ type Operand struct {
 }
 
 // NewBuilder finds a feature's op, checks the types of its parameters and lists its operands by name.
-func NewBuilder(feature spec.Node, limits limit.Limits) *Builder {
+func NewBuilder(feature *spec.Node, limits limit.Limits) *Builder {
 	feature.Expect(feature.Kind() == json.Object, `an object such as {"op": "log1p", "input": "x"}`)
 	b := &Builder{Fields: feature.Fields(), Limits: limits}
 	defs := All()
@@ -70,7 +70,7 @@ func (b *Builder) checkKeys() {
 	checkParams(b.Fields.Get("fit").Fields(), b.Def.FitParams, nil)
 }
 
-func checkParams(f spec.Fields, params []Param, otherKeys []string) {
+func checkParams(f *spec.Fields, params []Param, otherKeys []string) {
 	for _, p := range params {
 		otherKeys = append(otherKeys, p.Name)
 	}
@@ -105,7 +105,7 @@ func checkParams(f spec.Fields, params []Param, otherKeys []string) {
 }
 
 func (b *Builder) findOperands() {
-	add := func(n spec.Node) { b.In = append(b.In, Operand{Name: n.Name(), Place: n}) }
+	add := func(n *spec.Node) { b.In = append(b.In, Operand{Name: n.Name(), Place: n}) }
 	inputs := b.Get("input")
 	if b.Def.Many || b.Get("inputs").Exists() {
 		inputs.Expect(!inputs.Exists(), `either "input" or "inputs"`)
@@ -127,7 +127,7 @@ func (b *Builder) findOperands() {
 	b.Inputs = len(b.In)
 	b.references = make([][]int, len(b.Def.Params))
 	for i, p := range b.Def.Params {
-		names := []spec.Node{b.Get(p.Name)}
+		names := []*spec.Node{b.Get(p.Name)}
 		if p.Type != Reference || !names[0].Exists() || p.OnlyToFit && !b.Unfitted() {
 			continue
 		}
@@ -146,18 +146,19 @@ func (b *Builder) findOperands() {
 }
 
 // Get returns a parameter, or its default if the feature leaves it out.
-func (b *Builder) Get(name string) spec.Node { return withDefault(b.Fields, b.Def.Params, name) }
+func (b *Builder) Get(name string) *spec.Node { return withDefault(b.Fields, b.Def.Params, name) }
 
 // Option returns a key of "fit", or its default.
-func (b *Builder) Option(name string) spec.Node {
+func (b *Builder) Option(name string) *spec.Node {
 	return withDefault(b.Fields.Get("fit").Fields(), b.Def.FitParams, name)
 }
 
-func withDefault(f spec.Fields, params []Param, name string) spec.Node {
+func withDefault(f *spec.Fields, params []Param, name string) *spec.Node {
 	n := f.Get(name)
 	at := paramIndex(params, name)
 	if at >= 0 && !n.Exists() && params[at].Default != "" {
-		n.Value, _ = json.Parse(params[at].Default)
+		value, _ := json.Parse(params[at].Default)
+		return n.Rewritten(value)
 	}
 	return n
 }

@@ -65,7 +65,7 @@ func floatOperand(b *Builder, name string) int {
 	return k
 }
 
-func requireRows(b *Builder, n spec.Node, rows int, expected int64) {
+func requireRows(b *Builder, n *spec.Node, rows int, expected int64) {
 	if int64(rows) != expected {
 		n.Fail("this has %d rows, but %s needs %d", rows, b.Def.Name, expected)
 	}

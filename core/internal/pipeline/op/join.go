@@ -31,10 +31,10 @@ type keyedTables struct {
 	indexes []*keyIndex
 }
 
-func (t *keyedTables) index(b *Builder, lists []spec.Node) *keyIndex {
+func (t *keyedTables) index(b *Builder, lists []*spec.Node) *keyIndex {
 	var name []byte
 	for i, list := range lists {
-		name = json.AppendString(name, list.Path)
+		name = json.AppendString(name, list.Path())
 		name = append(name, byte(b.In[i].Type.Kind))
 	}
 	at, added := t.names.Add(name)
@@ -57,7 +57,7 @@ func buildJoin(b *Builder) Op {
 	}
 	columns := table.Get("columns").Fields()
 	columns.Expect(len(columns.Keys) > 0, "an object with a list of values for each column")
-	find := func(name string, place spec.Node) spec.Node {
+	find := func(name string, place *spec.Node) *spec.Node {
 		values := columns.Get(name)
 		if !values.Exists() {
 			place.FailWithHint(fault.Choose(name, columns.Keys), "the table has no column %q", name)
@@ -66,12 +66,12 @@ func buildJoin(b *Builder) Op {
 		return values
 	}
 
-	on := []spec.Node{b.Get("on")}
+	on := []*spec.Node{b.Get("on")}
 	if on[0].Kind() == json.Array {
 		on = on[0].List()
 	}
 	b.Get("on").Expect(!b.Get("on").Exists() || len(on) == b.Inputs, "the name of a column for each input")
-	lists := make([]spec.Node, b.Inputs)
+	lists := make([]*spec.Node, b.Inputs)
 	for i, key := range b.In {
 		if b.Get("on").Exists() {
 			lists[i] = find(on[i].Name(), on[i])
@@ -108,7 +108,7 @@ func buildJoin(b *Builder) Op {
 }
 
 // kindOfColumn returns a column's declared type, or else that of its first value.
-func kindOfColumn(list, declared spec.Node) column.Kind {
+func kindOfColumn(list, declared *spec.Node) column.Kind {
 	if declared.Exists() {
 		return column.Kind(declared.Choice(column.KindNames...))
 	}

@@ -30,7 +30,7 @@ func requireKeys(b *Builder) {
 }
 
 // newKeyIndex reads a list of values for each input.
-func newKeyIndex(b *Builder, lists []spec.Node) *keyIndex {
+func newKeyIndex(b *Builder, lists []*spec.Node) *keyIndex {
 	for _, list := range lists {
 		list.Expect(list.Kind() == json.Array, "a list of keys")
 	}

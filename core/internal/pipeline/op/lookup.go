@@ -86,7 +86,7 @@ func buildLookup(b *Builder) Op {
 }
 
 // readIDs returns how many ids the vocabulary takes.
-func (l *lookup) readIDs(n spec.Node) (count int64) {
+func (l *lookup) readIDs(n *spec.Node) (count int64) {
 	if !n.Exists() {
 		return l.maskAt
 	}

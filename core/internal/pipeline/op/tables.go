@@ -15,7 +15,7 @@ import (
 type Tables struct {
 	keyed keyedTables
 
-	named   spec.Fields
+	named   *spec.Fields
 	keys    hashtable.Strings // A key's number is its table's index in decoded.
 	decoded []*column.Column
 
@@ -24,7 +24,7 @@ type Tables struct {
 }
 
 // NewTables reads an object of tables, which may be absent.
-func NewTables(n spec.Node) *Tables { return &Tables{named: n.Fields()} }
+func NewTables(n *spec.Node) *Tables { return &Tables{named: n.Fields()} }
 
 // Link puts the tables that a feature names in place of their names, so that its meaning covers their contents.
 func (t *Tables) Link(b *Builder) *Builder {
@@ -43,8 +43,8 @@ func (t *Tables) Link(b *Builder) *Builder {
 }
 
 // trees decodes a table of trees once, however many features use it.
-func (t *Tables) trees(n spec.Node) *forest.Trees {
-	at, added := t.forestPaths.Add([]byte(n.Path))
+func (t *Tables) trees(n *spec.Node) *forest.Trees {
+	at, added := t.forestPaths.Add([]byte(n.Path()))
 	if added {
 		t.forests = append(t.forests, forest.Read(n))
 	}
@@ -52,8 +52,8 @@ func (t *Tables) trees(n spec.Node) *forest.Trees {
 }
 
 // clipped returns a table of float32 whose rows are no longer than maxNorm, unless that is 0.
-func (t *Tables) clipped(n spec.Node, maxNorm float32) *column.Column {
-	at, added := t.keys.Add([]byte(n.Path + " " + json.Of(maxNorm).String()))
+func (t *Tables) clipped(n *spec.Node, maxNorm float32) *column.Column {
+	at, added := t.keys.Add([]byte(n.Path() + " " + json.Of(maxNorm).String()))
 	if !added {
 		return t.decoded[at]
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Constants reads a value, or a list of values, as a column of that kind with one in each row.
-func (n Node) Constants(kind column.Kind) *column.Column {
+func (n *Node) Constants(kind column.Kind) *column.Column {
 	c := &column.Column{Type: column.ScalarOf(kind)}
 	if n.Kind() != json.Array {
 		n.Expect(n.appendConstant(c, n.Value), Expectation(kind))
@@ -30,25 +30,25 @@ func (n Node) Constants(kind column.Kind) *column.Column {
 }
 
 // Constant reads one value as a column of that kind with one row.
-func (n Node) Constant(kind column.Kind) *column.Column {
+func (n *Node) Constant(kind column.Kind) *column.Column {
 	n.Expect(n.Kind() != json.Array, Expectation(kind))
 	return n.Constants(kind)
 }
 
 // Vocabulary reads a list of distinct values, and then another if that exists. Unless they are
 // strings, which go straight into the table as there may be millions, it returns them as a column too.
-func (n Node) Vocabulary(kind column.Kind, another Node) (*hashtable.Values, *column.Column) {
+func (n *Node) Vocabulary(kind column.Kind, another *Node) (*hashtable.Values, *column.Column) {
 	return n.distinctValues(kind, another, "vocabulary")
 }
 
 // Keys reads the keys of a table, which must be distinct.
-func (n Node) Keys(kind column.Kind) *hashtable.Values {
-	keys, _ := n.distinctValues(kind, Node{}, "table")
+func (n *Node) Keys(kind column.Kind) *hashtable.Values {
+	keys, _ := n.distinctValues(kind, Detached(json.Value{}), "table")
 	return keys
 }
 
-func (n Node) distinctValues(kind column.Kind, another Node, what string) (*hashtable.Values, *column.Column) {
-	twice := func(at Node) { at.Fail("%s is in the %s twice", at.Describe(), what) }
+func (n *Node) distinctValues(kind column.Kind, another *Node, what string) (*hashtable.Values, *column.Column) {
+	twice := func(at *Node) { at.Fail("%s is in the %s twice", at.Describe(), what) }
 	if kind != column.String {
 		list := n.Constants(kind)
 		if another.Exists() {
@@ -90,7 +90,7 @@ func Expectation(kind column.Kind) string {
 }
 
 // appendConstant adds a value that is inside the node to a column, and reports whether it is of the column's kind.
-func (n Node) appendConstant(c *column.Column, v json.Value) (ok bool) {
+func (n *Node) appendConstant(c *column.Column, v json.Value) (ok bool) {
 	var whole int64
 	switch c.Kind {
 	case column.Float32, column.Float64:
@@ -158,7 +158,7 @@ func ValueOf(c *column.Column, i int) json.Value {
 
 // Table reads a matrix of floats, one row of the result for each of its own. It is written as a
 // list of rows, as a list of numbers (one column), or as {"dtype", "shape", "base64"}.
-func (n Node) Table(kind column.Kind) *column.Column {
+func (n *Node) Table(kind column.Kind) *column.Column {
 	if n.Kind() == json.Object {
 		return n.packedTable(kind)
 	}
@@ -179,7 +179,7 @@ func (n Node) Table(kind column.Kind) *column.Column {
 	return t
 }
 
-func (n Node) packedTable(kind column.Kind) *column.Column {
+func (n *Node) packedTable(kind column.Kind) *column.Column {
 	f := n.Fields().Allow("dtype", "shape", "base64", "file")
 	if file := f.Get("file"); file.Exists() {
 		file.FailWithHint(`Run "skewless embed", or host.EmbedTables in Go.`, "the table's file has not been read")

@@ -14,21 +14,21 @@ const Version = 1
 
 // File is a pipeline file whose structure has been checked.
 type File struct {
-	Root     Fields
+	Root     *Fields
 	Inputs   []*Input
-	Features Fields // Features are keyed by name.
-	Rules    Fields // Rules are those across columns, keyed by name.
+	Features *Fields // Features are keyed by name.
+	Rules    *Fields // Rules are those across columns, keyed by name.
 	Outputs  []Output
 }
 
 // Output is an entry of "outputs".
 type Output struct {
 	Name          string
-	From          Node   // From is the name of the input or feature.
+	From          *Node  // From is the name of the input or feature.
 	Layout        string // Layout is one of Layouts, or is empty for the type's own.
 	AllowMissing  bool
 	AllowInfinite bool
-	Slots         Node // Slots is a list of names for the slots, or is absent.
+	Slots         *Node // Slots is a list of names for the slots, or is absent.
 }
 
 // Layouts are the forms that an output can take.
@@ -44,7 +44,7 @@ func Parse(text string, limits limit.Limits) (file *File, err error) {
 	if err != nil {
 		return nil, explainSyntax(err)
 	}
-	root := Node{Value: value, text: text, offset: value.Offset(), zones: &Zones{}}
+	root := rootOf(text, value)
 	root.Expect(value.Kind() == json.Object, "a pipeline, which is a JSON object")
 	file = &File{Root: root.Fields()}
 	checkVersion(file.Root.Get("skewless"))
@@ -87,7 +87,7 @@ func explainSyntax(err error) error {
 	return err
 }
 
-func checkVersion(n Node) {
+func checkVersion(n *Node) {
 	if !n.Exists() {
 		n.FailWithHint(fault.Sprintf(`Begin the file with "skewless": %d.`, Version), "the format version is missing")
 	}
@@ -97,9 +97,9 @@ func checkVersion(n Node) {
 	n.Integer(1, Version)
 }
 
-func parseOutput(n Node) Output {
+func parseOutput(n *Node) Output {
 	if n.Kind() != json.Object {
-		return Output{Name: n.Name(), From: n}
+		return Output{Name: n.Name(), From: n, Slots: n.member("slots", json.Value{})}
 	}
 	f := n.Fields().Allow("name", "from", "layout", "allow_missing", "allow_infinite", "slots")
 	out := Output{Name: f.Get("name").Name(), From: f.Get("from"), AllowMissing: f.Get("allow_missing").Flag(), Slots: f.Get("slots")}

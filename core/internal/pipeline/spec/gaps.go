@@ -6,7 +6,7 @@ import (
 )
 
 // ConstantsWithGaps reads a list of values as [Node.Constants] does, but takes null for a missing value.
-func (n Node) ConstantsWithGaps(kind column.Kind) *column.Column {
+func (n *Node) ConstantsWithGaps(kind column.Kind) *column.Column {
 	c := &column.Column{Type: column.ScalarOf(kind)}
 	gap := &column.Column{Type: c.Type, Rows: 1}
 	switch kind {

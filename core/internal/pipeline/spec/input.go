@@ -44,7 +44,7 @@ type Input struct {
 	Unit      batch.Format // Unit is that of numbers given for a timestamp, or 0 if numbers are refused.
 
 	Errors, Warnings Rules
-	Fields           Fields
+	Fields           *Fields
 }
 
 // Part says how a list input reads a cell that is an object.
@@ -78,7 +78,7 @@ var InputKeys = append([]string{
 	"zone",
 }, RuleKeys...)
 
-func parseInput(name string, n Node) *Input {
+func parseInput(name string, n *Node) *Input {
 	n.Expect(n.Kind() == json.Object, `an object such as {"type": "float32"}`)
 	f := n.Fields().Allow(InputKeys...)
 	in := &Input{
@@ -131,7 +131,7 @@ type PathSlip struct {
 }
 
 // findPathSlip returns nil for a sound path and for a plain name.
-func (in *Input) findPathSlip(n Node) *PathSlip {
+func (in *Input) findPathSlip(n *Node) *PathSlip {
 	mended := mendPath(n.Text())
 	for _, typo := range [...]string{"[*].", "[*]", "[.", ".[].", ".*."} {
 		if strings.Contains(mended, typo) {
@@ -176,7 +176,7 @@ func mendPath(path string) string {
 	return path
 }
 
-func onlyFor(f Fields, what string, ok bool, keys ...string) {
+func onlyFor(f *Fields, what string, ok bool, keys ...string) {
 	for _, key := range keys {
 		if !ok && f.Get(key).Exists() {
 			f.Get(key).Fail("%q applies only to %s", key, what)
@@ -184,7 +184,7 @@ func onlyFor(f Fields, what string, ok bool, keys ...string) {
 	}
 }
 
-func parseType(f Fields) column.Type {
+func parseType(f *Fields) column.Type {
 	f.Get("type").Expect(f.Get("type").Exists(), `a type such as "float32" or "string"`)
 	kind := column.Kind(f.Get("type").Choice(column.KindNames...))
 	shape := f.Get("shape").List()
@@ -203,7 +203,7 @@ func parseType(f Fields) column.Type {
 	return column.VectorOf(kind, int(width))
 }
 
-func (in *Input) parseMissing(f Fields) {
+func (in *Input) parseMissing(f *Fields) {
 	kind := in.Type.Kind
 	for _, n := range f.Get("not_missing").List() {
 		n.Name()
@@ -249,7 +249,7 @@ func (in *Input) parseMissing(f Fields) {
 // HasCSVOptions reports whether the input reads the cells of a CSV file in a way of its own.
 func (in *Input) HasCSVOptions() bool { return in.KeepSpaces || in.BlankIsText || in.CSVMissing != nil }
 
-func (in *Input) parseCSV(n Node) {
+func (in *Input) parseCSV(n *Node) {
 	f := n.Fields().Allow("keep_spaces", "blank_is_text", "missing")
 	onlyFor(f, "a string", in.Type.Kind == column.String, "blank_is_text")
 	in.BlankIsText = f.Get("blank_is_text").Flag()
@@ -262,7 +262,7 @@ func (in *Input) parseCSV(n Node) {
 	}
 }
 
-func parseRules(f Fields, t column.Type) Rules {
+func parseRules(f *Fields, t column.Type) Rules {
 	onlyFor(f, "a number or a timestamp", t.Kind != column.String, "min", "max")
 	onlyFor(f, "a float", t.Kind.IsFloat(), "finite")
 	onlyFor(f, "a string", t.Kind == column.String, "min_length", "max_length")

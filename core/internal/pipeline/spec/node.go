@@ -15,13 +15,28 @@ import (
 // which keeps the reading of some hundred parameters free of error plumbing.
 type Node struct {
 	json.Value
-	Path   string     // Path leads to the value or, if that is an absent member, to the object that lacks it.
-	absent string     // This is that member's key. Most are never named in a message, so their paths are not spelled.
+	parent *Node  // It is nil for the root.
+	key    string // This is the node's key, if it is a member of an object.
+	number int    // This is its place in a list, from 1, or else 0.
+	offset int    // This is the place of the value or, if it is absent, of the object that lacks it.
+	*surroundings
+}
+
+// surroundings are what a node shares with all that is inside it.
+type surroundings struct {
 	text   string     // This is the text of the whole file.
-	offset int        // This is the place of the value or, if it is absent, of the object that lacks it.
 	zones  *Zones     // These are the zones that the file stores.
-	zone   *zone.Zone // Times inside the value that have no offset are in this zone. It is nil for UTC.
-	pinned bool       // The value is not in the text, so all that is inside it has this offset.
+	zone   *zone.Zone // Times that have no offset are in this zone. It is nil for UTC.
+	pinned bool       // The value is not in the text, so all that is inside it has its offset.
+}
+
+// Detached returns a node for a value that is in no file.
+func Detached(v json.Value) *Node {
+	return &Node{Value: v, surroundings: &surroundings{zones: &Zones{}, pinned: true}}
+}
+
+func rootOf(text string, v json.Value) *Node {
+	return &Node{Value: v, offset: v.Offset(), surroundings: &surroundings{text: text, zones: &Zones{}}}
 }
 
 // Catch turns a failure of a [Node] into *err. It must be deferred.
@@ -36,67 +51,72 @@ func Catch(err *error) {
 }
 
 // Place gives e this node's path, line and column.
-func (n Node) Place(e *fault.Error) *fault.Error {
-	e.Path = n.fullPath()
+func (n *Node) Place(e *fault.Error) *fault.Error {
+	e.Path = n.Path()
 	e.Line, e.Column = json.Position(n.text, n.offset)
 	return e
 }
 
-func (n Node) fullPath() string {
-	if n.absent == "" || n.Path == "" {
-		return n.Path + n.absent
+// Path spells the way from the root to the node. Most nodes are never named in a message, so none keeps it.
+func (n *Node) Path() string {
+	switch {
+	case n.parent == nil:
+		return ""
+	case n.number > 0:
+		return n.parent.Path() + "[" + strconv.Itoa(n.number-1) + "]"
+	case n.parent.parent == nil:
+		return pathStep(n.key)
 	}
-	return n.Path + "." + n.absent
+	return n.parent.Path() + "." + pathStep(n.key)
 }
 
 // Zones returns the time zones that the node's file stores.
-func (n Node) Zones() *Zones {
-	if n.zones == nil {
-		return &Zones{}
-	}
-	return n.zones
-}
+func (n *Node) Zones() *Zones { return n.zones }
 
 // Fail reports a fault at this node. It does not return.
-func (n Node) Fail(format string, args ...any) { n.FailWithHint("", format, args...) }
+func (n *Node) Fail(format string, args ...any) { n.FailWithHint("", format, args...) }
 
 // FailWithHint is [Node.Fail] with a suggested fix.
-func (n Node) FailWithHint(hint, format string, args ...any) {
+func (n *Node) FailWithHint(hint, format string, args ...any) {
 	panic(n.Place(fault.New(fault.Spec, format, args...).WithHint("%s", hint)))
 }
 
 // Expect fails, saying what was expected and what was found, unless ok.
-func (n Node) Expect(ok bool, what string) {
+func (n *Node) Expect(ok bool, what string) {
 	if !ok {
 		n.Fail("expected %s, found %s", what, n.Describe())
 	}
 }
 
-// Child returns a node for a value inside this one.
-func (n Node) Child(step string, v json.Value) Node {
-	child := Node{Value: v, Path: n.fullPath() + step, text: n.text, offset: v.Offset(), zones: n.zones, zone: n.zone, pinned: n.pinned}
-	if len(child.Path) == len(step) {
-		child.Path = step[1:]
-	}
-	if v.Kind() == json.Absent || n.pinned {
-		child.offset = n.offset
+// member returns a node for a value inside this one.
+func (n *Node) member(key string, v json.Value) *Node {
+	child := &Node{Value: v, parent: n, key: key, offset: n.offset, surroundings: n.surroundings}
+	if v.Kind() != json.Absent && !n.pinned {
+		child.offset = v.Offset()
 	}
 	return child
 }
 
-// Rewritten returns a node with another value, whose faults are reported at this one's place.
-func (n Node) Rewritten(v json.Value) Node {
-	n.Value = v
-	n.pinned = true
-	return n
+func (n *Node) item(i int, v json.Value) *Node {
+	child := n.member("", v)
+	child.number = i + 1
+	return child
 }
 
-func (n Node) item(i int, v json.Value) Node { return n.Child("["+strconv.Itoa(i)+"]", v) }
+// Rewritten returns a node with another value, whose faults are reported at this one's place.
+func (n *Node) Rewritten(v json.Value) *Node {
+	pinned := *n.surroundings
+	pinned.pinned = true
+	rewritten := *n
+	rewritten.Value = v
+	rewritten.surroundings = &pinned
+	return &rewritten
+}
 
 // List returns the items of a list, or none if the node is absent.
-func (n Node) List() []Node {
+func (n *Node) List() []*Node {
 	n.Expect(!n.Exists() || n.Kind() == json.Array, "a list")
-	var items []Node
+	var items []*Node
 	for c := n.Walk(); c.Next(); {
 		items = append(items, n.item(len(items), c.Value))
 	}
@@ -104,25 +124,25 @@ func (n Node) List() []Node {
 }
 
 // Flag returns a boolean, which is false if the node is absent.
-func (n Node) Flag() bool {
+func (n *Node) Flag() bool {
 	n.Expect(!n.Exists() || n.Kind() == json.Bool, "true or false")
 	return n.True()
 }
 
 // Word returns a string, which is empty if the node is absent.
-func (n Node) Word() string {
+func (n *Node) Word() string {
 	n.Expect(!n.Exists() || n.Kind() == json.String, "a string")
 	return n.Text()
 }
 
 // Name returns a string that is not empty.
-func (n Node) Name() string {
+func (n *Node) Name() string {
 	n.Expect(n.Text() != "", "a name")
 	return n.Text()
 }
 
 // Choice returns the index of the node's string among choices, or -1 if the node is absent.
-func (n Node) Choice(choices ...string) int {
+func (n *Node) Choice(choices ...string) int {
 	if !n.Exists() {
 		return -1
 	}
@@ -134,14 +154,14 @@ func (n Node) Choice(choices ...string) int {
 }
 
 // Number returns a number that is not NaN.
-func (n Node) Number() float64 {
+func (n *Node) Number() float64 {
 	x, ok := n.Float()
 	n.Expect(ok && x == x, "a number")
 	return x
 }
 
 // Integer returns a whole number from low to high.
-func (n Node) Integer(low, high int64) int64 {
+func (n *Node) Integer(low, high int64) int64 {
 	v, ok := n.Int()
 	if !ok || v < low || v > high {
 		n.Expect(false, fault.Sprintf("a whole number from %d to %d", low, high))
@@ -151,25 +171,25 @@ func (n Node) Integer(low, high int64) int64 {
 
 // Fields is an object whose members have been found.
 type Fields struct {
-	Node
+	*Node
 	Keys   []string
-	Values []Node
+	Values []*Node
 }
 
 // Fields reads an object, which has no members if the node is absent. A key may not repeat.
-func (n Node) Fields() Fields {
+func (n *Node) Fields() *Fields {
 	n.Expect(!n.Exists() || n.Kind() == json.Object, "an object")
-	f := Fields{Node: n}
+	f := &Fields{Node: n}
 	if !n.Exists() {
 		return f
 	}
 	const few = 4
 	f.Keys = make([]string, 0, few)
-	f.Values = make([]Node, 0, few)
+	f.Values = make([]*Node, 0, few)
 	for c := n.Walk(); c.Next(); {
 		key := c.Key.Text()
 		f.Keys = append(f.Keys, key)
-		f.Values = append(f.Values, n.Child(pathStep(key), c.Value))
+		f.Values = append(f.Values, n.member(key, c.Value))
 	}
 	var seen hashtable.Strings
 	for i, key := range f.Keys {
@@ -192,23 +212,27 @@ func pathStep(key string) string {
 		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 		isDigit := '0' <= c && c <= '9'
 		if c != '_' && !isLetter && !isDigit {
-			return "." + fault.Quote(key)
+			return fault.Quote(key)
 		}
 	}
-	return "." + key
+	return key
 }
 
 // inZone returns the object with its members' times read in a zone.
-func (f Fields) inZone(z *zone.Zone) Fields {
-	f.Values = slices.Clone(f.Values)
-	for i := range f.Values {
-		f.Values[i].zone = z
+func (f *Fields) inZone(z *zone.Zone) *Fields {
+	zoned := *f.surroundings
+	zoned.zone = z
+	fields := &Fields{Node: f.Node, Keys: f.Keys}
+	for _, member := range f.Values {
+		inZone := *member
+		inZone.surroundings = &zoned
+		fields.Values = append(fields.Values, &inZone)
 	}
-	return f
+	return fields
 }
 
 // Allow fails at the first key that is not one of those given.
-func (f Fields) Allow(keys ...string) Fields {
+func (f *Fields) Allow(keys ...string) *Fields {
 	for i, key := range f.Keys {
 		if !slices.Contains(keys, key) {
 			f.keyNode(i).FailWithHint(fault.Choose(key, keys), "%q is not a key here", key)
@@ -218,8 +242,8 @@ func (f Fields) Allow(keys ...string) Fields {
 }
 
 // keyNode returns member i, placed at its key and not at its value.
-func (f Fields) keyNode(i int) Node {
-	member := f.Values[i]
+func (f *Fields) keyNode(i int) *Node {
+	member := *f.Values[i]
 	cursor := f.Walk()
 	for range i + 1 {
 		cursor.Next()
@@ -227,13 +251,13 @@ func (f Fields) keyNode(i int) Node {
 	if !member.pinned {
 		member.offset = cursor.Key.Offset()
 	}
-	return member
+	return &member
 }
 
 // Get returns a member, which is absent if the object lacks it.
-func (f Fields) Get(key string) Node {
+func (f *Fields) Get(key string) *Node {
 	if at := slices.Index(f.Keys, key); at >= 0 {
 		return f.Values[at]
 	}
-	return Node{Path: f.fullPath(), absent: key, text: f.text, offset: f.offset, zones: f.zones, pinned: f.pinned}
+	return f.member(key, json.Value{})
 }

@@ -111,7 +111,7 @@ func TestTablesInEitherSpellingAreTheSame(t *testing.T) {
 	}
 	for _, node := range file.Root.Get("tables").Fields().Values {
 		if table := node.Table(column.Float64); table.Rows != 2 || table.Width != 2 || !slices.Equal(table.F64, []float64{0.5, 2, -1, 0}) {
-			t.Errorf("%s is %+v", node.Path, table)
+			t.Errorf("%s is %+v", node.Path(), table)
 		}
 	}
 }

@@ -12,24 +12,26 @@ import (
 
 // Zones are the time zones whose rules a pipeline stores under "zones".
 type Zones struct {
-	stored Fields
-	zones  []*zone.Zone // numbered as stored.Keys
+	stored json.Value
+	names  []string
+	zones  []*zone.Zone // There is one for each name.
 }
 
 // StoreZonesHint says what to do about a zone whose rules are not stored.
 const StoreZonesHint = `Run "skewless embed" or fit the pipeline, which stores them.`
 
 // ReadZones reads the object "zones", which may be absent.
-func ReadZones(n Node) Zones {
-	z := Zones{stored: n.Fields()}
-	for _, rules := range z.stored.Values {
+func ReadZones(n *Node) Zones {
+	f := n.Fields()
+	z := Zones{stored: n.Value, names: f.Keys}
+	for _, rules := range f.Values {
 		z.zones = append(z.zones, zone.New(ReadZoneRules(rules)))
 	}
 	return z
 }
 
 // ReadZoneRules reads one entry of "zones".
-func ReadZoneRules(n Node) zone.Rules {
+func ReadZoneRules(n *Node) zone.Rules {
 	const firstSecond, lastSecond, day = -62135596800, 253402300799, 86400 // of the years 1 to 9999
 	f := n.Fields().Allow("changes", "offsets", "until")
 	var r zone.Rules
@@ -51,7 +53,7 @@ func ReadZoneRules(n Node) zone.Rules {
 
 // Find returns the zone of a stored name, of "UTC", or of an offset such as "+05:30". It returns nil for any other.
 func (z *Zones) Find(name string) *zone.Zone {
-	if at := slices.Index(z.stored.Keys, name); at >= 0 {
+	if at := slices.Index(z.names, name); at >= 0 {
 		return z.zones[at]
 	}
 	midnight, expected := literal.Time(raw.ViewBytes("1970-01-01T00:00:00"+name), literal.Style{})
@@ -63,7 +65,7 @@ func (z *Zones) Find(name string) *zone.Zone {
 
 // Explain words the error for a name that [Zones.Find] does not know.
 func (z *Zones) Explain(name string) (message, hint string) {
-	hint = fault.Suggest(name, z.stored.Keys)
+	hint = fault.Suggest(name, z.names)
 	if hint == "" {
 		hint = StoreZonesHint
 	}
@@ -71,7 +73,7 @@ func (z *Zones) Explain(name string) (message, hint string) {
 }
 
 // Named returns the zone that a node names, and fails if its rules are not stored.
-func (z *Zones) Named(n Node) *zone.Zone {
+func (z *Zones) Named(n *Node) *zone.Zone {
 	found := z.Find(n.Name())
 	if found == nil {
 		message, hint := z.Explain(n.Text())
@@ -85,14 +87,14 @@ func (z *Zones) AppendMeaning(dst []byte) []byte {
 	if len(z.zones) == 0 {
 		return dst
 	}
-	return AppendCanonical(dst, z.stored.Value)
+	return AppendCanonical(dst, z.stored)
 }
 
 // Document returns the root of a pipeline's text with nothing in it checked, or an absent node if the text is not JSON.
-func Document(text string) Node {
+func Document(text string) *Node {
 	value, err := json.Parse(text)
 	if err != nil {
-		return Node{}
+		return Detached(json.Value{})
 	}
-	return Node{Value: value, text: text, offset: value.Offset()}
+	return rootOf(text, value)
 }

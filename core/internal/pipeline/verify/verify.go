@@ -24,9 +24,9 @@ type comparison struct {
 	*graph.Run
 	pipeline  *graph.Pipeline
 	outputs   []spec.Output
-	names     []string    // of those
-	columns   []int       // of the run, by output
-	expected  []spec.Node // by row
+	names     []string     // of those
+	columns   []int        // of the run, by output
+	expected  []*spec.Node // by row
 	tolerance float64
 
 	rows, cells, differing int
@@ -139,7 +139,7 @@ func (c *comparison) Consume(chunk *batch.Chunk) error {
 }
 
 // compareRow takes a list of values, or the "indices" and "values" of the slots that are not 0.
-func (c *comparison) compareRow(out spec.Output, got *column.Column, row int, want spec.Node) {
+func (c *comparison) compareRow(out spec.Output, got *column.Column, row int, want *spec.Node) {
 	start, end := got.Row(row)
 	values := want.Items()
 	zero := json.Of(0)

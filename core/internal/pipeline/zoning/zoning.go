@@ -22,7 +22,7 @@ type Database interface {
 // use is a place where a pipeline names a zone.
 type use struct {
 	name  string
-	place spec.Node
+	place *spec.Node
 }
 
 // Lacking returns the zones that a pipeline names, and whose rules it does not store.
@@ -59,13 +59,13 @@ func Store(text string, database Database) (stored string, err error) {
 	return appendMembers(text, root.Value, "\n  \"zones\": {"+members+"\n  }"), nil
 }
 
-func lacking(root spec.Node) (uses []use) {
+func lacking(root *spec.Node) (uses []use) {
 	if root.Kind() != json.Object {
 		return nil // Loading it says what is wrong.
 	}
 	file := root.Fields()
 	stored := spec.ReadZones(file.Get("zones"))
-	add := func(name string, place spec.Node) {
+	add := func(name string, place *spec.Node) {
 		isListed := slices.ContainsFunc(uses, func(u use) bool { return u.name == name })
 		if !isListed && stored.Find(name) == nil {
 			uses = append(uses, use{name, place})
@@ -83,7 +83,7 @@ func lacking(root spec.Node) (uses []use) {
 }
 
 // textMembers returns the member of that key from each entry of a section, where it is a string.
-func textMembers(section spec.Node, key string) (members []spec.Node) {
+func textMembers(section *spec.Node, key string) (members []*spec.Node) {
 	for _, entry := range section.Fields().Values {
 		if entry.Kind() == json.Object && entry.Get(key).Kind() == json.String {
 			members = append(members, entry.Fields().Get(key))

@@ -70,7 +70,7 @@ func (f *feature) define(definition json.Value, kind string, recorder *validate.
 	if definition.Kind() != json.Object {
 		settings = json.Members("semantic", definition)
 	}
-	node := spec.Node{Value: json.Members(f.name, settings), Path: "features"}.Fields().Values[0]
+	node := spec.Detached(json.Members("features", json.Members(f.name, settings))).Fields().Values[0].Fields().Values[0]
 	word := node.Fields().Get("semantic")
 	word.Expect(word.Exists(), `a semantic such as "numerical"`)
 	semantic := Semantic(word.Choice(SemanticNames...))
