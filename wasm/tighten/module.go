@@ -12,6 +12,7 @@ const (
 	customSection   = 0
 	importSection   = 2
 	functionSection = 3
+	globalSection   = 6
 	exportSection   = 7
 	elementSection  = 9
 	codeSection     = 10
@@ -33,7 +34,9 @@ type module struct {
 	symbols     symbols
 
 	isSimplified    bool
-	hasOneGoroutine bool  // Only then can functions be straight.
+	isSimple        bool // The program uses none of the runtime that [unneeded] names.
+	messages        []message
+	hasFixedStacks  bool
 	straightAddress int64 // This is the address of the function whose record all straight ones share.
 }
 
@@ -44,7 +47,9 @@ type function struct {
 	address int64
 
 	lacksParameter bool
+	canBeStraight  bool
 	isStraight     bool
+	mayBeResumed   bool // It may ask its caller to unwind, and yet return later.
 
 	frameSizes, stackMaps pcTable // They are nil until its addresses are renumbered or its symbols stripped.
 }
@@ -72,8 +77,15 @@ func (f *function) addLocal(kind byte) int64 {
 	return f.localCount() - 1
 }
 
+func (f *function) setBody(body []instruction) {
+	f.locals = nil
+	f.body = slices.Clone(body)
+}
+
+// isRuntime leaves out strconv, whose functions the runtime calls only to print, and to read its settings.
 func (f *function) isRuntime() bool {
-	return strings.HasPrefix(f.name, "runtime") || strings.HasPrefix(f.name, "internal")
+	isInternal := strings.HasPrefix(f.name, "internal") && !strings.HasPrefix(f.name, "internal_strconv")
+	return strings.HasPrefix(f.name, "runtime") || isInternal
 }
 
 // callee returns the function that a call instruction names, or nil if it is imported.
@@ -82,6 +94,14 @@ func (m *module) callee(call instruction) *function {
 		return &m.functions[at]
 	}
 	return nil
+}
+
+// calleeName returns the name of the function that an instruction calls directly, or else "".
+func (m *module) calleeName(in instruction) string {
+	if in.op != opCall || m.callee(in) == nil {
+		return ""
+	}
+	return m.callee(in).name
 }
 
 func (m *module) named(name string) *function {

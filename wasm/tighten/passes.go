@@ -29,11 +29,11 @@ type job struct {
 // passes are in the order that they run.
 var passes = []pass{
 	{name: "simplify", doc: "drop conversions between 32 and 64 bits, and other waste", onModule: simplifyAll},
-	{name: "stack", doc: "give the main goroutine a large stack, and a way to wait for the others", onModule: prepareForStraight},
+	{name: "choose", doc: "find the functions that can be straight", needs: []string{"stacks"}, onModule: chooseStraight},
 	{name: "barriers", doc: "drop write barriers outside the runtime", needs: []string{"simplify", "restructure"},
 		onFunction: func(j *job) { j.dropBarriers(j.module, j.function) }},
-	{name: "last-words", doc: "drop the figures that the runtime prints before it throws", needs: []string{"restructure"},
-		onFunction: func(j *job) { j.dropLastWords(j.module) }},
+	{name: "traps", doc: "trap as soon as the runtime is sure to throw", needs: []string{"restructure", "unreached"},
+		onFunction: (*job).trapEarly},
 	{name: "checks", doc: "send a function's failed nil and bounds checks to one place", needs: []string{"restructure"},
 		onFunction: func(j *job) { j.mergeFailedChecks(j.module) }},
 	{name: "restructure", doc: "rebuild real loops and branches from Go's table of jumps", onFunction: (*job).orderNodes},
@@ -43,13 +43,15 @@ var passes = []pass{
 		onFunction: unlessAssembly(func(j *job) { j.pinFrame(j.function, j.record) })},
 	{name: "locals", doc: "move a value that is used once to where it is used", needs: []string{"frame"},
 		onFunction: unlessAssembly((*job).forwardLocals)},
-	{name: "straight", doc: "never resume a function outside the runtime, and drop its maps of pointers",
-		needs: []string{"stack", "barriers", "locals", "symbols"}, onFunction: unlessAssembly((*job).straighten)},
-	{name: "waits", doc: "do not wait after a call of a straight function", needs: []string{"straight"}, onModule: dropNeedlessWaits},
-	{name: "diagnostics", doc: "empty the runtime's tracer, profiles and tracebacks", onModule: dropDiagnostics},
-	{name: "symbols", doc: "zero names, files and lines", needs: []string{"diagnostics"}, onModule: stripSymbols},
+	{name: "stacks", doc: "give each goroutine a large stack that never moves", needs: []string{"frame"},
+		onFunction: unlessAssembly((*job).fixStack)},
+	{name: "straight", doc: "never resume a function that need not be, and drop its maps of pointers",
+		needs: []string{"choose", "barriers", "symbols"}, onFunction: unlessAssembly((*job).straighten)},
+	{name: "unreached", doc: "empty what the module never needs of the runtime", onModule: dropUnreached},
+	{name: "symbols", doc: "zero names, files and lines", needs: []string{"unreached"}, onModule: stripSymbols},
 	{name: "manual", doc: "zero the operators' descriptions", onModule: stripManual},
-	{name: "types", doc: "zero what only reflection reads of types", needs: []string{"diagnostics"}, onModule: stripTypes},
+	{name: "messages", doc: "zero the texts that only the dropped code had", needs: []string{"unreached"}, onModule: stripMessages},
+	{name: "types", doc: "zero what only reflection reads of types", needs: []string{"unreached"}, onModule: stripTypes},
 	{name: "buckets", doc: "shrink the table that finds a function by its address", onModule: shrinkBuckets},
 	{name: "index", doc: "compute the index of functions at the start", needs: []string{"symbols"}, onModule: computeIndex},
 	{name: "arrange", doc: "order the functions so that they compress, which takes some seconds", onModule: arrange},
@@ -85,6 +87,9 @@ func run(m *module, chosen []pass) {
 	require(bytes.Contains(m.memory, []byte(settings)), "the settings "+settings)
 	m.barrierFlag = findBarrierFlag(m)
 	m.symbols = findSymbols(m)
+	m.messages = findMessages(m)
+	m.isSimple = findSimple(m)
+	m.hasFixedStacks = slices.ContainsFunc(chosen, func(p pass) bool { return p.name == "stacks" })
 	for len(chosen) > 0 {
 		onFunctions := 0
 		for onFunctions < len(chosen) && chosen[onFunctions].onFunction != nil {

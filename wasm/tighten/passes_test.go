@@ -68,13 +68,27 @@ func TestOnlyFailedChecksAreMerged(t *testing.T) {
 	}
 }
 
-func TestPrintingBeforeAThrowIsSkipped(t *testing.T) {
-	m := &module{functions: []function{{name: "runtime.printint"}, {name: "runtime.throw"}, {name: "runtime.unlock"}}}
-	unlock := []instruction{op(opCall, 2), op(opJump, 2)}
-	g := graphOf([]instruction{op(opJump, 1)}, unlock, []instruction{op(opCall, 0), op(opJump, 3)}, []instruction{op(opCall, 1), op(opReturn)})
-	g.dropLastWords(m)
-	requireCode(t, g.nodes[1].code, unlock)
-	requireCode(t, g.nodes[2].code, []instruction{op(opJump, 3)})
+func TestOnlyPrintingIsSkippedOnTheWayToAThrow(t *testing.T) {
+	const outOfMemory = 4
+	m := &module{
+		functions: []function{{name: "runtime.printint"}, {name: "runtime.throw"}, {name: "runtime.unlock"}},
+		memory:    []byte("bad out of memory"),
+	}
+	throw := func(message int64) []instruction {
+		return []instruction{op(opI64Const, message), op(opCall, 1), op(opReturn)}
+	}
+	g := graphOf(
+		[]instruction{op(opJumpIf, 2), op(opJumpIf, 4), op(opJump, 1)},
+		[]instruction{op(opCall, 2), op(opJump, 2)},
+		[]instruction{op(opCall, 0), op(opJump, 3)},
+		throw(1),
+		throw(outOfMemory),
+	)
+	j := &job{graph: g, module: m}
+	j.trapEarly()
+	requireCode(t, g.nodes[0].code, slices.Concat(trapIfTrue, []instruction{op(opJumpIf, 4), op(opJump, 1)}))
+	requireCode(t, g.nodes[1].code, []instruction{op(opCall, 2), op(opUnreachable)})
+	requireCode(t, g.nodes[4].code, throw(outOfMemory))
 }
 
 func TestLoopsAreFoundUnlessTheyHaveTwoWaysIn(t *testing.T) {
@@ -122,7 +136,7 @@ func TestTheDiagnosticsTakeWhatOnlyTheyUseWithThem(t *testing.T) {
 		{name: "main.main", body: calls(1, 3)}, {name: "runtime.schedtrace", body: calls(2, 3)},
 		{name: "runtime.onlyForTraces", body: calls()}, {name: "runtime.shared", body: calls()},
 	}}
-	dropDiagnostics(m)
+	dropUnreached(m)
 	for i, want := range []bool{false, true, true, false} {
 		if f := &m.functions[i]; f.isDropped() != want {
 			t.Errorf("%s is dropped: %v", f.name, f.isDropped())
@@ -151,10 +165,10 @@ func TestSimilarFunctionsAreArrangedTogether(t *testing.T) {
 
 func TestSkippingAPassSkipsThoseThatNeedIt(t *testing.T) {
 	var names []string
-	for _, p := range passesWithout([]string{"restructure", "diagnostics"}) {
+	for _, p := range passesWithout([]string{"restructure", "unreached"}) {
 		names = append(names, p.name)
 	}
-	if !slices.Equal(names, []string{"simplify", "stack", "manual", "buckets", "arrange"}) {
+	if !slices.Equal(names, []string{"simplify", "manual", "buckets", "arrange"}) {
 		t.Errorf("these are left: %v", names)
 	}
 }

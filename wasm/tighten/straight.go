@@ -8,112 +8,40 @@ import (
 // To switch goroutines, Go returns from every function and later resumes each one. So each call stores an address of
 // its own, and has an entry in a table of jumps and in a table of pointer maps.
 //
-// The module has one goroutine outside the runtime, which allows a cheaper way. A straight function is never resumed:
-// if a callee asks to unwind, the function runs the other goroutines itself, until that callee returns (see scheduler.go).
-// Its stack never moves, and the collector takes every word of its frame for a possible pointer.
+// A straight function is never resumed, and needs none of that. If a callee asks to unwind, the function runs the other
+// goroutines itself, until that callee returns (see waits.go). The collector takes every word of its frame for a possible pointer.
 
 // localEntrySP is Go's stack pointer at a straight function's entry. It takes the place of PC_B.
 const localEntrySP = localPC
 
-const (
-	// guardBytes is how much stack a straight function leaves for callees that do not check it.
-	guardBytes = 2048
-	// smallLeafBytes is the largest frame that fits in what every caller leaves.
-	smallLeafBytes = 512
-)
-
-// canBeStraight leaves out the functions that recover needs: it resumes one that defers, and must tell a wrapper by its record.
-func (j *job) canBeStraight() bool {
-	isSpecial := j.record.id() != 0 || j.record.get(fieldDeferReturn) != 0 || j.hasTailCall()
-	return j.module.hasOneGoroutine && !j.function.isRuntime() && !isSpecial && j.frameBytes() < 1<<addressBits
-}
-
-// hasTailCall reports whether the function leaves its own caller to another function, which may ask to unwind.
-func (j *job) hasTailCall() bool {
-	for _, n := range j.nodes {
-		for i, in := range n.code {
-			isPanic := in.op == opCall && neverReturns(j.module.callee(in))
-			if isCall(in) && !isPanic && startsWith(n.code[i+1:], opReturn) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// frameBytes returns the distance from the pinned stack pointer to the one at the function's entry.
-func (j *job) frameBytes() int64 { return j.record.frameSize() + slotBytes }
-
-// straighten needs the frame to be pinned.
+// straighten needs the stack to be fixed.
 func (j *job) straighten() {
-	if !j.canBeStraight() {
+	m := j.module
+	if !j.function.canBeStraight {
 		return
 	}
-	m := j.module
 	j.function.isStraight = true
 	if m.straightAddress == 0 {
 		m.straightAddress = j.function.address
+		m.named(neverCalled).setBody(waitForReturn())
 	}
-	j.nodes[0].code = m.withoutStackCheck(j.nodes[0].code)
-
+	findFrame := []instruction{
+		{op: opGlobalGet, value: globalSP}, {op: opLocalTee, value: localEntrySP},
+		{op: opI32Const, value: j.frameBytes()}, {op: opI32Sub}, {op: opLocalSet, value: localSP},
+	}
+	stackCheck := j.entry[slices.IndexFunc(j.entry, func(in instruction) bool { return in.is(opLocalSet, localSP) })+1:]
+	j.entry = slices.Concat(findFrame, stackCheck)
 	spare := j.function.addLocal(typeI32)
-	isLeaf := true
 	for i := range j.nodes {
 		n := &j.nodes[i]
 		n.resumes = false
 		renameLocal(n.code, localPC, spare) // An indirect call keeps its callee there for a moment.
 		n.code = j.fromEntrySP(withoutReturnAddresses(n.code))
-		var waits bool
-		n.code, waits = m.withWaits(n.code)
-		isLeaf = isLeaf && !waits
 	}
-
-	// Every straight function has one address for its frame's size, in the record that they share.
-	returnAddress := []instruction{
-		getSP, {op: opLocalGet, value: localEntrySP}, getSP, {op: opI32Sub},
-		{op: opI32Const, value: m.straightAddress}, {op: opI32Add}, {op: opExtend},
-		{op: opI64Store, extra: []byte{align64}},
-	}
-	j.entry = []instruction{
-		{op: opGlobalGet, value: globalSP}, {op: opLocalTee, value: localEntrySP},
-		{op: opI32Const, value: j.frameBytes()}, {op: opI32Sub}, {op: opLocalSet, value: localSP},
-	}
-	if !isLeaf || j.frameBytes() > smallLeafBytes {
-		j.entry = append(j.entry, trapOnOverflow...)
-	}
-	if !isLeaf {
-		j.entry = append(j.entry, returnAddress...)
-		return
-	}
+	j.storeReturnAddress()
 	for i := range j.nodes {
-		n := &j.nodes[i]
-		if slices.ContainsFunc(n.code, isCall) {
-			n.code = slices.Concat(returnAddress, n.code) // A leaf calls only to panic, or to do arithmetic.
-		}
+		j.nodes[i].code = m.withWaits(j.nodes[i].code)
 	}
-}
-
-// trapOnOverflow stands for Go's check of the stack, which would move it.
-var trapOnOverflow = slices.Concat(
-	[]instruction{getSP},
-	stackBottom,
-	[]instruction{
-		{op: opI32Const, value: guardBytes}, {op: opI32Add}, {op: opI32LtU},
-		{op: opIf, value: noResult}, {op: opUnreachable}, {op: opEnd},
-	},
-)
-
-// withoutStackCheck returns the first node's code from after the block that calls morestack, if it has one.
-func (m *module) withoutStackCheck(code []instruction) []instruction {
-	call := slices.IndexFunc(code, func(in instruction) bool {
-		return in.op == opCall && m.callee(in) != nil && strings.HasPrefix(m.callee(in).name, "runtime.morestack")
-	})
-	if call < 0 {
-		return code
-	}
-	rest := code[call+1:]
-	require(startsWithUnwind(rest) && rest[len(unwind)].op == opEnd, "morestack to end the check of the stack")
-	return rest[len(unwind)+1:]
 }
 
 func renameLocal(code []instruction, from, to int64) {
@@ -136,6 +64,32 @@ func withoutReturnAddresses(code []instruction) (out []instruction) {
 		}
 	}
 	return out
+}
+
+// storeReturnAddress gives all of a function's calls one address, which is its frame's size in the record that all straight functions share.
+func (j *job) storeReturnAddress() {
+	store := []instruction{
+		getSP, {op: opLocalGet, value: localEntrySP}, getSP, {op: opI32Sub},
+		{op: opI32Const, value: j.module.straightAddress}, {op: opI32Add}, {op: opExtend},
+		{op: opI64Store, extra: []byte{align64}},
+	}
+	isLeaf := j.isLeaf()
+	for i := range j.nodes {
+		var code []instruction
+		for _, in := range j.nodes[i].code {
+			if isLeaf && isCall(in) {
+				code = append(code, store...) // A leaf needs it only on its way to a panic.
+			}
+			code = append(code, in)
+			if !isLeaf && strings.Contains(j.module.calleeName(in), "gcWriteBarrier") {
+				code = append(code, store...) // A barrier may store an address of its own.
+			}
+		}
+		j.nodes[i].code = code
+	}
+	if !isLeaf {
+		j.entry = append(j.entry, store...)
+	}
 }
 
 // fromEntrySP finds arguments and results from the stack pointer at the entry. Their offsets
@@ -166,7 +120,7 @@ func (j *job) fromEntrySP(code []instruction) []instruction {
 
 // shareRecord makes one straight function's record stand for them all. An address in it is the size of a frame.
 func (m *module) shareRecord(f *function, r record) {
-	clear(r.bytes[4*fieldArguments:][:4])
+	r.set(fieldArguments, 0)
 	if f.address != m.straightAddress {
 		f.frameSizes = pcTable{}
 		return

@@ -1,0 +1,134 @@
+package main
+
+import (
+	"encoding/binary"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This file empties the parts of Go's runtime that the module has no use for.
+
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile(`^runtime\.(` + strings.Join(patterns, "|") + `)$`)
+}
+
+// diagnostic matches what no program can turn on without an environment (the execution tracer, profiles, GODEBUG
+// checks, plugins, synctest), and what prints a traceback after a fatal error has been named. Each becomes a trap.
+var diagnostic = anyOf(
+	`traceLocker\.[A-Z]\w*`, `traceAcquireEnabled`, `traceAdvance`, `traceReader`, `traceThreadDestroy`, `traceRelease`, `traceWriter\.\w+`,
+	`schedtrace`, `saveblockevent`, `doRecordGoroutineProfile`, `checkFinalizersAndCleanups`, `runCheckmark`, `setCheckmark`,
+	`findGoroutineLeaks`, `findMaybeRunnableGoroutines`, `typesEqual`, `__synctestBubble_\.\w+`,
+	`traceback`, `traceback1`, `tracebacktrap`, `tracebackothers`, `goroutineheader`, `tracebackHexdump`, `hexdumpWords`, `gcDumpObject`,
+	`__mspan_\.reportZombies`, `badPointer`, `dumpScanStats`, `printanycustomtype`, `panicwrap`, `traceCPUSample`,
+	`printcomplex(64|128)`, `printcreatedby1?`, `tracebacksomeothers`, `printScavTrace`,
+	`preMallocgcDebug`, `postMallocgcDebug`, `setTinyBlockContext`, `fmtNSAsMS`, `itoaDiv`, `gcMarkRootCheck`, `allGsSnapshotSortedForGC`,
+	`tryRecordGoroutineProfile(WB)?`, `dumpgstatus`,
+)
+
+// unneeded matches what a simple program never reaches. Each becomes a trap.
+var unneeded = anyOf(
+	// WebAssembly has one thread, which no call leaves.
+	`newm`, `allocm`, `mexit`, `stopm`, `startm`, `handoffp`, `newextram`, `startlockedm`, `stoplockedm`, `gcstopm`, `__p_\.destroy`,
+	`cgocall`, `entersyscall`, `exitsyscall`, `GOMAXPROCS`,
+	// Only the scavenger sets a timer, and it is never woken.
+	`__scavengerState_\.(run|sleep)`, `__timer_\.(modify|unlockAndRun|maybeRunChan)`, `__timers_\.(adjust|run|take)`,
+	`timerchandrain`, `(un)?blockTimerChan`, `netpoll`,
+	// These serve finalizers, cleanups, arenas and lists of callers.
+	`addspecial`, `freeSpecial`, `gcScanFinalizer`, `__mspan_\.setUserArenaChunkToFault`, `g?callers`, `__Frames_\.Next`,
+	// A fatal error has been named by now. Each export recovers every panic.
+	`fatalthrow`, `fatalpanic`, `preprintpanics`, `printPreFatalDeferPanic`, `switchToCrashStack`,
+)
+
+// needless matches what does nothing that any program needs: checks of the linker's work and of the processor's, the tables of
+// plugins, and samples for a heap profile. Each becomes a function that only returns.
+var needless = anyOf(`moduledataverify1?`, `typelinksinit`, `mProf_Malloc`, `check`)
+
+// idle matches what has nothing to do in a simple program. Memory is never given back, the number of
+// processors never changes, and the collector needs no help since it stops the world.
+var idle = anyOf(`__scavengerState_\.wake`, `__pageAlloc_\.scavenge`, `defaultGOMAXPROCSUpdateEnable`, `gcAssistAlloc`)
+
+// complicating matches the doors to what [unneeded] names. Every test has some of them.
+var complicating = regexp.MustCompile(`^(runtime\.(SetFinalizer|addCleanup|Callers?|Stack|Goexit)$|time\.(Sleep|newTimer)$|weak\.|iter\.newcoro$|runtime\.__Pinner_)`)
+
+// findSimple reports whether a program has one goroutine outside the runtime, and nothing that is [complicating].
+func findSimple(m *module) bool {
+	startsGoroutine := func(in instruction) bool { return m.calleeName(in) == "runtime.newproc" }
+	return !slices.ContainsFunc(m.functions, func(f function) bool {
+		return complicating.MatchString(f.name) || !f.isRuntime() && slices.ContainsFunc(f.body, startsGoroutine)
+	})
+}
+
+func (m *module) isUnreached(f *function) bool {
+	movesStack := f.name == "runtime.newstack" || f.name == "runtime.copystack"
+	return diagnostic.MatchString(f.name) || m.isSimple && (unneeded.MatchString(f.name) || m.hasFixedStacks && movesStack)
+}
+
+func (m *module) isNeedless(f *function) bool {
+	return needless.MatchString(f.name) || m.isSimple && idle.MatchString(f.name)
+}
+
+// justReturn zeroes a function's arguments and results, pops the return address, and says that the stack is not unwinding.
+func justReturn(r record) (code []instruction) {
+	goSP := instruction{op: opGlobalGet, value: globalSP}
+	for at := int64(slotBytes); at <= int64(r.get(fieldArguments)); at += slotBytes {
+		code = append(code, goSP, instruction{op: opI64Const}, instruction{op: opI64Store, value: at, extra: []byte{align64}})
+	}
+	return append(code, []instruction{
+		goSP, {op: opI32Const, value: slotBytes}, {op: opI32Add}, {op: opGlobalSet, value: globalSP},
+		{op: opI32Const, value: 0}, {op: opEnd},
+	}...)
+}
+
+// ofRuntime matches the functions that may be emptied if nothing reaches them.
+var ofRuntime = regexp.MustCompile(`^(runtime|internal_runtime_maps|internal_strconv)\.`)
+
+// exportedMethod matches the names that a table of methods can hold, in a form that is not searched for below.
+var exportedMethod = regexp.MustCompile(`\..*\.[A-Z]\w*$`)
+
+// dropUnreached empties the functions that are named above, and then every function of the runtime that only they used.
+func dropUnreached(m *module) {
+	for i := range m.functions {
+		if f := &m.functions[i]; m.isNeedless(f) {
+			f.setBody(justReturn(m.recordOf(f)))
+		}
+	}
+	live := make([]bool, len(m.functions))
+	var reach func(at int64)
+	reachAddress := func(pc int64) {
+		// Any number that could be the address of a function's start is taken for one.
+		if pc >= firstPC && pc%(1<<addressBits) == 0 {
+			reach((pc - firstPC) >> addressBits)
+		}
+	}
+	reach = func(at int64) {
+		if at < 0 || at >= int64(len(live)) || live[at] || m.isUnreached(&m.functions[at]) {
+			return
+		}
+		live[at] = true
+		for _, in := range m.functions[at].body {
+			switch in.op {
+			case opCall:
+				reach(in.value - int64(m.imports))
+			case opI64Const, opI32Const:
+				reachAddress(in.value)
+			}
+		}
+	}
+	for i, f := range m.functions {
+		if !ofRuntime.MatchString(f.name) || exportedMethod.MatchString(f.name) || f.name == "runtime.goexit" {
+			reach(int64(i))
+		}
+	}
+	for at := 0; at+8 <= len(m.memory); at += 8 {
+		reachAddress(int64(binary.LittleEndian.Uint64(m.memory[at:])))
+	}
+	for i := range m.functions {
+		if !live[i] {
+			m.functions[i].setBody([]instruction{{op: opUnreachable}, {op: opEnd}})
+		}
+	}
+}
+
+// isDropped reports whether a function is only a trap.
+func (f *function) isDropped() bool { return len(f.body) == 2 && f.body[0].op == opUnreachable }
