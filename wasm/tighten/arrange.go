@@ -1,19 +1,22 @@
 package main
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // gzip finds repeats only in the last 32 kB. So the functions are put in an order in which each has much in common
 // with those just before it. Go knows a function by its place in the table, which stays the same.
 
 const (
 	// A gram is a run of this many bytes of code. Functions are alike if they share grams.
-	gramBytes = 12
+	gramBytes = 6
 	// windowBytes is how much of the code before a function counts as near to it.
-	windowBytes = 20_000
+	windowBytes = 26_000
 	// commonGram is a number of functions. A gram that so many have is always near, and so decides nothing.
 	commonGram = 60
 	// extraGrams is added to the grams of every function, which keeps the many tiny ones from all coming first.
-	extraGrams = 50
+	extraGrams = 200
 )
 
 // indexGrams numbers the runs of gramBytes bytes. It returns the distinct ones of each body, and the bodies that have each.
@@ -110,6 +113,8 @@ func arrange(m *module) {
 			}
 		}
 	}
+	// The places of the table that nothing uses all get one function, and so compress.
+	trap := slices.IndexFunc(m.functions, func(f function) bool { return f.isDropped() })
 	for i, s := range m.sections {
 		r := &reader{s.contents}
 		switch s.id {
@@ -122,7 +127,12 @@ func arrange(m *module) {
 		case exportSection:
 			m.sections[i].contents = moveExports(r, moved)
 		case elementSection:
-			m.sections[i].contents = moveElements(r, moved)
+			m.sections[i].contents = moveElements(r, func(index uint64) uint64 {
+				if f := &old[int(index)-m.imports]; trap >= 0 && (f.isOnlyCalled || f.isDropped()) {
+					return uint64(m.imports + trap)
+				}
+				return moved(index)
+			})
 		}
 	}
 }

@@ -27,11 +27,15 @@ const (
 	opFirstLoad    = 0x28
 	opI32Load      = 0x28
 	opI64Load      = 0x29
+	opI32Load8U    = 0x2d
 	opI32Load16U   = 0x2f
+	opI64Load8U    = 0x31
 	opLastLoad     = 0x35
 	opI32Store     = 0x36
 	opI64Store     = 0x37
+	opI32Store8    = 0x3a
 	opI32Store16   = 0x3b
+	opI64Store8    = 0x3c
 	opLastStore    = 0x3e
 	opMemorySize   = 0x3f
 	opMemoryGrow   = 0x40

@@ -48,6 +48,7 @@ type function struct {
 
 	lacksParameter bool
 	canBeStraight  bool
+	isOnlyCalled   bool // It is never resumed, and nothing has its address, so it needs no place in the table.
 	isStraight     bool
 	mayBeResumed   bool // It may ask its caller to unwind, and yet return later.
 

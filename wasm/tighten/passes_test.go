@@ -84,7 +84,7 @@ func TestOnlyPrintingIsSkippedOnTheWayToAThrow(t *testing.T) {
 		throw(1),
 		throw(outOfMemory),
 	)
-	j := &job{graph: g, module: m}
+	j := &job{graph: g, module: m, function: &function{}}
 	j.trapEarly()
 	requireCode(t, g.nodes[0].code, slices.Concat(trapIfTrue, []instruction{op(opJumpIf, 4), op(opJump, 1)}))
 	requireCode(t, g.nodes[1].code, []instruction{op(opCall, 2), op(opUnreachable)})
@@ -125,22 +125,20 @@ func TestAValueMovesToItsUseUnlessSomethingMayChangeIt(t *testing.T) {
 	}
 }
 
-func TestTheDiagnosticsTakeWhatOnlyTheyUseWithThem(t *testing.T) {
+func TestWhatIsUnreachedTakesWhatOnlyItUsesWithIt(t *testing.T) {
 	calls := func(callees ...int64) (body []instruction) {
 		for _, callee := range callees {
 			body = append(body, op(opCall, callee))
 		}
 		return append(body, op(opEnd))
 	}
-	m := &module{functions: []function{
-		{name: "main.main", body: calls(1, 3)}, {name: "runtime.schedtrace", body: calls(2, 3)},
+	m := &module{isSimple: true, functions: []function{
+		{name: "an_export", body: calls(1, 3)}, {name: "runtime.schedtrace", body: calls(2, 3)},
 		{name: "runtime.onlyForTraces", body: calls()}, {name: "runtime.shared", body: calls()},
+		{name: "main.method", body: calls()},
 	}}
-	dropUnreached(m)
-	for i, want := range []bool{false, true, true, false} {
-		if f := &m.functions[i]; f.isDropped() != want {
-			t.Errorf("%s is dropped: %v", f.name, f.isDropped())
-		}
+	if live, want := m.findLive([]int64{4}), []bool{true, false, false, true, true}; !slices.Equal(live, want) {
+		t.Errorf("these are live: %v, expected %v", live, want)
 	}
 }
 

@@ -41,6 +41,12 @@ func rewriteTail(code []instruction) []instruction {
 		return replace(2, instruction{op: opLocalTee, value: last.value})
 	case endsWith(opI64Load, opWrap):
 		return replace(2, instruction{op: opI32Load, value: back(2).value, extra: []byte{align32}})
+	case endsWith(opI64Load8U, opWrap):
+		return replace(2, instruction{op: opI32Load8U, value: back(2).value, extra: back(2).extra})
+	case endsWith(opExtend, opI64Store8):
+		return replace(2, instruction{op: opI32Store8, value: last.value, extra: last.extra})
+	case endsWith(opLocalGet, opLocalTee) && back(2).value == last.value:
+		return replace(1)
 	case last.op == opI32Eqz && len(code) > 1 && opposite(back(2).op) != 0:
 		return replace(2, instruction{op: opposite(back(2).op)})
 	}

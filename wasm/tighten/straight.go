@@ -36,7 +36,7 @@ func (j *job) straighten() {
 		n := &j.nodes[i]
 		n.resumes = false
 		renameLocal(n.code, localPC, spare) // An indirect call keeps its callee there for a moment.
-		n.code = j.fromEntrySP(withoutReturnAddresses(n.code))
+		n.code = withNarrowSums(j.fromEntrySP(withoutReturnAddresses(n.code)))
 	}
 	j.storeReturnAddress()
 	for i := range j.nodes {
@@ -118,15 +118,25 @@ func (j *job) fromEntrySP(code []instruction) []instruction {
 	return code
 }
 
+// withNarrowSums adds to a stack pointer in 32 bits where the sum is then cut to those.
+func withNarrowSums(code []instruction) (out []instruction) {
+	for i := 0; i < len(code); i++ {
+		if startsWith(code[i:], opExtend, opI64Const, opI64Add, opWrap) {
+			out = append(out, instruction{op: opI32Const, value: int64(int32(code[i+1].value))}, instruction{op: opI32Add})
+			i += 3
+		} else {
+			out = append(out, code[i])
+		}
+	}
+	return out
+}
+
 // shareRecord makes one straight function's record stand for them all. An address in it is the size of a frame.
-func (m *module) shareRecord(f *function, r record) {
-	r.set(fieldArguments, 0)
+func (m *module) shareRecord(f *function) {
 	if f.address != m.straightAddress {
 		f.frameSizes = pcTable{}
 		return
 	}
-	// The collector reads without a map the frame of a function that a signal has stopped, and that of its caller.
-	r.setID(m.recordOf(m.named(neverCalled)).id())
 	f.frameSizes = make(pcTable, 1<<addressBits)
 	for pc := range f.frameSizes {
 		f.frameSizes[pc] = int32(pc/slotBytes*slotBytes - slotBytes)

@@ -8,8 +8,11 @@ import (
 
 const noFuncData = 1<<32 - 1
 
-// neededFuncData are the maps of pointers in arguments and in locals, stack objects, and open-coded defers.
-var neededFuncData = []int{0, 1, 2, 4}
+// pointerFuncData are the maps of pointers in arguments and in locals, and the stack objects.
+var pointerFuncData = []int{0, 1, 2}
+
+// deferFuncData says where a frame has its open-coded defers.
+const deferFuncData = 4
 
 // stripSymbols zeroes what only tracebacks read: names, files, lines and inlining. Frame sizes and pointer
 // maps stay, for the collector and for recover. No record moves, and zeros compress to nothing.
@@ -21,6 +24,9 @@ func stripSymbols(m *module) {
 	copy(s.table(wordNames, 1)[1:], runtimeName)
 	clear(s.table(wordUnits, 4))
 	clear(s.table(wordFiles, 1))
+
+	// The collector takes every word for a possible pointer in the frame of a function that a signal has stopped, and in its caller's.
+	stoppedBySignal := m.recordOf(m.named(neverCalled)).id()
 
 	tables := []byte{0}
 	offsets := map[string]uint32{"\x00": 0} // An offset of 0 means that there is no table.
@@ -40,10 +46,16 @@ func stripSymbols(m *module) {
 			f.frameSizes = r.pcTable(fieldFrameSize)
 			f.stackMaps = r.pcTable(r.stackMapField())
 		}
-		if f.isStraight {
-			m.shareRecord(f, r)
+		// A frame that never moves can do without maps, unless the runtime must know its function by its id.
+		isUnmapped := m.isSimple && m.hasFixedStacks && r.id() == 0 && !r.isAssembly()
+		if isUnmapped {
+			r.setID(stoppedBySignal)
+			r.set(fieldArguments, 0)
 		}
-		hasMaps := !f.isDropped() && !f.isStraight
+		if f.isStraight {
+			m.shareRecord(f)
+		}
+		hasMaps := !f.isDropped() && !isUnmapped
 		pcDatas := int(r.get(fieldPCDatas))
 		for _, field := range []int{fieldName, fieldFrameSize, fieldFile, fieldLine, fieldUnit, fieldStartLine} {
 			r.set(field, 0)
@@ -54,13 +66,13 @@ func stripSymbols(m *module) {
 			if hasMaps && r.stackMapField() >= 0 {
 				r.set(r.stackMapField(), store(f.stackMaps))
 			}
-			if strings.HasPrefix(f.name, runtimeName) {
+			if strings.HasPrefix(f.name, runtimeName) && !f.isStraight {
 				r.set(fieldName, 1)
 			}
 		}
 		for k := range r.funcDatas() {
 			offset := r.get(fields + pcDatas + k)
-			keep := slices.Contains(neededFuncData, k) && hasMaps
+			keep := slices.Contains(pointerFuncData, k) && hasMaps || k == deferFuncData && !f.isDropped()
 			needed[offset] = needed[offset] || keep
 			if !keep {
 				r.set(fields+pcDatas+k, noFuncData)

@@ -13,8 +13,13 @@ func stripManual(m *module) {
 	for _, operator := range core.Operators() {
 		for _, doc := range operator.Docs {
 			at := bytes.Index(m.memory, []byte(doc))
-			if len(doc) >= shortest && bytes.Count(m.memory, []byte(doc)) == 1 {
-				clear(m.memory[at:][:len(doc)])
+			if len(doc) < shortest || bytes.Count(m.memory, []byte(doc)) != 1 {
+				continue
+			}
+			clear(m.memory[at:][:len(doc)])
+			header := le.AppendUint64(le.AppendUint64(nil, uint64(at)), uint64(len(doc)))
+			if held := bytes.Index(m.memory, header); held >= 0 {
+				clear(m.memory[held:][:len(header)])
 			}
 		}
 	}

@@ -50,7 +50,9 @@ func (j *job) cutAtTrap(n *node) {
 			continue
 		}
 		throws := (name == "runtime.throw" || name == "runtime.fatal") && !j.module.mentionsOutOfMemory(n.code[:i])
-		if throws || j.module.isUnreached(j.module.callee(in)) {
+		// The runtime notes the settings that it has seen only when the environment changes.
+		notesSetting := j.function.name == "runtime.parsegodebug" && strings.HasPrefix(name, "runtime.mapassign")
+		if throws || notesSetting || j.module.isUnreached(j.module.callee(in)) {
 			n.code = j.module.withoutWorkBeforeTrap(append(n.code[:i], instruction{op: opUnreachable}))
 			return
 		}

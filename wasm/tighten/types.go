@@ -67,13 +67,47 @@ type typeSection struct {
 	names      map[int]bool // It says of each name that a type has whether the runtime reads it.
 }
 
+func readTypes(m *module) *typeSection {
+	s := &typeSection{memory: m.memory, start: m.symbols.word(wordTypes), end: m.symbols.word(wordTypesEnd), names: map[int]bool{}}
+	s.findTypes()
+	return s
+}
+
+// methods returns the indexes of the functions that the runtime may put in the table of an interface.
+// Those have the name of some interface's method.
+func (m *module) methods() (indexes []int64) {
+	s := readTypes(m)
+	nameAt := func(member int) string {
+		r := reader{s.memory[s.start+s.read32(member)+1:]} // Its flags come first.
+		return string(r.sized())
+	}
+	wanted := map[string]bool{}
+	for _, t := range s.types {
+		if s.kind(t.start) == kindInterface {
+			for _, method := range s.members(t, 8) {
+				wanted[nameAt(method)] = true
+			}
+		}
+	}
+	firstEntry := int64(m.symbols.record(0).get(fieldEntry))
+	step := int64(m.symbols.record(1).get(fieldEntry)) - firstEntry
+	for _, t := range s.types {
+		first, count := s.methods(t.start)
+		for method := first; method < first+count*methodBytes; method += methodBytes {
+			if s.read32(method+4) != noMethodType && wanted[nameAt(method)] {
+				indexes = append(indexes, (int64(s.read32(method+8))-firstEntry)/step)
+			}
+		}
+	}
+	return indexes
+}
+
 // stripTypes leaves a program alone if it has reflection, as every test has.
 func stripTypes(m *module) {
 	if slices.ContainsFunc(m.functions, func(f function) bool { return readsTypes.MatchString(f.name) && !f.isDropped() }) {
 		return
 	}
-	s := &typeSection{memory: m.memory, start: m.symbols.word(wordTypes), end: m.symbols.word(wordTypesEnd), names: map[int]bool{}}
-	s.findTypes()
+	s := readTypes(m)
 
 	constants := map[uint32]bool{}
 	for _, f := range m.functions {

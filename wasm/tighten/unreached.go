@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/binary"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,23 +29,34 @@ var diagnostic = anyOf(
 var unneeded = anyOf(
 	// WebAssembly has one thread, which no call leaves.
 	`newm`, `allocm`, `mexit`, `stopm`, `startm`, `handoffp`, `newextram`, `startlockedm`, `stoplockedm`, `gcstopm`, `__p_\.destroy`,
-	`cgocall`, `entersyscall`, `exitsyscall`, `GOMAXPROCS`,
+	`cgocall`, `exitsyscallNoP`, `entersyscall`, `exitsyscall`, `GOMAXPROCS`, `preemptPark`,
+	// The runtime's own goroutines never end.
+	`goexit1`,
 	// Only the scavenger sets a timer, and it is never woken.
 	`__scavengerState_\.(run|sleep)`, `__timer_\.(modify|unlockAndRun|maybeRunChan)`, `__timers_\.(adjust|run|take)`,
 	`timerchandrain`, `(un)?blockTimerChan`, `netpoll`,
 	// These serve finalizers, cleanups, arenas and lists of callers.
-	`addspecial`, `freeSpecial`, `gcScanFinalizer`, `__mspan_\.setUserArenaChunkToFault`, `g?callers`, `__Frames_\.Next`,
+	`addspecial`, `freeSpecial`, `gcScanFinalizer`, `__cleanupQueue_\.wake`, `__mspan_\.setUserArenaChunkToFault`, `g?callers`, `__Frames_\.Next`,
 	// A fatal error has been named by now. Each export recovers every panic.
-	`fatalthrow`, `fatalpanic`, `preprintpanics`, `printPreFatalDeferPanic`, `switchToCrashStack`,
+	`fatalthrow`, `fatalpanic`, `preprintpanics`, `printPreFatalDeferPanic`, `switchToCrashStack`, `printpanicval`, `funcNamePiecesForPrint`,
 )
 
 // needless matches what does nothing that any program needs: checks of the linker's work and of the processor's, the tables of
-// plugins, and samples for a heap profile. Each becomes a function that only returns.
-var needless = anyOf(`moduledataverify1?`, `typelinksinit`, `mProf_Malloc`, `check`)
+// plugins, samples for a heap profile, and shrinking, which is off. Each becomes a function that only returns.
+var needless = anyOf(`moduledataverify1?`, `typelinksinit`, `mProf_Malloc`, `check`, `shrinkstack`)
 
-// idle matches what has nothing to do in a simple program. Memory is never given back, the number of
-// processors never changes, and the collector needs no help since it stops the world.
-var idle = anyOf(`__scavengerState_\.wake`, `__pageAlloc_\.scavenge`, `defaultGOMAXPROCSUpdateEnable`, `gcAssistAlloc`)
+// idle matches what has nothing to do in a simple program.
+var idle = anyOf(
+	// Memory is never given back.
+	`__scavengerState_\.wake`, `__pageAlloc_\.scavenge`, `__scavengeIndex_\.(alloc|free|nextGen)`, `gcPaceScavenger`,
+	// The collector stops the world, so it needs no help and no limit.
+	`gcAssistAlloc`, `gcFlushBgCredit`, `__gcCPULimiterState_\.(update|resetCapacity|startGCTransition|finishGCTransition)`,
+	// There is one processor, no timer and no finalizer, and no stack is ever freed.
+	`defaultGOMAXPROCSUpdateEnable`, `__timers_\.check`, `markrootSpans`, `__cleanupQueue_\.flush`,
+	`markrootFreeGStacks`, `freeStackSpans`, `stackcache_clear`, `gcComputeStartingStackSize`, `funcMaxSPDelta`,
+	// Nothing reads these figures.
+	`__cpuStats_\.accumulate`, `__timeHistogram_\.record`, `mProf_(NextCycle|Flush)`, `recordForPanic`, `saveAncestors`,
+)
 
 // complicating matches the doors to what [unneeded] names. Every test has some of them.
 var complicating = regexp.MustCompile(`^(runtime\.(SetFinalizer|addCleanup|Callers?|Stack|Goexit)$|time\.(Sleep|newTimer)$|weak\.|iter\.newcoro$|runtime\.__Pinner_)`)
@@ -80,12 +90,6 @@ func justReturn(r record) (code []instruction) {
 	}...)
 }
 
-// ofRuntime matches the functions that may be emptied if nothing reaches them.
-var ofRuntime = regexp.MustCompile(`^(runtime|internal_runtime_maps|internal_strconv)\.`)
-
-// exportedMethod matches the names that a table of methods can hold, in a form that is not searched for below.
-var exportedMethod = regexp.MustCompile(`\..*\.[A-Z]\w*$`)
-
 // dropUnreached empties the functions that are named above, and then every function of the runtime that only they used.
 func dropUnreached(m *module) {
 	for i := range m.functions {
@@ -93,13 +97,35 @@ func dropUnreached(m *module) {
 			f.setBody(justReturn(m.recordOf(f)))
 		}
 	}
-	live := make([]bool, len(m.functions))
-	var reach func(at int64)
-	reachAddress := func(pc int64) {
-		// Any number that could be the address of a function's start is taken for one.
-		if pc >= firstPC && pc%(1<<addressBits) == 0 {
-			reach((pc - firstPC) >> addressBits)
+	var methods []int64
+	if m.isSimple {
+		methods = m.methods()
+	}
+	for i, isLive := range m.findLive(methods) {
+		if !isLive {
+			m.functions[i].setBody([]instruction{{op: opUnreachable}, {op: opEnd}})
 		}
+	}
+}
+
+// findLive takes any number that could be the address of a function for one, or of a word that holds one, as a closure does.
+func (m *module) findLive(methods []int64) []bool {
+	live := make([]bool, len(m.functions))
+	for i := range m.functions {
+		m.functions[i].isOnlyCalled = m.functions[i].isStraight
+	}
+	var reach func(at int64)
+	enter := func(at int64) {
+		if at >= 0 && at < int64(len(live)) {
+			m.functions[at].isOnlyCalled = false
+			reach(at)
+		}
+	}
+	reachAddress := func(address int64) {
+		if address > 0 && address <= int64(len(m.memory))-8 {
+			address = int64(le.Uint64(m.memory[address:]))
+		}
+		enter(functionAt(address))
 	}
 	reach = func(at int64) {
 		if at < 0 || at >= int64(len(live)) || live[at] || m.isUnreached(&m.functions[at]) {
@@ -116,18 +142,33 @@ func dropUnreached(m *module) {
 		}
 	}
 	for i, f := range m.functions {
-		if !ofRuntime.MatchString(f.name) || exportedMethod.MatchString(f.name) || f.name == "runtime.goexit" {
+		isEntered := !strings.Contains(f.name, ".") || f.name == "runtime.goexit" || f.name == neverCalled
+		if isEntered || !m.isSimple {
 			reach(int64(i))
 		}
 	}
-	for at := 0; at+8 <= len(m.memory); at += 8 {
-		reachAddress(int64(binary.LittleEndian.Uint64(m.memory[at:])))
+	for _, method := range methods {
+		enter(method)
 	}
-	for i := range m.functions {
-		if !live[i] {
-			m.functions[i].setBody([]instruction{{op: opUnreachable}, {op: opEnd}})
+	for at := 0; at+8 <= len(m.memory); at += 8 {
+		word := int64(le.Uint64(m.memory[at:]))
+		held := functionAt(word)
+		if held < 0 || held >= int64(len(live)) || !closure.MatchString(m.functions[held].name) {
+			reachAddress(word)
 		}
 	}
+	return live
+}
+
+// closure matches the functions that are written inside others, or that a go statement starts.
+var closure = regexp.MustCompile(`\.(func|gowrap)[\d.]+$|^runtime\.updateMaxProcsGoroutine$`)
+
+// functionAt returns the index of the function that starts at an address, or -1.
+func functionAt(address int64) int64 {
+	if address < firstPC || address%(1<<addressBits) != 0 {
+		return -1
+	}
+	return (address - firstPC) >> addressBits
 }
 
 // isDropped reports whether a function is only a trap.

@@ -1,6 +1,10 @@
 package text
 
-import "github.com/skewless/skewless/internal/raw"
+import (
+"unicode/utf8"
+
+"github.com/skewless/skewless/internal/raw"
+)
 
 // Case is a way to write letters.
 type Case int
@@ -34,6 +38,18 @@ func (to Case) Append(dst, s []byte) []byte {
 		i += size
 	}
 	return dst
+}
+
+// LowerRune returns a letter's small form, with no regard to its neighbours. Of a form that has several characters it takes the first.
+func LowerRune(r rune) rune {
+	if 'A' <= r && r <= 'Z' {
+		return r + 'a' - 'A'
+	}
+	if r < utf8.RuneSelf {
+		return r
+	}
+	lowered, _ := utf8.DecodeRune(Lower.Append(nil, utf8.AppendRune(nil, r)))
+	return lowered
 }
 
 // ConvertASCII puts whole words of eight bytes in lower or upper case, in place.

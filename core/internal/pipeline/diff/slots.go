@@ -44,8 +44,8 @@ func slotChange(before, after *graph.Pipeline, name string) string {
 	if old.Type.String() != now.Type.String() {
 		return fault.Sprintf("was %s, and is %s", old.Type, now.Type)
 	}
-	oldIDs := appendIDs(nil, old, map[*graph.Node]bool{})
-	ids := appendIDs(nil, now, map[*graph.Node]bool{})
+	oldIDs := appendIDs(nil, old, &hashtable.Ints{})
+	ids := appendIDs(nil, now, &hashtable.Ints{})
 	for i := range min(len(oldIDs), len(ids)) {
 		if what := idChange(oldIDs[i], ids[i]); what != "" {
 			return fault.Sprintf("holds the ids of %q, %s", ids[i].Name, what)
@@ -58,16 +58,18 @@ func slotChange(before, after *graph.Pipeline, name string) string {
 var arithmeticOps = []string{"cast", "expr", "impute", "clip", "rescale", "standardize"}
 
 // appendIDs lists the features whose ids an output holds: as they are, as one-hot slots or as numbers.
-func appendIDs(ids []*graph.Node, n *graph.Node, visited map[*graph.Node]bool) []*graph.Node {
+func appendIDs(ids []*graph.Node, n *graph.Node, visited *hashtable.Ints) []*graph.Node {
 	if n.Type.ID {
 		return append(ids, n)
 	}
 	isArithmetic := n.Builder != nil && slices.Contains(arithmeticOps, n.Builder.Def.Name)
 	holdsParts := n.Type.Width > 0 && (n.Op.Joins || n.Op.Categorical)
-	if visited[n] || !isArithmetic && !holdsParts {
+	if !isArithmetic && !holdsParts {
 		return ids
 	}
-	visited[n] = true
+	if _, isNew := visited.Add(int64(n.Order)); !isNew {
+		return ids
+	}
 	for _, parent := range n.Parents {
 		ids = appendIDs(ids, parent, visited)
 	}

@@ -146,6 +146,8 @@ func (b *Builder) findOperands() {
 }
 
 // Get returns a parameter, or its default if the feature leaves it out.
+//
+//go:noinline
 func (b *Builder) Get(name string) *spec.Node { return withDefault(b.Fields, b.Def.Params, name) }
 
 // Option returns a key of "fit", or its default.
@@ -204,6 +206,8 @@ func (b *Builder) Require(i int, ok bool, needs string) {
 
 // Floats asks for operand i as floats, and returns their type. Float32 stays as it is,
 // and any other number becomes float64.
+//
+//go:noinline
 func (b *Builder) Floats(i int) column.Type {
 	if b.In[i].Want.Kind == column.Float32 {
 		return b.In[i].Want

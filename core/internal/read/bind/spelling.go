@@ -2,8 +2,9 @@ package bind
 
 import (
 	"bytes"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/skewless/skewless/core/internal/base/text"
 )
 
 // Fold appends the spelling that all the spellings of a name share. It drops letter case, what
@@ -12,7 +13,7 @@ func Fold(dst []byte, name string) []byte {
 	start := len(dst)
 	for _, r := range name {
 		if r > ' ' && r != '_' && r != '-' && r != '\u00a0' {
-			dst = utf8.AppendRune(dst, unicode.ToLower(r))
+			dst = utf8.AppendRune(dst, text.LowerRune(r))
 		}
 	}
 	if bytes.HasSuffix(dst[start:], []byte("[]")) {
@@ -46,8 +47,8 @@ func isSlip(a, b []rune) bool {
 	return !allDigits(a) || !allDigits(b)
 }
 
-func allDigits(text []rune) bool {
-	for _, r := range text {
+func allDigits(name []rune) bool {
+	for _, r := range name {
 		if r < '0' || r > '9' {
 			return false
 		}
