@@ -11,6 +11,8 @@ type Cursor struct {
 }
 
 // Walk returns a cursor before the first item or member.
+//
+//go:noinline
 func (v Value) Walk() Cursor {
 	if v.Kind() < Array {
 		return Cursor{}

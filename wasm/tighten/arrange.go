@@ -12,11 +12,11 @@ const (
 	// A gram is a run of this many bytes of code. Functions are alike if they share grams.
 	gramBytes = 6
 	// windowBytes is how much of the code before a function counts as near to it.
-	windowBytes = 26_000
+	windowBytes = 31_000
 	// commonGram is a number of functions. A gram that so many have is always near, and so decides nothing.
-	commonGram = 60
+	commonGram = 100
 	// extraGrams is added to the grams of every function, which keeps the many tiny ones from all coming first.
-	extraGrams = 200
+	extraGrams = 100
 )
 
 // indexGrams numbers the runs of gramBytes bytes. It returns the distinct ones of each body, and the bodies that have each.

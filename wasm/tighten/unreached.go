@@ -75,7 +75,8 @@ func (m *module) isUnreached(f *function) bool {
 }
 
 func (m *module) isNeedless(f *function) bool {
-	return needless.MatchString(f.name) || m.isSimple && idle.MatchString(f.name)
+	wordsNumberError := f.name == "strconv.__NumError_.Error" // The core has its own words for a bad number.
+	return needless.MatchString(f.name) || m.isSimple && (idle.MatchString(f.name) || wordsNumberError)
 }
 
 // justReturn zeroes a function's arguments and results, pops the return address, and says that the stack is not unwinding.

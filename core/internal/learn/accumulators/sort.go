@@ -62,14 +62,22 @@ func sortStrings(strings *hashtable.Strings, items, spare []ranked, depth int) {
 			}
 		}
 		sortRanked(items, spare)
-		// The last run of equal keys is left to the loop, so a long common prefix needs no stack.
-		start := 0
-		for i, item := range items {
-			if item.key != items[start].key {
-				sortStrings(strings, items[start:i], spare, depth+7)
-				start = i
+		// The longest run of equal keys is left to the loop. Any other is at most half as long as these items, which bounds the stack.
+		var longest []ranked
+		for start := 0; start < len(items); {
+			end := start + 1
+			for end < len(items) && items[end].key == items[start].key {
+				end++
 			}
+			run := items[start:end]
+			if len(run) > len(longest) {
+				run, longest = longest, run
+			}
+			if len(run) > 1 {
+				sortStrings(strings, run, spare, depth+7)
+			}
+			start = end
 		}
-		items = items[start:]
+		items = longest
 	}
 }

@@ -102,6 +102,8 @@ func (p *parser) expect(ok bool, what string) {
 }
 
 // take moves past the token if it is that symbol.
+//
+//go:noinline
 func (p *parser) take(symbol string) bool {
 	found := p.token.form == call && p.token.text == symbol
 	if found {

@@ -75,6 +75,7 @@ func distinct(names []string) []string {
 	return kept
 }
 
+//go:noinline
 func has(names *hashtable.Strings, name string) bool { return names.Find(raw.ViewBytes(name)) >= 0 }
 
 func emptyPlan(p *Pipeline, req *Request, given, context []string) *plan {

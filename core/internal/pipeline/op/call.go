@@ -24,6 +24,8 @@ type Call struct {
 }
 
 // Scratch returns the call's state as a T, which is zero on the first call.
+//
+//go:noinline
 func Scratch[T any](c *Call) *T {
 	state, ok := c.State.(*T)
 	if !ok {

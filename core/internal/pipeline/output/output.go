@@ -198,6 +198,8 @@ func (w *Writer) Commit(rows int, skip []bool) int {
 }
 
 // grow extends a buffer by n bytes, which hold anything, and returns them.
+//
+//go:noinline
 func grow(buffer *[]byte, n int) []byte {
 	start := len(*buffer)
 	if cap(*buffer) < start+n {

@@ -163,9 +163,16 @@ func (s *PathSlip) StartsAt(name string) bool {
 func mendPath(path string) string {
 	path = strings.TrimPrefix(path, "$.")
 	for _, quote := range [...]string{`"`, "'"} {
-		if before, after, found := strings.Cut(path, "["+quote); found && before != "" && strings.Contains(after, quote+"]") {
-			return mendPath(before + "." + strings.Replace(after, quote+"]", "", 1))
+		steps := strings.Split(path, "["+quote)
+		for i := 1; i < len(steps); i++ {
+			key, rest, isClosed := strings.Cut(steps[i], quote+"]")
+			if isClosed && steps[0] != "" {
+				steps[i] = "." + key + rest
+			} else {
+				steps[i] = "[" + quote + steps[i]
+			}
 		}
+		path = strings.Join(steps, "")
 	}
 	if before, after, found := strings.Cut(path, "[]"); found && after != "" && after[0]|0x20-'a' < 26 {
 		return before + "[]." + after

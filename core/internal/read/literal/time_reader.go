@@ -50,6 +50,8 @@ func (r *reader) ordinal() {
 }
 
 // number reads from the fewest to the most digits.
+//
+//go:noinline
 func (r *reader) number(fewest, most int) int {
 	n := 0
 	start := r.at
