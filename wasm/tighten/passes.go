@@ -47,6 +47,7 @@ var passes = []pass{
 		onFunction: unlessAssembly((*job).fixStack)},
 	{name: "straight", doc: "never resume a function that need not be, and drop its maps of pointers",
 		needs: []string{"choose", "barriers", "symbols"}, onFunction: unlessAssembly((*job).straighten)},
+	{name: "bounds", doc: "have wazero check the bounds of a pointer in a loop once", needs: []string{"straight"}, onModule: shareAddresses},
 	{name: "unreached", doc: "empty what the module never needs of the runtime", onModule: dropUnreached},
 	{name: "symbols", doc: "zero names, files and lines", needs: []string{"unreached"}, onModule: stripSymbols},
 	{name: "manual", doc: "zero the operators' descriptions", onModule: stripManual},

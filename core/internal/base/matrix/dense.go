@@ -2,6 +2,8 @@
 package matrix
 
 import (
+	"slices"
+
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
@@ -54,30 +56,82 @@ func denseInts[D uint8 | int32 | int64](dst []D, width int, parts []*column.Colu
 // isSpecial reports whether a number is NaN or infinite, with one comparison.
 func isSpecial[T number](x T) bool { return x-x != 0 } //nolint:staticcheck // it is not 0 for those
 
+// blockBytes is how much of a matrix is written at once by its narrow parts. Each part touches every
+// row, so rows that have left the first cache would be fetched again for the next.
+const blockBytes = 32 << 10
+
+// fewestBlockRows keeps the cost of starting a part small beside its work.
+const fewestBlockRows = 32
+
 func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan D) (missing, infinite bool) {
-	for _, part := range parts {
-		if part.Layout == column.Sparse {
-			clear(dst)
-			break
+	hasSparse := slices.ContainsFunc(parts, func(part *column.Column) bool { return part.Layout == column.Sparse })
+	special := false
+	hasOthers := false
+	rows := 1
+	blockRows := 1
+	if len(dst) != width {
+		rows = len(dst) / width
+		blockRows = max(blockBytes/raw.SizeOf[D]()/width, fewestBlockRows)
+	}
+	for start := 0; start < rows; start += blockRows {
+		end := min(start+blockRows, rows)
+		block := dst[start*width : end*width]
+		if hasSparse {
+			clear(block)
+		}
+		at := 0
+		for _, part := range parts {
+			switch {
+			case isOneHot(part):
+				setOnes(block[at:], width, part.I64[start:end], uint64(part.Width))
+			case part.Width != 1 || !part.Kind.IsFloat() || part.Layout == column.Sparse:
+				hasOthers = true
+			case rows == 1 && part.Kind == column.Float32:
+				block[at] = D(part.F32[0])
+				special = special || isSpecial(block[at])
+			case part.Kind == column.Float32:
+				special = spreadScalars(block[at:], width, part.F32[start:end]) || special
+			default:
+				special = spreadScalars(block[at:], width, part.F64[start:end]) || special
+			}
+			at += part.Width
 		}
 	}
-	oneRow := len(dst) == width
-	special := false
+	if hasOthers {
+		special = writeOthers(dst, width, parts, nan) || special
+	}
+	if !special {
+		return false, false
+	}
+	return settleSpecials(dst, nan)
+}
+
+// isOneHot reports whether a part has one entry in each row, with the value 1.
+func isOneHot(part *column.Column) bool {
+	return part.Layout == column.Sparse && len(part.Splits)+len(part.F32)+len(part.F64) == 0 && len(part.I64) == part.Rows
+}
+
+func setOnes[D vector.Float](dst []D, stride int, slots []int64, width uint64) {
+	at := 0
+	for _, slot := range slots {
+		if uint64(slot) < width {
+			dst[at+int(slot)] = 1
+		}
+		at += stride
+	}
+}
+
+// writeOthers writes the parts that are neither one-hot nor a single float.
+func writeOthers[D vector.Float](dst []D, width int, parts []*column.Column, nan D) (special bool) {
 	at := 0
 	for _, part := range parts {
 		to := dst[at:]
 		at += part.Width
 		switch {
-		case oneRow && len(part.F32) == 1 && part.Layout == column.Scalar:
-			x := part.F32[0]
-			to[0] = D(x)
-			special = special || isSpecial(x)
-		case oneRow && part.Layout == column.Sparse && len(part.I64) == 1 && len(part.F32)+len(part.F64) == 0:
-			if slot := uint64(part.I64[0]); slot < uint64(part.Width) {
-				to[slot] = 1
-			}
+		case isOneHot(part):
 		case part.Layout == column.Sparse:
 			special = scatter(to, width, part) || special
+		case part.Width == 1 && part.Kind.IsFloat():
 		case part.Kind == column.Float32:
 			special = spreadFloats(to, width, part.F32, part.Width) || special
 		case part.Kind == column.Float64:
@@ -96,10 +150,7 @@ func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan
 			}
 		}
 	}
-	if !special {
-		return false, false
-	}
-	return settleSpecials(dst, nan)
+	return special
 }
 
 // settleSpecials gives every NaN the same bits, and reports whether it met one, and whether it met an infinity.
@@ -188,16 +239,6 @@ func spreadScalars[D, S number](dst []D, stride int, src []S) (special bool) {
 func scatter[D vector.Float](dst []D, stride int, part *column.Column) (special bool) {
 	width := uint64(part.Width)
 	weighted := len(part.F32)+len(part.F64) > 0
-	if !weighted && len(part.Splits) == 0 && len(part.I64) == part.Rows {
-		at := 0
-		for _, slot := range part.I64 {
-			if uint64(slot) < width {
-				dst[at+int(slot)] = 1
-			}
-			at += stride
-		}
-		return false
-	}
 	for row := range part.Rows {
 		start, end := part.Row(row)
 		to := dst[row*stride:][:width]
