@@ -8,7 +8,7 @@ export type Row = Record<string, unknown>;
 
 /** Stands for the column of a key that is not read. */
 const IGNORED = -1;
-/** Stands for the column of a key that the core has not been asked about. `write` returns it on meeting one. */
+/** What `write` returns on meeting a key that the core has not been asked about. */
 export const UNKNOWN_KEY = -2;
 
 /** The core may read a column of this name. It gets the keys of each row that has none of the other columns. */
@@ -23,9 +23,12 @@ const MOST_IGNORED = 10_000;
 /** Writes row objects as cells, for one selection of keys. The core decides which keys those are. */
 export class RowWriter {
   private readonly columns = new Map<string, number>();
-  /** The keys of the last row, and their columns. Most rows have the same keys, in the same order. */
-  private readonly order: string[] = [];
-  private readonly orderColumns: number[] = [];
+  /**
+   * The keys of the last row, and their columns. Most rows have the same keys, in the same order.
+   * There is always one more than any row has had, which spares the loop a test of the length.
+   */
+  private readonly order: string[] = [KEYS_COLUMN];
+  private readonly orderColumns: number[] = [IGNORED];
   private readonly keysColumn: number;
   /** The number of columns that a row's own keys can fill. */
   private readonly keyCount: number;
@@ -91,12 +94,10 @@ export class RowWriter {
       let place = 0;
       let found = 0;
       for (const key in row) {
-        const column = place < order.length && key === order[place] ? (orderColumns[place] as number) : this.learn(key, place);
+        if (key !== order[place] && !this.learn(key, place)) return UNKNOWN_KEY;
+        const column = orderColumns[place] as number;
         place++;
-        if (column < 0) {
-          if (column === UNKNOWN_KEY) return UNKNOWN_KEY;
-          continue;
-        }
+        if (column === IGNORED) continue;
         found++;
         const value = row[key];
         const cell = (Math.imul(column, stride) + i) | 0;
@@ -133,13 +134,17 @@ export class RowWriter {
     return start + i;
   }
 
-  private learn(key: string, place: number): number {
-    const column = this.columns.get(key) ?? UNKNOWN_KEY;
-    if (column !== UNKNOWN_KEY && place <= this.order.length) {
-      this.order[place] = key;
-      this.orderColumns[place] = column;
+  /** Notes the key that a row has at a place. It returns false if the key has not been met before. */
+  private learn(key: string, place: number): boolean {
+    const column = this.columns.get(key);
+    if (column === undefined) return false;
+    this.order[place] = key;
+    this.orderColumns[place] = column;
+    if (place + 1 === this.order.length) {
+      this.order.push(KEYS_COLUMN);
+      this.orderColumns.push(IGNORED);
     }
-    return column;
+    return true;
   }
 
   /**
