@@ -1,6 +1,9 @@
 package host
 
 import (
+	"encoding/binary"
+	"math/bits"
+
 	"github.com/apache/arrow/go/v15/arrow"
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
@@ -89,9 +92,9 @@ type outputColumn struct {
 
 func (c *outputColumn) setValues(out *core.OutputLayout, t arrow.DataType, buffers [][]byte, recycles bool) {
 	parts := append(c.valueBuffers[:0], nil)
-	bits, nulls := packBits(optional(buffers, out.Buffers.Missing), 0)
+	valid, nulls := packBits(optional(buffers, out.Buffers.Missing), 0)
 	if nulls > 0 {
-		parts[0] = memory.NewBufferBytes(bits)
+		parts[0] = memory.NewBufferBytes(valid)
 	}
 	values := buffers[out.Buffers.Values]
 	count := len(values)
@@ -144,15 +147,22 @@ func listData(t arrow.DataType, rows int, splits []byte, values arrow.ArrayData)
 	return array.NewData(t, rows, []*memory.Buffer{nil, memory.NewBufferBytes(splits)}, []arrow.ArrayData{values}, 0, 0)
 }
 
-// packBits makes a bitmap of the bytes that equal set, and counts the others.
-func packBits(bytes []byte, set byte) (bits []byte, others int) {
-	bits = make([]byte, (len(bytes)+7)/8)
-	for i, b := range bytes {
-		if b == set {
-			bits[i/8] |= 1 << (i % 8)
-		} else {
-			others++
+// packBits makes a bitmap of the bytes that equal set, and counts the others. Each byte is 0 or 1.
+func packBits(bytes []byte, set byte) (bitmap []byte, others int) {
+	const ones = 0x0101010101010101
+	const gatherer = 0x0102040810204080 // Multiplying by it brings the lowest bit of each byte into the top byte.
+	bitmap = make([]byte, (len(bytes)+7)/8)
+	flips := ones * uint64(1-set)
+	others = len(bytes)
+	for i := range bitmap {
+		eight := bytes[8*i:]
+		kept := uint64(ones)
+		if len(eight) < 8 {
+			kept >>= 8 * (8 - len(eight))
+			eight = append(make([]byte, 0, 8), eight...)[:8]
 		}
+		bitmap[i] = byte((binary.LittleEndian.Uint64(eight) ^ flips) & kept * gatherer >> 56)
+		others -= bits.OnesCount8(bitmap[i])
 	}
-	return bits, others
+	return bitmap, others
 }

@@ -84,7 +84,7 @@ func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan
 			switch {
 			case isOneHot(part):
 				setOnes(block[at:], width, part.I64[start:end], uint64(part.Width))
-			case part.Width != 1 || !part.Kind.IsFloat() || part.Layout == column.Sparse:
+			case !isLoneFloat(part, width):
 				hasOthers = true
 			case rows == 1 && part.Kind == column.Float32:
 				block[at] = D(part.F32[0])
@@ -111,6 +111,11 @@ func isOneHot(part *column.Column) bool {
 	return part.Layout == column.Sparse && len(part.Splits)+len(part.F32)+len(part.F64) == 0 && len(part.I64) == part.Rows
 }
 
+// isLoneFloat reports whether a part is one float among a row's other values.
+func isLoneFloat(part *column.Column, rowWidth int) bool {
+	return part.Width == 1 && rowWidth > 1 && part.Kind.IsFloat() && part.Layout != column.Sparse
+}
+
 func setOnes[D vector.Float](dst []D, stride int, slots []int64, width uint64) {
 	at := 0
 	for _, slot := range slots {
@@ -121,17 +126,16 @@ func setOnes[D vector.Float](dst []D, stride int, slots []int64, width uint64) {
 	}
 }
 
-// writeOthers writes the parts that are neither one-hot nor a single float.
+// writeOthers writes the parts that are neither one-hot nor a lone float.
 func writeOthers[D vector.Float](dst []D, width int, parts []*column.Column, nan D) (special bool) {
 	at := 0
 	for _, part := range parts {
 		to := dst[at:]
 		at += part.Width
 		switch {
-		case isOneHot(part):
+		case isOneHot(part) || isLoneFloat(part, width):
 		case part.Layout == column.Sparse:
 			special = scatter(to, width, part) || special
-		case part.Width == 1 && part.Kind.IsFloat():
 		case part.Kind == column.Float32:
 			special = spreadFloats(to, width, part.F32, part.Width) || special
 		case part.Kind == column.Float64:

@@ -143,15 +143,23 @@ func hasValue(list *column.Column, sorted []int32, xs *column.Column, i int) boo
 func countInts(out *register, a, constant, _ *column.Column) {
 	totals := raw.Resize(&out.index, a.Len()+1)
 	sought := constant.I64[0]
-	missing := a.Missing
+	values := a.I64[:len(totals)-1]
+	after := totals[1:][:len(values)]
 	total := int32(0)
-	for i, n := range a.I64[:len(totals)-1] {
-		total += int32(bit(n == sought) &^ bit(i < len(missing) && missing[i]))
-		totals[i+1] = total
+	for i, n := range values {
+		total += int32(bit(n == sought))
+		after[i] = total
 	}
+	previous := int32(0)
 	for row := range out.I64 {
-		start, end := a.Row(row)
-		out.I64[row] = int64(totals[end] - totals[start])
+		_, end := a.Row(row)
+		out.I64[row] = int64(totals[end] - previous)
+		previous = totals[end]
+	}
+	for i, isMissing := range a.Missing {
+		if isMissing && values[i] == sought {
+			out.I64[a.RowOf(i)]--
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -160,6 +161,9 @@ func (r *register) copyTexts(a *column.Column) {
 	r.Text = append(r.Text, "       "[:-len(r.Text)&7]...)
 }
 
+// trim is kept from inlining, since Go would then inline nothing in its closure.
+//
+//go:noinline
 func trim(set *text.Set, atStart, atEnd bool) kernel {
 	return func(out *register, a, _, _ *column.Column) {
 		all := a.Text
@@ -325,7 +329,7 @@ func offsetOf(s []byte, place int64) int64 {
 }
 
 func isASCII(word [8]byte) bool {
-	return word[0]|word[1]|word[2]|word[3]|word[4]|word[5]|word[6]|word[7] < utf8.RuneSelf
+	return binary.LittleEndian.Uint64(word[:])&0x8080808080808080 == 0
 }
 
 // splitPart gives Python's text.split(separator)[n], or a missing value if there is no such part.

@@ -133,6 +133,11 @@ func (w *Writer) putStrings(spans []column.Span, text []byte) {
 		size += int(span.End - span.Start)
 		offsets[i] = int32(w.bytes + size)
 	}
+	w.bytes += size
+	if areSideBySide(spans, size) {
+		copy(grow(&to[Values], size), text[spans[0].Start:])
+		return
+	}
 	dst := grow(&to[Values], size+blockBytes)
 	at := 0
 	for _, span := range spans {
@@ -150,7 +155,18 @@ func (w *Writer) putStrings(spans []column.Span, text []byte) {
 		at += int(span.End - span.Start)
 	}
 	to[Values] = to[Values][:len(to[Values])-blockBytes]
-	w.bytes += size
+}
+
+// areSideBySide reports whether some strings, of that many bytes in all, are one stretch of their text.
+func areSideBySide(spans []column.Span, size int) bool {
+	if len(spans) == 0 || int(spans[len(spans)-1].End)-int(spans[0].Start) != size {
+		return false
+	}
+	gaps := uint32(0)
+	for i, span := range spans[1:] {
+		gaps |= span.Start ^ spans[i].End
+	}
+	return gaps == 0
 }
 
 func (w *Writer) putValues(c *column.Column, start, end int) {
