@@ -45,6 +45,9 @@ func (s CSVStyle) AppendText(dst []byte, text string) []byte {
 
 // isFormula reports whether a spreadsheet would compute the text. It would not compute a number or a lone sign.
 func isFormula(text string) bool {
+	if text == "" || text[0] > '@' { // Most text starts with a letter.
+		return false
+	}
 	for text != "" && strings.IndexByte(" \t\r\n", text[0]) >= 0 {
 		text = text[1:]
 	}

@@ -10,7 +10,7 @@ bench-predict: js python-peers
 	@mkdir -p $(PREDICT_DIR)
 	@cp bench/peers/js/package.json $(PREDICT_DIR)
 	@cd $(PREDICT_DIR) && npm install --ignore-scripts --no-audit --no-fund >&2
-	@go build -o build/bench-predict ./bench/predict
+	@$(VECTOR_GO) build -o build/bench-predict ./bench/predict
 	@go -C bench/peers/go build -o $(CURDIR)/build/bench-leaves ./leaves
 	@$(BENCH_PYTHON) bench/predict/train.py $(ADULT) $(PREDICT_DIR)
 	@$(ONE_CORE) env $(BENCH_PYTHON) bench/predict/time_python.py $(PREDICT_DIR)

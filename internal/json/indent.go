@@ -1,14 +1,19 @@
 package json
 
+import "github.com/skewless/skewless/internal/raw"
+
 // lineWidth is where Indent breaks lines, in bytes.
 const lineWidth = 120
+
+// longestInline is the size past which a value is not tried on one line, however much of it is space. Trying reads all of it.
+const longestInline = 1 << 16
 
 // Indent lays a value out for people, with a final newline: what fits on a line
 // stays on one, and long lists of plain values fill their lines.
 func Indent(v Value) string {
-	var p printer
+	p := printer{text: make([]byte, 0, len(v.raw)+len(v.raw)/4)}
 	p.value(v, 0)
-	return string(append(p.text, '\n'))
+	return raw.View(append(p.text, '\n'))
 }
 
 type printer struct {
@@ -31,7 +36,8 @@ func (p *printer) value(v Value, depth int) {
 		return
 	}
 	// The top two levels of objects are tables of named things: one to a line.
-	if (depth > 1 || v.Kind() == Array || v.Len() == 0) && p.inline(v) {
+	isEmpty := skipSpace(v.raw, 1) == len(v.raw)-1
+	if (depth > 1 || v.Kind() == Array || isEmpty) && len(v.raw) <= longestInline && p.inline(v) {
 		return
 	}
 	p.text = append(p.text[:start], v.raw[0])

@@ -1,9 +1,9 @@
 package text
 
 import (
-"unicode/utf8"
+	"unicode/utf8"
 
-"github.com/skewless/skewless/internal/raw"
+	"github.com/skewless/skewless/internal/raw"
 )
 
 // Case is a way to write letters.

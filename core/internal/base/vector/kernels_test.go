@@ -119,6 +119,23 @@ func TestLogicOnAColumnIsThatOnEachPair(t *testing.T) {
 	}
 }
 
+func TestIntersectKeepsTheBitsThatAllMasksHave(t *testing.T) {
+	for count := range 20 {
+		var masks [5][]int64
+		for m := range masks {
+			for i := range count {
+				masks[m] = append(masks[m], ^(1 << (i + 8*m)))
+			}
+		}
+		vector.Intersect(masks[0], masks[0], masks[1], masks[2], masks[3], masks[4])
+		for i, got := range masks[0] {
+			if want := ^(int64(0x0101010101) << i); got != want {
+				t.Fatalf("word %d of %d is %x, expected %x", i, count, got, want)
+			}
+		}
+	}
+}
+
 func TestSpansFollowTheOffsetsAndSeeEachFault(t *testing.T) {
 	for _, first := range []uint32{0, 7, 1<<31 - 20, 1<<32 - 100} {
 		for count := range 20 {

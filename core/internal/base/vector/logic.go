@@ -57,3 +57,14 @@ func Choose(dst, conditions, yes, no []float64) {
 		dst[i] = [4]float64{no[i], yes[i], x}[(bit(x != 0)+bit(x != x))&3]
 	}
 }
+
+// Intersect leaves in dst the bits that all five masks have. It may be the first of them.
+func Intersect(dst, a, b, c, d, e []int64) {
+	i := wideCount(dst)
+	if i > 0 {
+		intersect64(dst[:i], a, b, c, d, e)
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = a[i] & b[i] & c[i] & d[i] & e[i]
+	}
+}

@@ -51,3 +51,18 @@ func choose64(dst, conditions, yes, no []float64) {
 	}
 	leaveVectors()
 }
+
+func intersect64(dst, a, b, c, d, e []int64) {
+	out := vectors64(dst)
+	v := vectors64(a)[:len(out)]
+	w := vectors64(b)[:len(out)]
+	x := vectors64(c)[:len(out)]
+	y := vectors64(d)[:len(out)]
+	z := vectors64(e)[:len(out)]
+	for i := range out {
+		firstTwo := loadInt64(&v[i]).And(loadInt64(&w[i]))
+		nextTwo := loadInt64(&x[i]).And(loadInt64(&y[i]))
+		firstTwo.And(nextTwo).And(loadInt64(&z[i])).StoreArray(&out[i])
+	}
+	leaveVectors()
+}

@@ -32,6 +32,8 @@ var (
 	compare64  func(dst, a, b []float64, outcomes *Outcomes)
 	choose64   func(dst, conditions, yes, no []float64)
 
+	intersect64 func(dst, a, b, c, d, e []int64)
+
 	spans32 func(dst []column.Span, offsets []uint32) (empty, isPlain bool)
 
 	copyRows      func(dst []byte, stride int, src []byte, width int, isSingle bool) bool

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/internal/raw"
 )
 
@@ -26,8 +27,8 @@ const masksAtOnce = 4
 // leafMasks is the table. Each tree's bits start at a whole byte.
 type leafMasks struct {
 	size int
-	// table has that many pairs for each bucket.
-	table []pair
+	// table has that many words for each bucket.
+	table []int64
 	// starts has the first byte of each tree, and leaves has the leaf of each bit.
 	starts []int32
 	leaves []node
@@ -61,10 +62,10 @@ func (f *Forest) makeMasks() {
 			m.leaves = append(m.leaves, 0)
 		}
 	}
-	m.size = (len(m.leaves)+64)/128 + 1 // A word may start at the last byte.
-	m.table = make([]pair, f.buckets*m.size)
+	m.size = ((len(m.leaves)+64)/256 + 1) * 4 // A word may start at the last byte, and four fill any vector.
+	m.table = make([]int64, f.buckets*m.size)
 	for i := range m.table {
-		m.table[i] = pair{math.MaxUint64, math.MaxUint64}
+		m.table[i] = -1
 	}
 
 	registers := make([]int32, len(f.registers))
@@ -124,7 +125,7 @@ func ruleOut(mask []uint64, rulings []ruling) {
 	}
 }
 
-func (m *leafMasks) of(bucket int32) []pair { return m.table[int(bucket)*m.size:][:m.size] }
+func (m *leafMasks) of(bucket int32) []int64 { return m.table[int(bucket)*m.size:][:m.size] }
 
 // byMasks fills in the leaves that a row reaches, unless a walk would be quicker.
 func (w *walker) byMasks(f *Forest, places []placement) bool {
@@ -155,7 +156,7 @@ func (w *walker) byMasks(f *Forest, places []placement) bool {
 	left := raw.Resize(&w.leavesLeft, m.size)
 	before := m.of(buckets[0])
 	for ; len(buckets) > 0; buckets = buckets[masksAtOnce:] {
-		intersect(left, before, m.of(buckets[0]), m.of(buckets[1]), m.of(buckets[2]), m.of(buckets[3]))
+		vector.Intersect(left, before, m.of(buckets[0]), m.of(buckets[1]), m.of(buckets[2]), m.of(buckets[3]))
 		before = left
 	}
 	firstLeaves(raw.Resize(&w.reached, len(m.starts)), raw.Cast[byte](left), m.starts, m.leaves)

@@ -15,7 +15,7 @@ type walker struct {
 	// These serve masks.go.
 	walks      int
 	buckets    []int32
-	leavesLeft []pair
+	leavesLeft []int64
 }
 
 // cursor is a tree in which the row has yet to reach a leaf.

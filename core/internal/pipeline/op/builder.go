@@ -42,11 +42,7 @@ type Operand struct {
 func NewBuilder(feature *spec.Node, limits limit.Limits) *Builder {
 	feature.Expect(feature.Kind() == json.Object, `an object such as {"op": "log1p", "input": "x"}`)
 	b := &Builder{Fields: feature.Fields(), Limits: limits}
-	defs := All()
-	names := make([]string, len(defs))
-	for i, def := range defs {
-		names[i] = def.Name
-	}
+	defs, names := registered()
 	name := b.Fields.Get("op")
 	name.Expect(name.Exists(), "the name of an op")
 	b.Def = defs[name.Choice(names...)]
@@ -55,8 +51,11 @@ func NewBuilder(feature *spec.Node, limits limit.Limits) *Builder {
 	return b
 }
 
+// usualKeys is room for the keys of nearly any feature.
+const usualKeys = 24
+
 func (b *Builder) checkKeys() {
-	keys := []string{"op", "description"}
+	keys := append(make([]string, 0, usualKeys), "op", "description")
 	if b.Def.Many || b.Def.OneOrMany {
 		keys = append(keys, "inputs")
 	}
@@ -67,7 +66,9 @@ func (b *Builder) checkKeys() {
 		keys = append(keys, "fit")
 	}
 	checkParams(b.Fields, b.Def.Params, keys)
-	checkParams(b.Fields.Get("fit").Fields(), b.Def.FitParams, nil)
+	if b.Has("fit") {
+		checkParams(b.Fields.Get("fit").Fields(), b.Def.FitParams, nil)
+	}
 }
 
 func checkParams(f *spec.Fields, params []Param, otherKeys []string) {
@@ -76,13 +77,13 @@ func checkParams(f *spec.Fields, params []Param, otherKeys []string) {
 	}
 	f.Allow(otherKeys...)
 	for _, p := range params {
-		n := f.Get(p.Name)
-		if !n.Exists() {
+		if !f.Has(p.Name) {
 			if p.Required {
-				n.Fail("this parameter is required")
+				f.Get(p.Name).Fail("this parameter is required")
 			}
 			continue
 		}
+		n := f.Get(p.Name)
 		switch p.Type {
 		case Number:
 			n.Number()
@@ -107,7 +108,7 @@ func checkParams(f *spec.Fields, params []Param, otherKeys []string) {
 func (b *Builder) findOperands() {
 	add := func(n *spec.Node) { b.In = append(b.In, Operand{Name: n.Name(), Place: n}) }
 	inputs := b.Get("input")
-	if b.Def.Many || b.Get("inputs").Exists() {
+	if b.Def.Many || b.Has("inputs") {
 		inputs.Expect(!inputs.Exists(), `either "input" or "inputs"`)
 		inputs = b.Get("inputs")
 	}
@@ -127,10 +128,10 @@ func (b *Builder) findOperands() {
 	b.Inputs = len(b.In)
 	b.references = make([][]int, len(b.Def.Params))
 	for i, p := range b.Def.Params {
-		names := []*spec.Node{b.Get(p.Name)}
-		if p.Type != Reference || !names[0].Exists() || p.OnlyToFit && !b.Unfitted() {
+		if p.Type != Reference || !b.Has(p.Name) || p.OnlyToFit && !b.Unfitted() {
 			continue
 		}
+		names := []*spec.Node{b.Get(p.Name)}
 		if names[0].Kind() == json.Array {
 			names = names[0].List()
 		}
@@ -176,7 +177,7 @@ func (b *Builder) References(name string) []int { return b.references[paramIndex
 func (b *Builder) Unfitted() bool {
 	given := false
 	for _, p := range b.Def.Params {
-		if p.Learned && b.Fields.Get(p.Name).Exists() {
+		if p.Learned && b.Has(p.Name) {
 			given = true
 		} else if p.Learned && p.Default == "" {
 			return true

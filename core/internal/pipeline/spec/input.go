@@ -89,7 +89,7 @@ func parseInput(name string, n *Node) *Input {
 	if at := f.Get("unit").Choice("s", "ms", "us", "ns"); at >= 0 {
 		in.Unit = batch.Seconds + batch.Format(at)
 	}
-	if f.Get("column").Exists() {
+	if f.Has("column") {
 		in.Column = f.Get("column").Word()
 		in.PathSlip = in.findPathSlip(f.Get("column"))
 	}
@@ -185,14 +185,14 @@ func mendPath(path string) string {
 
 func onlyFor(f *Fields, what string, ok bool, keys ...string) {
 	for _, key := range keys {
-		if !ok && f.Get(key).Exists() {
+		if !ok && f.Has(key) {
 			f.Get(key).Fail("%q applies only to %s", key, what)
 		}
 	}
 }
 
 func parseType(f *Fields) column.Type {
-	f.Get("type").Expect(f.Get("type").Exists(), `a type such as "float32" or "string"`)
+	f.Get("type").Expect(f.Has("type"), `a type such as "float32" or "string"`)
 	kind := column.Kind(f.Get("type").Choice(column.KindNames...))
 	shape := f.Get("shape").List()
 	if f.Get("list").Flag() {
@@ -257,6 +257,9 @@ func (in *Input) parseMissing(f *Fields) {
 func (in *Input) HasCSVOptions() bool { return in.KeepSpaces || in.BlankIsText || in.CSVMissing != nil }
 
 func (in *Input) parseCSV(n *Node) {
+	if !n.Exists() {
+		return
+	}
 	f := n.Fields().Allow("keep_spaces", "blank_is_text", "missing")
 	onlyFor(f, "a string", in.Type.Kind == column.String, "blank_is_text")
 	in.BlankIsText = f.Get("blank_is_text").Flag()
@@ -270,13 +273,16 @@ func (in *Input) parseCSV(n *Node) {
 }
 
 func parseRules(f *Fields, t column.Type) Rules {
+	if len(f.Keys) == 0 {
+		return Rules{MinLength: -1, MaxLength: -1, MinItems: -1, MaxItems: -1}
+	}
 	onlyFor(f, "a number or a timestamp", t.Kind != column.String, "min", "max")
 	onlyFor(f, "a float", t.Kind.IsFloat(), "finite")
 	onlyFor(f, "a string", t.Kind == column.String, "min_length", "max_length")
 	onlyFor(f, "a list", t.Layout == column.List, "min_items", "max_items")
 	r := Rules{Finite: f.Get("finite").Flag()}
 	for _, key := range RuleKeys {
-		r.Any = r.Any || key != "required" && f.Get(key).Exists()
+		r.Any = r.Any || key != "required" && f.Has(key)
 	}
 	if n := f.Get("min"); n.Exists() {
 		r.Min = n.Constant(t.Kind)
@@ -291,7 +297,7 @@ func parseRules(f *Fields, t column.Type) Rules {
 		r.ValuesText = describeValues(n.Value, r.Values.Len())
 	}
 	count := func(key string) int {
-		if !f.Get(key).Exists() {
+		if !f.Has(key) {
 			return -1
 		}
 		return int(f.Get(key).Integer(0, math.MaxInt32))

@@ -254,6 +254,12 @@ func (f *Fields) keyNode(i int) *Node {
 	return &member
 }
 
+// Has reports whether a member is there, and is not null.
+func (f *Fields) Has(key string) bool {
+	at := slices.Index(f.Keys, key)
+	return at >= 0 && f.Values[at].Exists()
+}
+
 // Get returns a member, which is absent if the object lacks it.
 func (f *Fields) Get(key string) *Node {
 	if at := slices.Index(f.Keys, key); at >= 0 {
