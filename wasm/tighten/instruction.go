@@ -63,6 +63,14 @@ const (
 
 	noResult = 0x40 // This is the type of a block that gives no value.
 	typeI32  = 0x7f
+	typeI64  = 0x7e
+)
+
+// These follow opMiscPrefix.
+const (
+	lastConversion = 7
+	memoryCopy     = 10
+	memoryFill     = 11
 )
 
 // A load or a store states its alignment as a power of two, in bytes.
@@ -82,6 +90,7 @@ type instruction struct {
 
 func isBlock(op byte) bool   { return op >= opBlock && op <= opIf }
 func isAccess(op byte) bool  { return op >= opFirstLoad && op <= opLastStore }
+func isLocal(op byte) bool   { return op >= opLocalGet && op <= opLocalTee }
 func isLoad(op byte) bool    { return op >= opFirstLoad && op <= opLastLoad }
 func isStore(op byte) bool   { return op > opLastLoad && op <= opLastStore }
 func isNumeric(op byte) bool { return op >= opI32Eqz && op <= opLastNumeric }
@@ -140,11 +149,6 @@ func skipImmediates(op byte, r *reader) {
 }
 
 func skipMiscImmediates(op uint64, r *reader) {
-	const (
-		lastConversion = 7
-		memoryCopy     = 10
-		memoryFill     = 11
-	)
 	switch op {
 	case memoryCopy:
 		r.take(2)

@@ -97,7 +97,7 @@ func (live liveness) onlyUse(code []instruction, before []localSet, set int) (st
 			return start, use
 		}
 		_, _, plain := arity(in.op)
-		touchesLocal := in.op >= opLocalGet && in.op <= opLocalTee && in.value == local
+		touchesLocal := isLocal(in.op) && in.value == local
 		isHarmlessJump := in.op == opJumpIf && !live[in.value].has(local)
 		if touchesLocal || !plain && !isHarmlessJump {
 			break
@@ -138,6 +138,11 @@ func mayOverlap(code []instruction, a, b int, exposed int64) bool {
 	return !isPrivate(a) && !isPrivate(b)
 }
 
+// setsGoSP reports whether the code after a reading of the pinned stack pointer only gives Go its own.
+func setsGoSP(rest []instruction) bool {
+	return startsWith(rest, opGlobalSet) || startsWith(rest, opI32Const, opI32Add, opGlobalSet)
+}
+
 // lowestExposedSlot returns the least offset in the frame whose address is taken. A pointer may reach it, and any above.
 func (g *graph) lowestExposedSlot() int64 {
 	lowest := int64(1 << 32)
@@ -151,7 +156,7 @@ func (g *graph) lowestExposedSlot() int64 {
 				continue
 			case startsWith(rest, opExtend, opI64Const, opI64Add):
 				lowest = min(lowest, rest[1].value)
-			case !startsWith(rest, opGlobalSet) && !startsWith(rest, opI32Const, opI32Add, opGlobalSet):
+			case !setsGoSP(rest):
 				return 0 // The stack pointer is used in some other way, which may expose any slot.
 			}
 		}

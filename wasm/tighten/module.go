@@ -74,8 +74,26 @@ func (f *function) localCount() int64 {
 
 // addLocal returns the number of a new local.
 func (f *function) addLocal(kind byte) int64 {
-	f.locals = append(f.locals, localGroup{1, kind})
+	if last := len(f.locals) - 1; last >= 0 && f.locals[last].kind == kind {
+		f.locals[last].count++
+	} else {
+		f.locals = append(f.locals, localGroup{1, kind})
+	}
 	return f.localCount() - 1
+}
+
+// localsOf returns the numbers of the locals of one type.
+func (f *function) localsOf(kind byte) (locals []int64) {
+	next := int64(1)
+	for _, group := range f.locals {
+		for range group.count {
+			if group.kind == kind {
+				locals = append(locals, next)
+			}
+			next++
+		}
+	}
+	return locals
 }
 
 func (f *function) setBody(body []instruction) {

@@ -41,10 +41,14 @@ var passes = []pass{
 		onFunction: unlessAssembly(func(j *job) { j.renumber(j.items, j.function, j.record) })},
 	{name: "frame", doc: "keep the stack pointer's local still", needs: []string{"simplify", "restructure"},
 		onFunction: unlessAssembly(func(j *job) { j.pinFrame(j.function, j.record) })},
-	{name: "locals", doc: "move a value that is used once to where it is used", needs: []string{"frame"},
-		onFunction: unlessAssembly((*job).forwardLocals)},
 	{name: "stacks", doc: "give each goroutine a large stack that never moves", needs: []string{"frame"},
 		onFunction: unlessAssembly((*job).fixStack)},
+	{name: "slots", doc: "keep a straight function's spills in locals", needs: []string{"straight"},
+		onFunction: unlessAssembly((*job).promoteSlots)},
+	{name: "webs", doc: "give one local to values that are copies of each other", needs: []string{"straight"},
+		onFunction: unlessAssembly((*job).allocateLocals)},
+	{name: "locals", doc: "move a value that is used once to where it is used", needs: []string{"frame"},
+		onFunction: unlessAssembly((*job).forwardLocals)},
 	{name: "straight", doc: "never resume a function that need not be, and drop its maps of pointers",
 		needs: []string{"choose", "barriers", "symbols"}, onFunction: unlessAssembly((*job).straighten)},
 	{name: "bounds", doc: "have wazero check the bounds of a pointer in a loop once", needs: []string{"straight"}, onModule: shareAddresses},
@@ -135,6 +139,17 @@ func rewriteFunction(m *module, index int, chosen []pass) {
 func (j *job) orderNodes() {
 	j.skipEmptyNodes()
 	j.items = j.order()
+	if j.items == nil {
+		return
+	}
+	// The nodes that nothing reaches are emptied, so that the later passes need not allow for them.
+	isReached := make([]bool, len(j.nodes))
+	item{loop: j.items}.each(func(node int) { isReached[node] = true })
+	for i := range j.nodes {
+		if !isReached[i] {
+			j.nodes[i] = node{code: []instruction{{op: opUnreachable}}}
+		}
+	}
 }
 
 func simplifyAll(m *module) {

@@ -45,6 +45,10 @@ func rewriteTail(code []instruction) []instruction {
 		return replace(2, instruction{op: opI32Load8U, value: back(2).value, extra: back(2).extra})
 	case endsWith(opExtend, opI64Store8):
 		return replace(2, instruction{op: opI32Store8, value: last.value, extra: last.extra})
+	case endsWith(opLocalGet, opLocalSet) && back(2).value == last.value:
+		return replace(2)
+	case endsWith(opLocalTee, opLocalSet) && back(2).value == last.value, endsWith(opLocalTee, opLocalTee) && back(2).value == last.value:
+		return replace(2, last)
 	case endsWith(opLocalGet, opLocalTee) && back(2).value == last.value:
 		return replace(1)
 	case last.op == opI32Eqz && len(code) > 1 && opposite(back(2).op) != 0:

@@ -46,7 +46,7 @@ func (j *job) straighten() {
 
 func renameLocal(code []instruction, from, to int64) {
 	for i, in := range code {
-		if in.op >= opLocalGet && in.op <= opLocalTee && in.value == from {
+		if isLocal(in.op) && in.value == from {
 			code[i].value = to
 		}
 	}
