@@ -7,8 +7,8 @@ import { build } from "esbuild";
 
 /** The package's two entries. Each has a file of dist for each way of finding its module, named with its prefix. */
 const ENTRIES = [
-  { name: "index", prefix: "", module: "skewless.wasm", budget: 1_000_000 },
-  { name: "serve", prefix: "serve-", module: "skewless-serve.wasm", budget: 520_000 },
+  { name: "index", prefix: "", module: "skewless.wasm", budget: 750_000 },
+  { name: "serve", prefix: "serve-", module: "skewless-serve.wasm", budget: 500_000 },
 ];
 
 const path = (name) => fileURLToPath(new URL(name, import.meta.url));

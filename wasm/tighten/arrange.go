@@ -42,27 +42,42 @@ func indexGrams(bodies [][]byte) (grams, holders [][]int32) {
 	return grams, holders
 }
 
-// similarOrder returns the indexes of the bodies. The next is always the one with the greatest share of its grams in the window.
+// worth returns what it is worth to have a gram in the window, given how many bodies have it. A rare one is least likely to be there by chance.
+func worth(holders int) int {
+	if holders == 1 || holders >= commonGram {
+		return 0
+	}
+	return 8 + 64/holders
+}
+
+// similarOrder returns the indexes of the bodies. The next is always the one that has the most in the window, of what it could have.
 func similarOrder(bodies [][]byte) (order []int) {
 	grams, holders := indexGrams(bodies)
 	inWindow := make([]int, len(holders)) // It counts, for each gram, the bodies in the window that have it.
-	shared := make([]int, len(bodies))    // It counts, for each body, its grams that are in the window.
+	shared := make([]int, len(bodies))    // It sums, for each body, the worth of its grams that are in the window.
+	sharable := make([]int, len(bodies))  // It counts, for each body, its grams that have any worth.
 	placed := make([]bool, len(bodies))
+	for _, others := range holders {
+		for _, body := range others {
+			sharable[body] += min(worth(len(others)), 1)
+		}
+	}
 	// slide moves a body into the window with a change of 1, and out of it with -1.
 	slide := func(body, change int) {
 		for _, gram := range grams[body] {
 			before := inWindow[gram]
 			inWindow[gram] += change
-			comesOrGoes := before == 0 || inWindow[gram] == 0
-			if comesOrGoes && len(holders[gram]) < commonGram {
-				for _, holder := range holders[gram] {
-					shared[holder] += change
-				}
+			gain := change * worth(len(holders[gram]))
+			if gain == 0 || before > 0 && inWindow[gram] > 0 {
+				continue
+			}
+			for _, holder := range holders[gram] {
+				shared[holder] += gain
 			}
 		}
 	}
 	sharesMore := func(a, b int) bool {
-		return shared[a]*(len(grams[b])+extraGrams) > shared[b]*(len(grams[a])+extraGrams)
+		return shared[a]*(sharable[b]+extraGrams) > shared[b]*(sharable[a]+extraGrams)
 	}
 	oldest := 0
 	size := 0

@@ -8,8 +8,9 @@ import (
 
 // This file empties the parts of Go's runtime that the module has no use for.
 
+// anyOf matches names of functions, which may leave out the package if it is the runtime.
 func anyOf(patterns ...string) *regexp.Regexp {
-	return regexp.MustCompile(`^runtime\.(` + strings.Join(patterns, "|") + `)$`)
+	return regexp.MustCompile(`^(runtime\.)?(` + strings.Join(patterns, "|") + `)$`)
 }
 
 // diagnostic matches what no program can turn on without an environment (the execution tracer, profiles, GODEBUG
@@ -32,6 +33,8 @@ var unneeded = anyOf(
 	`cgocall`, `exitsyscallNoP`, `entersyscall`, `exitsyscall`, `GOMAXPROCS`, `preemptPark`,
 	// The runtime's own goroutines never end.
 	`goexit1`,
+	// One goroutine has no other to wait for at a lock, and no float is written in binary or hexadecimal.
+	`internal_sync\.__Mutex_\.(un)?lockSlow`, `internal_strconv\.fmt[BX]`,
 	// Only the scavenger sets a timer, and it is never woken.
 	`__scavengerState_\.(run|sleep)`, `__timer_\.(modify|unlockAndRun|maybeRunChan)`, `__timers_\.(adjust|run|take)`,
 	`timerchandrain`, `(un)?blockTimerChan`, `netpoll`,
@@ -56,6 +59,10 @@ var idle = anyOf(
 	`markrootFreeGStacks`, `freeStackSpans`, `stackcache_clear`, `gcComputeStartingStackSize`, `funcMaxSPDelta`,
 	// Nothing reads these figures.
 	`__cpuStats_\.accumulate`, `__timeHistogram_\.record`, `mProf_(NextCycle|Flush)`, `recordForPanic`, `saveAncestors`,
+	// There is no environment, no hook at the exit and no traceback.
+	`internal_cpu\.processOptions`, `internal_runtime_exithook\.Run`, `runtime_debug\.SetTraceback`,
+	// The core has its own words for a bad number, and failed checks of bounds are merged.
+	`strconv\.__NumError_\.Error`, `boundsError\.Error`,
 )
 
 // complicating matches the doors to what [unneeded] names. Every test has some of them.
@@ -75,8 +82,7 @@ func (m *module) isUnreached(f *function) bool {
 }
 
 func (m *module) isNeedless(f *function) bool {
-	wordsNumberError := f.name == "strconv.__NumError_.Error" // The core has its own words for a bad number.
-	return needless.MatchString(f.name) || m.isSimple && (idle.MatchString(f.name) || wordsNumberError)
+	return needless.MatchString(f.name) || m.isSimple && idle.MatchString(f.name)
 }
 
 // justReturn zeroes a function's arguments and results, pops the return address, and says that the stack is not unwinding.
