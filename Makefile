@@ -11,7 +11,7 @@ VECTOR_GO := GOTOOLCHAIN=$(TOOLCHAIN) GOEXPERIMENT=simd go
 WASM_EXPERIMENTS := simd,nosizespecializedmalloc,nogreenteagc,norandomizedheapbase64
 WASM_GO := GOTOOLCHAIN=$(TOOLCHAIN) GOEXPERIMENT=$(WASM_EXPERIMENTS) GOOS=wasip1 GOARCH=wasm GOFLAGS=-buildvcs=false CGO_ENABLED=0 go
 # An export never yields, so a concurrent collector would fall behind. This one finishes each cycle at once.
-# It leaves stacks where they are, which wasm/tighten relies on.
+# It never shrinks a stack, which wasm/tighten relies on.
 WASM_FLAGS := -trimpath -ldflags='-s=false -w -buildid= -X=runtime.godebugDefault=gcstoptheworld=2,gcshrinkstackoff=1'
 WASM_BUILD := $(WASM_GO) build -buildmode=c-shared $(WASM_FLAGS)
 

@@ -11,8 +11,10 @@ const entry = `
   import { peers } from "../peers/js/peers.mjs";
   import { time } from "../timing.mjs";
   import { measure, parseRows } from "./cases.mjs";
+  import { measureFloor } from "./floors.mjs";
   const read = async (name) => (await fetch(name)).arrayBuffer();
   globalThis.ours = (one) => Array.fromAsync(measure(one, { load: (spec) => load(spec, { wasm: "skewless.wasm" }), arrow, read, seconds: 0.5 }));
+  globalThis.floor = (one) => Array.fromAsync(measureFloor(one, { read, seconds: 0.5 }));
   globalThis.theirs = async ([peer, workload]) => {
     const [params, spec, csv] = await Promise.all(["params.json", workload + ".pipeline.json", workload + ".csv"].map(async (name) => (await fetch(name)).text()));
     const rows = parseRows(csv, JSON.parse(spec));
@@ -48,8 +50,9 @@ async function inNewPage(peer, name, argument) {
   await page.close();
 }
 try {
-  for (const one of CASES.filter(({ into, form }) => !into && form !== "jsonl" && form !== "dictionary"))
+  for (const one of CASES.filter(({ into, form }) => (into ? form === "rows" : form !== "jsonl" && form !== "dictionary")))
     await inNewPage(nameOf(one, "chromium"), "ours", one);
+  await inNewPage("floor-results-chromium", "floor", { floor: "floor-results", workload: "census" });
   await inNewPage("js-hand-chromium", "theirs", ["js-hand", "census"]);
   await inNewPage("js-hand-limbs-chromium", "theirs", ["js-hand-limbs", "clicks"]);
 } finally {

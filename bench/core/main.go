@@ -144,6 +144,8 @@ func main() {
 			}
 		}
 	}
+	measureFloors("census")
+	measureFloors("clicks")
 }
 
 // measureCores times all the rows as one call, which a runtime of one instance cannot split.

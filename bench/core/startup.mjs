@@ -5,11 +5,13 @@ import { gzipSync } from "node:zlib";
 
 const [script, data, shapes, workload] = process.argv.slice(1);
 
-if (workload === "census") {
+const ENTRIES = { index: "skewless.wasm", serve: "skewless-serve.wasm" };
+
+if (workload in ENTRIES) {
   const spec = JSON.parse(readFileSync(`${data}/census.pipeline.json`));
   const row = Object.fromEntries(Object.entries(spec.inputs).map(([name, { type }]) => [name, type === "string" ? "a" : 1]));
   const start = performance.now();
-  const { load } = await import("../../js/dist/index.js");
+  const { load } = await import(`../../js/dist/${workload}.js`);
   (await load(spec)).transform([row]);
   console.log(JSON.stringify([performance.now() - start, process.memoryUsage.rss() / 1e6]));
 } else if (workload) {
@@ -24,9 +26,12 @@ if (workload === "census") {
     const runs = Array.from({ length: 5 }, () => JSON.parse(execFileSync(process.execPath, [script, data, shapes, name])));
     return [0, 1].map((k) => Math.round(Math.min(...runs.map((run) => run[k]))));
   };
-  const files = ["index.js", "skewless.wasm"].map((name) => readFileSync(new URL(`../../js/dist/${name}`, import.meta.url)));
-  const gzip = files.reduce((sum, file) => sum + gzipSync(file, { level: 9 }).length, 0);
-  const [[cold, rss], [load, memory]] = [best("census"), best("million-tokens")];
-  console.log(JSON.stringify({ peer: "skewless-js", gzip_bytes: gzip, cold_ms: cold, rss_mb: rss }));
+  for (const [entry, module] of Object.entries(ENTRIES)) {
+    const files = [`${entry}.js`, module].map((name) => readFileSync(new URL(`../../js/dist/${name}`, import.meta.url)));
+    const gzip = files.reduce((sum, file) => sum + gzipSync(file, { level: 9 }).length, 0);
+    const [cold, rss] = best(entry);
+    console.log(JSON.stringify({ peer: entry === "serve" ? "skewless-js-serve" : "skewless-js", gzip_bytes: gzip, cold_ms: cold, rss_mb: rss }));
+  }
+  const [load, memory] = best("million-tokens");
   console.log(JSON.stringify({ peer: "skewless-js", workload: "million-tokens", load_ms: load, module_mb: memory }));
 }

@@ -21,9 +21,6 @@ import (
 
 var ctx = context.Background()
 
-// ofModels are the operators of a trained model, which have no case of their own. The predict benchmark times whole models.
-var ofModels = []string{"forest", "dense", "interpolate", "sort", "class"}
-
 func measure(peer, name string, data arrow.Record, options ...host.Option) {
 	text := timing.Must(os.ReadFile(filepath.Join(flag.Arg(0), name+".json"))) // an operator that cases.py lacks stops the run
 	p := timing.Must(host.Load(ctx, text, options...))
@@ -58,7 +55,7 @@ func main() {
 func workloads() []string {
 	var names []string
 	for _, operator := range core.Operators() {
-		if !slices.Contains(ofModels, operator.Name) {
+		if operator.Name != "forest" { // The predict benchmark times it, with three libraries' models.
 			names = append(names, operator.Name)
 		}
 	}

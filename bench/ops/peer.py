@@ -13,6 +13,7 @@ import tensorflow as tf
 from cases import COLUMNS, DATA, ROWS, WIDTH, Case, other_cases, scikit_learn_cases, tensorflow_cases
 from expressions import expression_cases
 from keyed import keyed_cases
+from models import model_cases
 from timing import measure
 
 SAMPLE_ROWS = 64
@@ -55,7 +56,8 @@ def main(directory: Path, only: list[str]) -> None:
     table = pa.table(COLUMNS | {"v": pa.FixedSizeListArray.from_arrays(COLUMNS["v"].ravel(), WIDTH)})
     with pa.ipc.new_stream(directory / "data.arrows", table.schema) as writer:
         writer.write_table(table)
-    for case in scikit_learn_cases() + tensorflow_cases() + other_cases() + expression_cases() + keyed_cases():
+    cases = scikit_learn_cases() + tensorflow_cases() + other_cases() + expression_cases()
+    for case in cases + keyed_cases() + model_cases():
         name = case.name or case.feature["op"]
         (directory / f"{name}.json").write_text(json.dumps(pipeline_of(case), default=plain))
         if only and name not in only:

@@ -79,3 +79,32 @@ test("character n-grams of long documents, and one list of 10 MB, take under 64 
     assert.ok(mebibytes < 64, `${mebibytes} MiB`);
   }
 });
+
+test("the longest chain of features fits the module's stack, and a longer one is refused", async () => {
+  const chain = (length) => {
+    const step = (i) => [`f${i}`, { op: "expr", expr: `${"(".repeat(60)}f${i + 1} + 1${")".repeat(60)}` }];
+    const features = Object.fromEntries(Array.from({ length }, (_, i) => step(i)));
+    return { skewless: 1, inputs: { [`f${length}`]: { type: "float64" } }, features, outputs: ["f0"] };
+  };
+  const pipeline = await load(chain(500));
+  assert.equal(pipeline.transform([{ f500: 1 }]).f0.data[0], 501);
+  assert.equal(pipeline.describe().outputs.length, 1);
+  assert.equal(pipeline.validate([{ f500: null }]).violations[0].rule, "missing");
+  await assert.rejects(load(chain(501)), { code: "limit" });
+});
+
+/** Returns the module with a most for its memory, which it is built without. */
+function withLittleMemory(pages) {
+  const bytes = readFileSync(new URL("../dist/skewless.wasm", import.meta.url));
+  // The section of memories has three bytes: their number, the flag that there is no most, and the least.
+  const at = bytes.indexOf(Buffer.of(5, 3, 1, 0));
+  const section = Buffer.of(5, 5, 1, 1, bytes[at + 4], 0x80 | (pages & 0x7f), pages >> 7);
+  return Buffer.concat([bytes.subarray(0, at), section, bytes.subarray(at + 5)]);
+}
+
+test("running out of memory is a limit, and the pipeline works afterwards", async () => {
+  const pipeline = await load(hashing(), { wasm: withLittleMemory((16 * MIB) >> 16) });
+  const before = pipeline.transform([{ text: "a" }]).id.data;
+  assert.throws(() => pipeline.transform([{ text: "a".repeat(15 * MIB) }]), { code: "limit", message: /ran out of memory/ });
+  assert.deepEqual(pipeline.transform([{ text: "a" }]).id.data, before);
+});

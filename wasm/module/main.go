@@ -4,8 +4,6 @@
 package main
 
 import (
-	"runtime"
-
 	"github.com/skewless/skewless/core"
 	"github.com/skewless/skewless/core/batch"
 	"github.com/skewless/skewless/core/fault"
@@ -130,9 +128,5 @@ func finish(flags uint32, used int, err error) uint32 {
 	words[wire.ResultUsed] = uint32(used)
 	words[wire.ResultReply] = address(raw.ViewBytes(string(reply)))
 	words[wire.ResultReplyLength] = uint32(len(reply))
-	if len(reply) > 0 || flags&wire.Replanned != 0 {
-		// A call with a reply has allocated. An export never yields by itself, so without this the collector falls behind.
-		runtime.Gosched()
-	}
 	return address(result)
 }

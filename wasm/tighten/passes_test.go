@@ -125,6 +125,58 @@ func TestAValueMovesToItsUseUnlessSomethingMayChangeIt(t *testing.T) {
 	}
 }
 
+func TestCopiesShareALocalUnlessBothAreNeeded(t *testing.T) {
+	get, set := func(local int64) instruction { return op(opLocalGet, local) }, func(local int64) instruction { return op(opLocalSet, local) }
+	call := op(opCall)
+	for name, c := range map[string]struct{ code, want []instruction }{
+		"a saved value": {
+			[]instruction{op(opI64Const), set(2), call, get(2), set(3), call, get(3), set(2), call, get(2)},
+			[]instruction{op(opI64Const), set(2), call, call, call, get(2)},
+		},
+		"a value that is changed after it was saved": {
+			[]instruction{op(opI64Const), set(3), call, get(3), set(2), op(opI64Const, 1), set(3), call, get(2), get(3)},
+			[]instruction{op(opI64Const), set(2), call, op(opI64Const, 1), set(3), call, get(2), get(3)},
+		},
+		"a value that an if may change": {
+			[]instruction{op(opI64Const), set(2), call, get(2), set(3), op(opIf), op(opI64Const, 1), set(2), op(opEnd), get(2), get(3)},
+			[]instruction{op(opI64Const), set(2), call, get(2), set(3), op(opIf), op(opI64Const, 1), set(2), op(opEnd), get(2), get(3)},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j := &job{graph: graphOf(c.code), function: &function{canBeStraight: true, locals: []localGroup{{1, typeI32}, {2, typeI64}}}}
+			j.allocateLocals()
+			requireCode(t, j.nodes[0].code, c.want)
+		})
+	}
+}
+
+func TestASlotIsPrivateUnlessAPointerACopyOrACalleeReachesIt(t *testing.T) {
+	store := func(slot int64) []instruction {
+		return []instruction{getSP, op(opI64Const), {op: opI64Store, value: slot, extra: []byte{align64}}}
+	}
+	address := func(slot int64) []instruction {
+		return []instruction{getSP, op(opExtend), op(opI64Const, slot), op(opI64Add)}
+	}
+	stores := slices.Concat(store(8), store(16), store(24), store(32))
+	frame := record{bytes: make([]byte, 4*fields), pcTables: append([]byte{0}, pcTable{32}.encode()...)}
+	frame.set(fieldFrameSize, 1)
+	for name, c := range map[string]struct {
+		more []instruction
+		want []int64
+	}{
+		"nothing":          {nil, []int64{8, 16, 24, 32}},
+		"a pointer":        {append(address(24), op(opLocalSet, 2)), []int64{8, 16}},
+		"a byte":           {[]instruction{getSP, {op: opI32Load8U, value: 17, extra: []byte{0}}}, []int64{8, 24, 32}},
+		"a fill":           {append(address(16), op(opWrap), op(opI32Const), op(opI32Const, 16), instruction{op: opMiscPrefix, extra: []byte{memoryFill}}), []int64{8, 32}},
+		"an indirect call": {[]instruction{op(opCallIndirect)}, nil},
+	} {
+		j := &job{graph: graphOf(slices.Concat(stores, c.more, []instruction{op(opReturn)})), record: frame}
+		if got := j.privateSlots(); !slices.Equal(got, c.want) {
+			t.Errorf("with %s, the private slots are %v, expected %v", name, got, c.want)
+		}
+	}
+}
+
 func TestWhatIsUnreachedTakesWhatOnlyItUsesWithIt(t *testing.T) {
 	calls := func(callees ...int64) (body []instruction) {
 		for _, callee := range callees {

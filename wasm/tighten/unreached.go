@@ -97,7 +97,7 @@ func justReturn(r record) (code []instruction) {
 	}...)
 }
 
-// dropUnreached empties the functions that are named above, and then every function of the runtime that only they used.
+// dropUnreached empties the functions that are named above, and then every function that only they used.
 func dropUnreached(m *module) {
 	for i := range m.functions {
 		if f := &m.functions[i]; m.isNeedless(f) {
