@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"strings"
 
 	"github.com/apache/arrow/go/v15/arrow"
@@ -25,6 +26,27 @@ var pipelineJSON = []byte(`{
   },
   "outputs": ["x"]
 }`)
+
+// This pipeline holds an XGBoost model of the generated churn data.
+func ExampleLoad() {
+	ctx := context.Background()
+	churnJSON, err := os.ReadFile("../examples/worker/pipeline.json")
+	if err != nil {
+		log.Fatal(err)
+	}
+	p, err := host.Load(ctx, churnJSON)
+	if err != nil {
+		log.Fatal(err)
+	}
+	customer := `{"age": 31, "country": "DE", "plan": "basic", "months": 3, "support_calls": 6}`
+	outputs, err := p.TransformBatch(ctx, host.JSON([]byte(customer)))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(outputs.Get("prediction").Int32s)
+	_ = p.Close(ctx)
+	// Output: [1]
+}
 
 func ExamplePipeline_TransformBatch() {
 	ctx := context.Background()

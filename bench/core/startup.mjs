@@ -30,7 +30,9 @@ if (workload in ENTRIES) {
     const files = [`${entry}.js`, module].map((name) => readFileSync(new URL(`../../js/dist/${name}`, import.meta.url)));
     const gzip = files.reduce((sum, file) => sum + gzipSync(file, { level: 9 }).length, 0);
     const [cold, rss] = best(entry);
-    console.log(JSON.stringify({ peer: entry === "serve" ? "skewless-js-serve" : "skewless-js", gzip_bytes: gzip, cold_ms: cold, rss_mb: rss }));
+    console.log(
+      JSON.stringify({ peer: entry === "serve" ? "skewless-js-serve" : "skewless-js", gzip_bytes: gzip, cold_ms: cold, rss_mb: rss }),
+    );
   }
   const [load, memory] = best("million-tokens");
   console.log(JSON.stringify({ peer: "skewless-js", workload: "million-tokens", load_ms: load, module_mb: memory }));

@@ -126,7 +126,8 @@ func TestAValueMovesToItsUseUnlessSomethingMayChangeIt(t *testing.T) {
 }
 
 func TestCopiesShareALocalUnlessBothAreNeeded(t *testing.T) {
-	get, set := func(local int64) instruction { return op(opLocalGet, local) }, func(local int64) instruction { return op(opLocalSet, local) }
+	get := func(local int64) instruction { return op(opLocalGet, local) }
+	set := func(local int64) instruction { return op(opLocalSet, local) }
 	call := op(opCall)
 	for name, c := range map[string]struct{ code, want []instruction }{
 		"a saved value": {
@@ -189,7 +190,9 @@ func TestWhatIsUnreachedTakesWhatOnlyItUsesWithIt(t *testing.T) {
 		{name: "runtime.onlyForTraces", body: calls()}, {name: "runtime.shared", body: calls()},
 		{name: "main.method", body: calls()},
 	}}
-	if live, want := m.findLive([]int64{4}), []bool{true, false, false, true, true}; !slices.Equal(live, want) {
+	live := m.findLive([]int64{4})
+	want := []bool{true, false, false, true, true}
+	if !slices.Equal(live, want) {
 		t.Errorf("these are live: %v, expected %v", live, want)
 	}
 }
