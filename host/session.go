@@ -145,6 +145,16 @@ func (in *instance) runRecord(ctx context.Context, s *session, record arrow.Reco
 // textWindow is how much text is given to an engine at once, unless a row is longer.
 const textWindow = 256 << 10
 
+// widened returns the size of window that follows one which a row has outgrown. Past a few steps it goes straight
+// to the default limit on a row, since the module's memory is copied each time that it grows.
+func widened(window int) int {
+	const pastLongestRow = 16<<20 + 64
+	if window < 4*textWindow {
+		return 2 * window
+	}
+	return max(2*window, pastLongestRow)
+}
+
 // runText feeds a text until the engine has read it, or asks for it again.
 func (in *instance) runText(ctx context.Context, s *session, step core.Step, text []byte, context *batch.Chunk) error {
 	out := &s.out
@@ -173,7 +183,7 @@ func (in *instance) runText(ctx context.Context, s *session, step core.Step, tex
 		case used == 0 && step&core.End != 0:
 			return errors.New("skewless: the decoder made no progress")
 		case used == 0:
-			window *= 2
+			window = widened(window)
 		}
 		text = text[used:]
 		if out.rows > 0 && out.expectedRows > 0 {

@@ -132,7 +132,9 @@ func FuzzText(f *testing.F) {
 func TestLowerRuneIsUnicodesSimpleMapping(t *testing.T) {
 	// Later letters may be newer than one of the two tables.
 	for r := range rune(0x1c80) {
-		if got, want := text.LowerRune(r), unicode.ToLower(r); got != want && want < 0x1c80 {
+		got := text.LowerRune(r)
+		want := unicode.ToLower(r)
+		if got != want && want < 0x1c80 {
 			t.Errorf("%U gives %U, expected %U", r, got, want)
 		}
 	}
