@@ -2,6 +2,7 @@ package op_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,4 +64,21 @@ func TestAKeyMatchesOnlyWithAllItsValues(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "rows 0 and 2 have the same key") {
 		t.Fatalf("a repeated key gives %v", err)
 	}
+}
+
+// The classes are those of NumPy's argmax.
+func TestClassOrdersScoresOfEitherSign(t *testing.T) {
+	const inputs = `{"v": {"type": "float64", "shape": [3]}}`
+	const features = `{"y": {"op": "class", "input": "v", "classes": [0, 1, 2], "type": "int64"}}`
+	var rows []string
+	for _, scores := range []string{"-3, -1, -2", "-0.0, 0, -1", "0, -0.0, -1", "-5e-324, -0.0, 0", "0, -1e308, 5e-324", "1, 2, 2"} {
+		rows = append(rows, `{"v": [`+scores+`]}`)
+	}
+	requireValues(t, inputs, features, rows, []string{"1", "0", "0", "1", "2", "1"})
+}
+
+func TestDenseTakesNumbersPastFloat32(t *testing.T) {
+	const inputs = `{"v": {"type": "float64", "shape": [2]}}`
+	const features = `{"y": {"op": "dense", "input": "v", "weights": [[1], [1]], "bias": 3}}`
+	requireValues(t, inputs, features, slices.Repeat([]string{`{"v": [1e300, -1e300]}`}, 9), slices.Repeat([]string{"3"}, 9))
 }

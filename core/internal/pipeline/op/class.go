@@ -1,7 +1,10 @@
 package op
 
 import (
+	"math"
+
 	"github.com/skewless/skewless/core/internal/base/column"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/core/internal/read/validate"
 	"github.com/skewless/skewless/internal/raw"
 )
@@ -26,17 +29,13 @@ func buildClass(b *Builder) Op {
 		b.Get("classes").Fail("these are %d classes, but %q is %s", classes.Rows, b.In[0].Name, b.In[0].Type)
 	}
 	return Op{Type: column.ScalarOf(kind), Run: func(c *Call) {
+		if vector.HasNaN(c.In[0].F64) {
+			rejectMissingScores(c)
+		}
 		chosen := raw.Resize(Scratch[[]int](c), c.Out.Rows)
 		for row := range chosen {
 			scores := c.In[0].F64[row*in.Width:][:in.Width]
-			best := 0
-			for i, x := range scores {
-				if x > scores[best] {
-					best = i
-				} else if x != x {
-					c.Reject(validate.RuleMissing, c.In[0], row*in.Width+i, "a score for each class")
-				}
-			}
+			best := firstLargest(scores)
 			if in.Width < classes.Rows && scores[0] > 0 {
 				best = 1
 			}
@@ -48,6 +47,34 @@ func buildClass(b *Builder) Op {
 		pick(&c.Out.I64, classes.I64, chosen)
 		pick(&c.Out.Spans, classes.Spans, chosen)
 	}}
+}
+
+func rejectMissingScores(c *Call) {
+	for i, x := range c.In[0].F64 {
+		if x != x {
+			c.Reject(validate.RuleMissing, c.In[0], i, "a score for each class")
+		}
+	}
+}
+
+// firstLargest compares integers, since the compiler then needs no branch, and which score wins cannot be foreseen.
+func firstLargest(scores []float64) (best int) {
+	largest := int64(math.MinInt64)
+	for i, x := range scores {
+		key := orderKey(x)
+		if key > largest {
+			best = i
+			largest = key
+		}
+	}
+	return best
+}
+
+// orderKey returns an integer that compares as x does, unless x is NaN. Both zeros give 0.
+func orderKey(x float64) int64 {
+	bits := int64(math.Float64bits(x))
+	sign := bits >> 63
+	return (bits&math.MaxInt64 ^ sign) - sign
 }
 
 // pick fills dst with the chosen values, unless there are none of that type.

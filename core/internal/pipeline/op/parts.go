@@ -6,6 +6,7 @@ import (
 	"github.com/skewless/skewless/core/fault"
 	"github.com/skewless/skewless/core/internal/base/column"
 	"github.com/skewless/skewless/core/internal/base/matrix"
+	"github.com/skewless/skewless/core/internal/base/vector"
 	"github.com/skewless/skewless/core/internal/pipeline/forest"
 	"github.com/skewless/skewless/core/internal/read/validate"
 	"github.com/skewless/skewless/internal/raw"
@@ -78,13 +79,16 @@ func (n *numberCheck) refuses(x float64) bool {
 	return math.Abs(x) >= n.tooLarge || x != x && n.missing
 }
 
-func refusesAny[F float32 | float64](n *numberCheck, values []F) bool {
-	for _, x := range values {
-		if n.refuses(float64(x)) {
-			return true
-		}
+// mayRefuse is a quick look at all of a part's values. No model's limit is below the largest float32.
+func mayRefuse[F vector.Float](n *numberCheck, values []F) bool {
+	switch len(values) {
+	case 0:
+		return false
+	case 1:
+		return n.refuses(float64(values[0]))
 	}
-	return false
+	hasLimit := n.tooLarge == n.tooLarge
+	return n.missing && vector.HasNaN(values) || hasLimit && vector.Outside(values, -math.MaxFloat32, math.MaxFloat32)
 }
 
 // run makes the rows invalid that hold a refused number.
@@ -94,7 +98,7 @@ func (n *numberCheck) run(c *Call, parts []*column.Column) {
 	}
 	found := false
 	for _, part := range parts {
-		found = found || refusesAny(n, part.F32) || refusesAny(n, part.F64)
+		found = found || mayRefuse(n, part.F32) || mayRefuse(n, part.F64)
 	}
 	for row := 0; found && row < c.Out.Rows; row++ {
 		offset := 0
