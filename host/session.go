@@ -148,7 +148,7 @@ const textWindow = 256 << 10
 // widened returns the size of window that follows one which a row has outgrown. Past a few steps it goes straight
 // to the default limit on a row, since the module's memory is copied each time that it grows.
 func widened(window int) int {
-	const pastLongestRow = 16<<20 + 64
+	pastLongestRow := batch.DefaultLimits.RecordBytes + 64
 	if window < 4*textWindow {
 		return 2 * window
 	}

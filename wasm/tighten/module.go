@@ -131,10 +131,10 @@ func (m *module) named(name string) *function {
 
 // indexOf returns the number by which a function is called. It holds until the functions are arranged.
 func (m *module) indexOf(f *function) int64 {
-	return int64(m.imports) + (f.address-firstPC)>>addressBits
+	return int64(m.imports) + functionAt(f.address)
 }
 
-func (m *module) recordOf(f *function) record { return m.symbols.record(int(m.indexOf(f)) - m.imports) }
+func (m *module) recordOf(f *function) record { return m.symbols.record(int(functionAt(f.address))) }
 
 const header = "\x00asm\x01\x00\x00\x00"
 

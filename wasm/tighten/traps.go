@@ -32,7 +32,7 @@ func (j *job) trapEarly() {
 				code = append(code, instruction{op: opUnreachable})
 			}
 		}
-		n.code = j.module.withoutWorkBeforeTrap(code)
+		n.code = withoutWorkBeforeTrap(code)
 	}
 }
 
@@ -53,7 +53,7 @@ func (j *job) cutAtTrap(n *node) {
 		// The runtime notes the settings that it has seen only when the environment changes.
 		notesSetting := j.function.name == "runtime.parsegodebug" && strings.HasPrefix(name, "runtime.mapassign")
 		if throws || notesSetting || j.module.isUnreached(j.module.callee(in)) {
-			n.code = j.module.withoutWorkBeforeTrap(append(n.code[:i], instruction{op: opUnreachable}))
+			n.code = withoutWorkBeforeTrap(append(n.code[:i], instruction{op: opUnreachable}))
 			return
 		}
 	}
@@ -68,7 +68,7 @@ func (m *module) mentionsOutOfMemory(code []instruction) bool {
 }
 
 // withoutWorkBeforeTrap drops what comes between a node's last branch or call and a trap that ends it.
-func (m *module) withoutWorkBeforeTrap(code []instruction) []instruction {
+func withoutWorkBeforeTrap(code []instruction) []instruction {
 	last := len(code) - 1
 	if code[last].op != opUnreachable {
 		return code

@@ -59,6 +59,11 @@ func (c *Column) Row(row int) (start, end int) {
 	return row * width, (row + 1) * width
 }
 
+// IsOneHot reports whether the column is Sparse, and has one entry in each row, with the value 1.
+func (c *Column) IsOneHot() bool {
+	return c.Layout == Sparse && len(c.Splits)+len(c.F32)+len(c.F64) == 0 && len(c.I64) == c.Rows
+}
+
 // RowOf returns the row that holds value i.
 func (c *Column) RowOf(i int) int {
 	if len(c.Splits) == 0 {

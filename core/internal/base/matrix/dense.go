@@ -82,7 +82,7 @@ func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan
 		at := 0
 		for _, part := range parts {
 			switch {
-			case isOneHot(part):
+			case part.IsOneHot():
 				setOnes(block[at:], width, part.I64[start:end], uint64(part.Width))
 			case !isLoneFloat(part, width):
 				hasOthers = true
@@ -104,11 +104,6 @@ func denseFloats[D vector.Float](dst []D, width int, parts []*column.Column, nan
 		return false, false
 	}
 	return settleSpecials(dst, nan)
-}
-
-// isOneHot reports whether a part has one entry in each row, with the value 1.
-func isOneHot(part *column.Column) bool {
-	return part.Layout == column.Sparse && len(part.Splits)+len(part.F32)+len(part.F64) == 0 && len(part.I64) == part.Rows
 }
 
 // isLoneFloat reports whether a part is one float among a row's other values.
@@ -133,7 +128,7 @@ func writeOthers[D vector.Float](dst []D, width int, parts []*column.Column, nan
 		to := dst[at:]
 		at += part.Width
 		switch {
-		case isOneHot(part) || isLoneFloat(part, width):
+		case part.IsOneHot() || isLoneFloat(part, width):
 		case part.Layout == column.Sparse:
 			special = scatter(to, width, part) || special
 		case part.Kind == column.Float32:

@@ -46,8 +46,7 @@ func (s *modelScratch) read(c *Call, kind column.Kind) []*column.Column {
 	parts := raw.Resize(&s.parts, len(c.In))
 	converted := raw.Resize(&s.converted, len(c.In))
 	for i, in := range c.In {
-		isOneHot := in.Layout == column.Sparse && len(in.Splits)+len(in.F32)+len(in.F64) == 0 && len(in.I64) == in.Rows
-		if isOneHot || in.Layout != column.Sparse && in.Kind == kind {
+		if in.IsOneHot() || in.Layout != column.Sparse && in.Kind == kind {
 			parts[i] = in
 			continue
 		}
